@@ -1,0 +1,3 @@
+from hoopcast_cli.main import main
+
+main()

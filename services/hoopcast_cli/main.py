@@ -1,0 +1,41 @@
+"""The list of commands, and how a failure reaches the user."""
+
+import sys
+from importlib.metadata import version
+
+from cyclopts import App, Parameter
+
+from hoopcast.errors import HoopcastError
+
+COMMANDS = {
+    "up": "Run Kafka, Postgres and every service: on today's games, a replay or a demo.",
+    "serve": "Run one service, configured by HOOPCAST_* variables.",
+    "migrate": "Create or upgrade the tables and topics.",
+    "history": "Fill and show the history tables.",
+    "train": "Fit a model on the history and store it as a version.",
+    "models": "List, promote and roll back model versions.",
+    "backtest": "Score models on held-out seasons.",
+    "predict": "Turn files of plays into probabilities, with no server.",
+    "chart": "Draw one game's win probability.",
+    "ratings": "List team and player ratings as of a date.",
+    "pregame": "Forecast the margin and winner before tip-off.",
+    "series": "Forecast a playoff series or a whole bracket.",
+    "totals": "Forecast a game's total points.",
+    "dead-letters": "List the records that could not be handled, or send them again.",
+}
+
+
+def main() -> None:
+    app = App(
+        name="hoopcast",
+        help="Live NBA win probabilities.",
+        version=lambda: version("hoopcast"),
+        default_parameter=Parameter(negative=()),
+    )
+    for name, summary in COMMANDS.items():
+        module = name.replace("-", "_")
+        app.command(f"hoopcast_cli.commands.{module}:{module}", name=name, help=summary)
+    try:
+        app()
+    except HoopcastError as error:
+        sys.exit(f"hoopcast: {error}")

@@ -1,0 +1,141 @@
+"""Many games as tables. Files and the history are both read into this one shape."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self, get_args
+
+import numpy as np
+import polars as pl
+
+from hoopcast.game.fold import fold
+from hoopcast.game.plays import AWAY, HOME, NEITHER, NOT_SHOWN, Kind, PlayColumns, Side
+from hoopcast.game.record import Stage
+from hoopcast.game.snapshots import Snapshots
+
+KIND = pl.Enum(Kind)
+SIDE = pl.Enum(get_args(Side))
+STAGE = pl.Enum(get_args(Stage))
+
+# Teams are always the franchise's code of today, and dates US Eastern.
+GAMES = pl.Schema(
+    {
+        "game_id": pl.String,
+        "provider": pl.String,  # whose ids these are: "nba", "espn", or a user's own
+        "season": pl.String,
+        "stage": STAGE,
+        "date": pl.Date,  # null where only plays were given
+        "home_team": pl.String,
+        "away_team": pl.String,
+        "neutral": pl.Boolean,
+        "home_score": pl.Int16,  # the official final, else the last play's; null until the game is over
+        "away_score": pl.Int16,
+    }
+)
+
+# `game_id`, then the fields of `Play`. A game's rows are together, in the order they happened.
+PLAYS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "id": pl.String,
+        "period": pl.Int8,
+        "clock": pl.Float64,
+        "kind": KIND,
+        "points": pl.Int8,
+        "side": SIDE,
+        "home_score": pl.Int16,
+        "away_score": pl.Int16,
+        "shot_value": pl.Int8,
+        "free_throws_left": pl.Int8,
+        "text": pl.String,
+        "player": pl.Int32,
+        "second_player": pl.Int32,
+        "third_player": pl.Int32,
+        "happened_at": pl.Datetime("us", "UTC"),
+        "provider_p_home": pl.Float64,
+    }
+)
+
+BOX_COUNTS = (
+    "fgm",
+    "fga",
+    "fg3m",
+    "fg3a",
+    "ftm",
+    "fta",
+    "oreb",
+    "dreb",
+    "ast",
+    "stl",
+    "blk",
+    "tov",
+    "pf",
+    "pts",
+)
+
+# A row for each team. `minutes` is the game's length: 48, or more with overtime.
+BOX_SCORES = pl.Schema(
+    {"game_id": pl.String(), "team": pl.String(), "minutes": pl.Int16()}
+    | dict.fromkeys(BOX_COUNTS, pl.Int16())
+)
+
+# Everyone named in a game, under the provider's id. `starter` and `minutes` need a box score.
+PLAYERS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "player": pl.Int32,
+        "name": pl.String,
+        "side": SIDE,
+        "starter": pl.Boolean,
+        "minutes": pl.Float64,
+    }
+)
+
+LINES = pl.Schema(
+    {
+        "date": pl.Date,
+        "home_team": pl.String,
+        "away_team": pl.String,
+        "line_margin": pl.Float64,  # positive when `home_team` is favoured
+        "line_total": pl.Float64,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Archive:
+    games: pl.DataFrame = field(default_factory=GAMES.to_frame)
+    plays: pl.DataFrame = field(default_factory=PLAYS.to_frame)
+    box_scores: pl.DataFrame = field(default_factory=BOX_SCORES.to_frame)
+    players: pl.DataFrame = field(default_factory=PLAYERS.to_frame)
+    lines: pl.DataFrame = field(default_factory=LINES.to_frame)
+
+    def where(self, condition: pl.Expr) -> Self:
+        """The games that meet `condition`, with their plays, box scores and players. Lines are all kept."""
+        games = self.games.filter(condition)
+        kept = pl.col("game_id").is_in(games["game_id"].implode())
+        return replace(
+            self,
+            games=games,
+            plays=self.plays.filter(kept),
+            box_scores=self.box_scores.filter(kept),
+            players=self.players.filter(kept),
+        )
+
+    def fold(self) -> Snapshots:
+        """Snapshots whose `game` is a row of `games`, and `play` a row of `plays`."""
+        columns = self.plays.select(
+            "period",
+            "clock",
+            "points",
+            "free_throws_left",
+            pl.col("kind").to_physical(),
+            pl.col("home_score", "away_score").fill_null(NOT_SHOWN),
+            game=pl.col("game_id").cast(pl.Enum(self.games["game_id"])).to_physical().cast(pl.Int32),
+            side=pl.when(side="home")
+            .then(HOME)
+            .when(side="away")
+            .then(AWAY)
+            .otherwise(NEITHER)
+            .cast(pl.Int8),
+        )
+        plays = PlayColumns(**{column.name: np.asarray(column) for column in columns})
+        return fold(plays, games=self.games.height)

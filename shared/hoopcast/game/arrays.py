@@ -1,0 +1,48 @@
+"""Tables held as one NumPy array per column."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Rows of any number of games, which `game` numbers from 0."""
+
+    game: Ints
+
+    def __len__(self) -> int:
+        return len(self.game)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
+    def followed_by(self, other: Self) -> Self:
+        return type(self)(
+            **{name: np.concatenate([column, getattr(other, name)]) for name, column in vars(self).items()}
+        )
+
+
+def latest(marked: Bools) -> Ints:
+    """For each row, the index of the nearest marked row at or before it."""
+    return np.maximum.accumulate(np.arange(len(marked)) * marked)
+
+
+def running_total(values: Ints | Bools, start: Ints) -> Ints:
+    """The sum of `values` from each row's `start` row to the row itself."""
+    total: Ints = values.cumsum(dtype=np.int32)
+    before: Ints = total - values
+    return total - before[start]
+
+
+def changed(values: NDArray[Any]) -> Bools:
+    """Whether each row differs from the one before it. The first does."""
+    differs = np.ones(len(values), dtype=np.bool_)
+    differs[1:] = values[1:] != values[:-1]
+    return differs

@@ -1,0 +1,75 @@
+"""Who has the ball after each play, and who is owed free throws."""
+
+import numpy as np
+
+from hoopcast.game import clock
+from hoopcast.game.arrays import Bools, Ints, changed, latest, running_total
+from hoopcast.game.plays import AWAY, HOME, KIND_CODE, NEITHER, Kind, PlayColumns, kinds
+
+_ATTEMPTS = kinds(Kind.SHOT, Kind.FREE_THROW)
+_FREE_THROWS = kinds(Kind.FREE_THROW, Kind.TECHNICAL_FREE_THROW, Kind.FLAGRANT_FREE_THROW)
+_TEAM_FOULS = kinds(Kind.FOUL, Kind.SHOOTING_FOUL, Kind.FLAGRANT_FOUL)
+_TAKES_BALL = kinds(Kind.REBOUND, Kind.JUMP_BALL, Kind.FLAGRANT_FREE_THROW)
+_GIVES_BALL = _TEAM_FOULS | kinds(Kind.TURNOVER, Kind.OFFENSIVE_FOUL, Kind.POSSESSION)
+_BREAKS = kinds(Kind.PERIOD_START, Kind.PERIOD_END)
+_MOVES_BALL = _ATTEMPTS | _TAKES_BALL | _GIVES_BALL | _BREAKS
+_SETTLES_FREE_THROWS = (_MOVES_BALL | _FREE_THROWS | kinds(Kind.TECHNICAL_FOUL)) & ~kinds(Kind.REBOUND)
+_BALL_CHANGES_AFTER = kinds(Kind.FOUL, Kind.SHOOTING_FOUL, Kind.FREE_THROW)
+_AWARDED = 2 * kinds(Kind.SHOOTING_FOUL, Kind.FLAGRANT_FOUL) + kinds(Kind.TECHNICAL_FOUL)
+
+_FOULS_ALLOWED_IN_QUARTER = 4
+_FOULS_ALLOWED_IN_OVERTIME = 3
+_LAST_TWO_MINUTES = 120
+
+
+def follow_ball(plays: PlayColumns, start: Ints) -> tuple[Ints, Ints, Ints]:
+    """Possession, free throws owed, and possession once they are taken; all positive for the home team."""
+    possession = _possession(plays, start)
+    cause = latest(_SETTLES_FREE_THROWS[plays.kind])
+    # Free throws are taken with the clock stopped, so once it runs none are owed.
+    owed = _free_throws_owed(plays)[cause] * (plays.clock == plays.clock[cause])
+    changes_hands = (owed != 0) & _BALL_CHANGES_AFTER[plays.kind[cause]]
+    next_ball = np.where(changes_hands, -np.sign(owed), possession)
+    return possession.astype(np.int8), owed.astype(np.int8), next_ball.astype(np.int8)
+
+
+def _possession(plays: PlayColumns, start: Ints) -> Ints:
+    attempt = _ATTEMPTS[plays.kind]
+    shoots_again = attempt & (plays.free_throws_left > 0)
+    scored = attempt & (plays.points > 0) & ~shoots_again
+    after: Ints = plays.side * (_TAKES_BALL[plays.kind] | shoots_again)
+    after = after - plays.side * (_GIVES_BALL[plays.kind] | scored)
+    after = after + _quarter_openers(plays, after, start)
+    return after[latest(_MOVES_BALL[plays.kind])]
+
+
+def _quarter_openers(plays: PlayColumns, after: Ints, start: Ints) -> Ints:
+    """Whoever wins the opening tip starts the fourth quarter, and the others the second and third."""
+    first_ball = (after != NEITHER) & (running_total(after != NEITHER, start) == 1)
+    tip_winner = running_total(after * (first_ball & (plays.kind == KIND_CODE[Kind.JUMP_BALL])), start)
+    turn = np.array([0, 0, -1, -1, 1, 0]).take(plays.period, mode="clip")
+    openers: Ints = tip_winner * turn * (plays.kind == KIND_CODE[Kind.PERIOD_START])
+    return openers
+
+
+def _free_throws_owed(plays: PlayColumns) -> Ints:
+    """What each play leaves owing. A foul on a three counts as two until the first attempt says more."""
+    last_shot = latest(plays.kind == KIND_CODE[Kind.SHOT])
+    and_one = (plays.points[last_shot] > 0) & (plays.side[last_shot] == -plays.side)
+    and_one &= (plays.clock[last_shot] == plays.clock) & (plays.game[last_shot] == plays.game)
+    awarded = _AWARDED[plays.kind] + 2 * ((plays.kind == KIND_CODE[Kind.FOUL]) & _in_the_penalty(plays))
+    awarded = np.where(and_one, np.minimum(awarded, 1), awarded)
+    owed: Ints = plays.side * (plays.free_throws_left * _FREE_THROWS[plays.kind] - awarded)
+    return owed
+
+
+def _in_the_penalty(plays: PlayColumns) -> Bools:
+    period_start = latest(changed(plays.game) | changed(plays.period))
+    allowed = np.where(plays.period > clock.QUARTERS, _FOULS_ALLOWED_IN_OVERTIME, _FOULS_ALLOWED_IN_QUARTER)
+    team_foul, late = _TEAM_FOULS[plays.kind], plays.clock <= _LAST_TWO_MINUTES
+    penalty = np.zeros(len(plays), dtype=np.bool_)
+    for side in (HOME, AWAY):
+        foul = team_foul & (plays.side == side)
+        over_the_limit = running_total(foul, period_start) > allowed
+        penalty |= foul & (over_the_limit | (running_total(foul & late, period_start) > 1))
+    return penalty

@@ -1,0 +1,94 @@
+"""From plays to snapshots. The backtest folds a season at a time and the stream one game, with this code.
+
+The fold is causal: no snapshot depends on a later play.
+"""
+
+import numpy as np
+
+from hoopcast.game import clock
+from hoopcast.game.arrays import Bools, Ints, changed, latest, running_total
+from hoopcast.game.ball import follow_ball
+from hoopcast.game.plays import KIND_CODE, NEITHER, Kind, PlayColumns, kinds
+from hoopcast.game.score import keep_score
+from hoopcast.game.seconds import momentum_after_plays
+from hoopcast.game.snapshots import TIP_OFF, Snapshots
+
+_MOST_POINTS = (
+    3 * kinds(Kind.SHOT)
+    + kinds(Kind.FREE_THROW, Kind.TECHNICAL_FREE_THROW, Kind.FLAGRANT_FREE_THROW)
+    + 9 * kinds(Kind.POSSESSION, Kind.OTHER)
+)
+
+
+def fold(plays: PlayColumns, games: int = 1) -> Snapshots:
+    """Each game's tip-off, then the game after each play, in order of the clock.
+
+    Plays at the same clock keep the order given. An impossible play has no snapshot.
+    """
+    plays = _tip_offs(games).followed_by(plays)
+    rows = _in_game_order(plays, np.flatnonzero(_possible(plays)))
+    plays = plays[rows]
+    start = latest(changed(plays.game))
+    home_score, away_score = keep_score(plays, start)
+    possession, free_throws, next_ball = follow_ball(plays, start)
+    snapshots = Snapshots(
+        game=plays.game,
+        play=np.maximum(rows - games, TIP_OFF),
+        period=plays.period,
+        clock=plays.clock,
+        home_score=home_score,
+        away_score=away_score,
+        possession=possession,
+        free_throws=free_throws,
+        next_ball=next_ball,
+        momentum=momentum_after_plays(plays, home_score - away_score),
+    )
+    needless = _needless_overtime(plays, home_score != away_score)
+    return snapshots[~needless] if needless.any() else snapshots
+
+
+def whole_games(snapshots: Snapshots) -> Bools:
+    """Whether each game has plays from its first quarter to its fourth, so that every second is known."""
+    first_plays = np.minimum(np.flatnonzero(snapshots.play == TIP_OFF) + 1, len(snapshots) - 1)
+    from_the_start: Bools = snapshots.period[first_plays] == 1
+    return from_the_start & (snapshots.period[snapshots.last_rows] >= clock.QUARTERS)
+
+
+def _tip_offs(games: int) -> PlayColumns:
+    zeros = np.zeros(games, dtype=np.int8)
+    return PlayColumns(
+        game=np.arange(games, dtype=np.int32),
+        period=zeros + 1,
+        clock=np.full(games, float(clock.QUARTER)),
+        kind=np.full(games, KIND_CODE[Kind.PERIOD_START], dtype=np.int8),
+        side=zeros,
+        points=zeros,
+        home_score=zeros,
+        away_score=zeros,
+        free_throws_left=zeros,
+    )
+
+
+def _possible(plays: PlayColumns) -> Bools:
+    on_the_clock = (plays.clock >= 0) & (plays.clock <= clock.PERIOD_LENGTH.take(plays.period, mode="clip"))
+    in_a_period = (plays.period >= 1) & (plays.period <= clock.MAX_PERIODS)
+    most_points = _MOST_POINTS[plays.kind] * (plays.side != NEITHER)
+    possible: Bools = on_the_clock & in_a_period & (plays.points >= 0) & (plays.points <= most_points)
+    return possible
+
+
+def _in_game_order(plays: PlayColumns, rows: Ints) -> Ints:
+    """Sort `rows` by the clock, leaving out any period that follows one with no plays."""
+    when = (plays.game[rows] * (clock.MAX_PERIODS + 1) + plays.period[rows]) * 1000.0 - plays.clock[rows]
+    rows = rows[np.argsort(when, kind="stable")]
+    start = latest(changed(plays.game[rows]))
+    skips_a_period = np.diff(plays.period[rows], prepend=1) > 1
+    # A feed may begin in any period.
+    after_first_play = np.arange(len(rows)) > start + 1
+    return rows[running_total(skips_a_period & after_first_play, start) == 0]
+
+
+def _needless_overtime(plays: PlayColumns, someone_leads: Bools) -> Bools:
+    """Scorers sometimes open an overtime for a game that is already won."""
+    opens: Bools = (plays.kind == KIND_CODE[Kind.PERIOD_START]) & (plays.period > clock.QUARTERS)
+    return opens & someone_leads

@@ -1,0 +1,115 @@
+"""A play, in words that every provider translates to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from hoopcast.game.arrays import Bools, Columns, Floats, Ints
+from hoopcast.game.clock import QUARTER
+
+Side = Literal["home", "away"]
+HOME, NEITHER, AWAY = 1, 0, -1
+SIGN_OF: dict[Side | None, int] = {"home": HOME, None: NEITHER, "away": AWAY}
+SIDE_OF = {sign: side for side, sign in SIGN_OF.items()}
+
+NOT_SHOWN = -1
+
+Moment = Annotated[datetime, Meta(tz=True)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Score = Annotated[int, Meta(ge=0, le=999)]
+PlayerId = Annotated[int, Meta(ge=1, lt=2**31)]
+
+
+class Kind(StrEnum):
+    # The history stores each kind by its position here: add new ones at the end.
+    OTHER = "other"
+    SHOT = "shot"
+    FREE_THROW = "free_throw"
+    TECHNICAL_FREE_THROW = "technical_free_throw"  # the ball stays where it was
+    FLAGRANT_FREE_THROW = "flagrant_free_throw"  # the shooter's side keeps the ball, as after a clear path
+    REBOUND = "rebound"
+    TURNOVER = "turnover"
+    FOUL = "foul"
+    SHOOTING_FOUL = "shooting_foul"
+    OFFENSIVE_FOUL = "offensive_foul"
+    TECHNICAL_FOUL = "technical_foul"
+    FLAGRANT_FOUL = "flagrant_foul"
+    VIOLATION = "violation"
+    JUMP_BALL = "jump_ball"
+    SUBSTITUTION = "substitution"
+    TIMEOUT = "timeout"
+    REVIEW = "review"
+    PERIOD_START = "period_start"
+    PERIOD_END = "period_end"
+    POSSESSION = "possession"  # a whole possession that has just ended, from archives with no finer detail
+
+
+KIND_CODE = {kind: code for code, kind in enumerate(Kind)}
+
+
+def kinds(*members: Kind) -> Bools:
+    """A table that tells, indexed by a column of kind codes, which rows are of these kinds."""
+    return np.array([kind in members for kind in Kind])
+
+
+class Play(Struct, omit_defaults=True, gc=False):
+    """One line of the play-by-play."""
+
+    id: Annotated[
+        str, Meta(max_length=64, description="Unique in the game, and kept when the play is edited")
+    ]
+    period: Annotated[int, Meta(ge=1, le=99, description="5 is the first overtime")]
+    clock: Annotated[float, Meta(ge=0, le=QUARTER, description="Seconds left in the period")]
+    kind: Kind
+    points: Annotated[int, Meta(ge=0, le=9, description="Scored by `side` on this play; 0 for a miss")]
+    side: Annotated[Side | None, Meta(description="Who did it; for a jump ball, who came away with it")] = (
+        None
+    )
+    home_score: Annotated[Score | None, Meta(description="After the play, as a check on the points")] = None
+    away_score: Score | None = None
+    shot_value: Annotated[int, Meta(ge=0, le=3, description="2 or 3 for a shot, made or missed")] = 0
+    free_throws_left: Annotated[int, Meta(ge=0, le=2, description="In this trip, after this one")] = 0
+    text: str = ""
+    player: Annotated[PlayerId | None, Meta(description="Who did it; in a substitution, who leaves")] = None
+    second_player: Annotated[
+        PlayerId | None, Meta(description="Who assisted, blocked, stole, was fouled, jumped or comes in")
+    ] = None
+    third_player: Annotated[PlayerId | None, Meta(description="Who took the tip of a jump ball")] = None
+    happened_at: Moment | None = None
+    provider_p_home: Annotated[Probability | None, Meta(description="The feed's own forecast")] = None
+
+
+@dataclass(frozen=True)
+class PlayColumns(Columns):
+    """What the fold reads of each play, with kinds as codes, sides as signs and blank scores `NOT_SHOWN`."""
+
+    period: Ints
+    clock: Floats
+    kind: Ints
+    side: Ints
+    points: Ints
+    home_score: Ints
+    away_score: Ints
+    free_throws_left: Ints
+
+    @classmethod
+    def of_game(cls, plays: Sequence[Play]) -> Self:
+        def column(values: list[int]) -> Ints:
+            return np.array(values, dtype=np.int16)
+
+        return cls(
+            game=np.zeros(len(plays), dtype=np.int32),
+            period=column([play.period for play in plays]),
+            clock=np.array([play.clock for play in plays], dtype=np.float64),
+            kind=column([KIND_CODE[play.kind] for play in plays]),
+            side=column([SIGN_OF[play.side] for play in plays]),
+            points=column([play.points for play in plays]),
+            home_score=column([NOT_SHOWN if play.home_score is None else play.home_score for play in plays]),
+            away_score=column([NOT_SHOWN if play.away_score is None else play.away_score for play in plays]),
+            free_throws_left=column([play.free_throws_left for play in plays]),
+        )

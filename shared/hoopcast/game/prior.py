@@ -1,0 +1,40 @@
+"""What is known of a game before tip-off."""
+
+from typing import Annotated, Literal, Self
+
+from msgspec import Meta, Struct
+
+from hoopcast.game.plays import Moment, Probability
+
+HOME_COURT_POINTS = 2.5
+
+PriorSource = Literal["line", "players", "rating", "home_court", "neutral_court"]
+Margin = Annotated[float, Meta(ge=-60, le=60)]
+Total = Annotated[float, Meta(ge=50, le=400)]
+SeriesWins = Annotated[int, Meta(ge=0, le=3)]
+
+
+class Series(Struct, frozen=True):
+    """A playoff series as it stands before this game, seen from this game's home team."""
+
+    home_wins: SeriesWins
+    away_wins: SeriesWins
+    p_home_after_win: Probability
+    p_home_after_loss: Probability
+
+
+class Prior(Struct, frozen=True, omit_defaults=True):
+    """What is known before tip-off. Margins are the home team's points less the visitors'."""
+
+    expected_margin: Margin
+    source: PriorSource
+    as_of: Annotated[Moment | None, Meta(description="When the line was read, or the last game rated")] = None
+    net_pie: Annotated[float, Meta(ge=-100, le=100, description="Home less away, season so far")] = 0.0
+    expected_total: Total | None = None
+    line_margin: Annotated[Margin | None, Meta(description="Positive when home is favoured")] = None
+    line_total: Total | None = None
+    series: Series | None = None
+
+    @classmethod
+    def of_court(cls, neutral: bool) -> Self:
+        return cls(0.0, "neutral_court") if neutral else cls(HOME_COURT_POINTS, "home_court")

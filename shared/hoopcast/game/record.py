@@ -1,0 +1,85 @@
+"""A whole game so far: what a feed gives, and what a `plays` record holds."""
+
+import datetime as dt
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from hoopcast.game.plays import Moment, Play, PlayerId, Score, Side
+from hoopcast.game.prior import Prior
+from hoopcast.game.seasons import season_of
+
+LIVE_RUN = "live"
+MAX_PLAYS = 2000
+MAX_MODELS = 8
+
+Status = Literal["scheduled", "live", "final", "postponed"]
+Origin = Literal["live", "replay", "simulated"]
+Stage = Literal["preseason", "regular", "all_star", "play_in", "playoffs", "cup_final"]
+
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._:-]+$", max_length=64)]
+Name = Annotated[str, Meta(min_length=1, max_length=32)]
+ModelRef = Annotated[str, Meta(pattern=r"^[a-z0-9-]+(:[a-z0-9]+)?$", max_length=64)]
+
+
+class Header(Struct, frozen=True, omit_defaults=True):
+    """What stays the same through a game. It is frozen at tip-off."""
+
+    home_team: Name
+    away_team: Name
+    origin: Origin
+    date: Annotated[dt.date | None, Meta(description="In US Eastern time")] = None
+    season: Annotated[str, Meta(pattern=r"^\d{4}-\d\d$")] | None = None
+    stage: Stage = "regular"
+    neutral: bool = False
+    starts_at: Moment | None = None
+    provider: Annotated[Name | None, Meta(description="Whose game and player ids these are")] = None
+    prior: Annotated[Prior | None, Meta(description="Home court, if left out")] = None
+    models: Annotated[
+        tuple[ModelRef, ...],
+        Meta(max_length=MAX_MODELS, description="`name:version`, the default first; if none, those shipped"),
+    ] = ()
+
+    def __post_init__(self) -> None:
+        if self.home_team == self.away_team:
+            raise ValueError("a team cannot play itself")
+
+    @property
+    def known_prior(self) -> Prior:
+        return self.prior or Prior.of_court(self.neutral)
+
+    @property
+    def known_season(self) -> str | None:
+        return self.season or (season_of(self.date) if self.date else None)
+
+
+class Player(Struct, omit_defaults=True, gc=False):
+    """Someone on either roster."""
+
+    id: PlayerId
+    name: Annotated[str, Meta(max_length=100)]
+    side: Side
+    starter: bool = False
+
+
+class Game(Struct, omit_defaults=True, kw_only=True):
+    """The whole game so far. Each record replaces the one before it."""
+
+    game_id: Id
+    run: Id = LIVE_RUN
+    header: Header
+    status: Status
+    as_of: Annotated[float, Meta(description="Rises with each newer copy: the fetch time, in Unix seconds")]
+    plays: Annotated[list[Play], Meta(max_length=MAX_PLAYS)]
+    home_score: Annotated[Score | None, Meta(description="The official score, which decides a final")] = None
+    away_score: Score | None = None
+    players: Annotated[list[Player], Meta(max_length=100)] = []
+    received_at: Moment | None = None
+
+
+class Tick(Struct, kw_only=True):
+    """Nothing new in this game. It has no `plays` and no `as_of`, and becomes a heartbeat."""
+
+    game_id: Id
+    run: Id = LIVE_RUN
+    stale: Annotated[bool, Meta(description="The feed has given no good reply for 30 s")] = False

@@ -1,0 +1,40 @@
+"""The calendar. A season is written `2016-17`, which also sorts in order."""
+
+import re
+from datetime import date, datetime
+from zoneinfo import ZoneInfo
+
+from hoopcast.errors import HoopcastError
+
+# The 2019-20 season was finished on one neutral court, months late.
+BUBBLE_OPENED = date(2020, 7, 22)
+BUBBLE_CLOSED = date(2020, 10, 11)
+
+
+def season_starting(year: int) -> str:
+    return f"{year}-{(year + 1) % 100:02}"
+
+
+def starting_year(season: str) -> int:
+    if not re.fullmatch(r"\d{4}-\d\d", season) or season != season_starting(int(season[:4])):
+        raise HoopcastError(f"{season!r} is not a season: write it like 2016-17")
+    return int(season[:4])
+
+
+def season_of(day: date) -> str:
+    began_last_year = day.month < 9 or BUBBLE_OPENED <= day <= BUBBLE_CLOSED
+    return season_starting(day.year - began_last_year)
+
+
+def parse_seasons(text: str) -> list[str]:
+    """The seasons of `2016-17`, or of `2000-01:2015-16` with both ends included."""
+    first, _, last = text.partition(":")
+    years = range(starting_year(first), starting_year(last or first) + 1)
+    if not years:
+        raise HoopcastError(f"{text!r} runs backwards: put the earlier season first")
+    return [season_starting(year) for year in years]
+
+
+def game_date(moment: datetime) -> date:
+    """The league dates every game in US Eastern time."""
+    return moment.astimezone(ZoneInfo("America/New_York")).date()

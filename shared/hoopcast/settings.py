@@ -1,0 +1,68 @@
+"""Configuration. Each field is read from the variable `HOOPCAST_<FIELD>`."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import msgspec
+import platformdirs
+from msgspec import Meta
+
+from hoopcast.errors import HoopcastError
+
+DEFAULT_PREFIX = "hoopcast"
+
+Port = Annotated[int, Meta(ge=0, le=65535)]
+Positive = Annotated[int, Meta(ge=1)]
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path = field(default_factory=lambda: platformdirs.user_data_path("hoopcast"))
+
+    kafka_brokers: str | None = None
+    local_kafka_port: Port = 9092
+    kafka_security: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] = "PLAINTEXT"
+    kafka_sasl_mechanism: Literal["SCRAM-SHA-256", "SCRAM-SHA-512", "PLAIN"] = "SCRAM-SHA-512"
+    kafka_username: str | None = None
+    kafka_password: str | None = field(default=None, repr=False)
+    kafka_ca_file: Path | None = None
+
+    topic_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,100}$")] = DEFAULT_PREFIX
+    topic_partitions: Positive = 6
+    topic_replication: Positive | None = None
+    topic_retention_days: Positive = 7
+
+    postgres_dsn: str | None = field(default=None, repr=False)
+    prediction_retention_days: Positive | None = None
+
+    instance_id: str | None = None
+    listen_host: str = "127.0.0.1"
+    metrics_port: Port = 0
+    gateway_port: Port = 8080
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    feed: Literal["espn", "nba"] = "espn"
+    poll_seconds: Annotated[float, Meta(gt=0)] = 2.0
+    espn_url: str = "https://site.api.espn.com/apis/site/v2/sports/basketball/nba/"
+    nba_url: str = "https://cdn.nba.com/static/json/liveData/"
+    archive_url: str = "https://github.com/sportsdataverse/sportsdataverse-data/releases/download/"
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        given = {
+            name.removeprefix("HOOPCAST_").lower(): value
+            for name, value in os.environ.items()
+            if name.startswith("HOOPCAST_") and value
+        }
+        try:
+            return msgspec.convert(given, cls, strict=False, dec_hook=lambda kind, text: kind(text))
+        except msgspec.ValidationError as error:
+            problem, _, name = str(error).partition(" - at `$.")
+            raise HoopcastError(f"HOOPCAST_{name.rstrip('`').upper()}: {problem}") from None
+
+    @property
+    def brokers(self) -> list[str]:
+        named = self.kafka_brokers or f"127.0.0.1:{self.local_kafka_port}"
+        return [broker.strip() for broker in named.split(",")]

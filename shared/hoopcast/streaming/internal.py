@@ -1,0 +1,98 @@
+"""The records that pass between the services. They are no part of the public interface."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+
+from hoopcast.game.plays import Moment
+from hoopcast.game.record import Header, Status
+from hoopcast.game.snapshots import MOMENTUM_WINDOWS, Snapshots
+from hoopcast.streaming.messages import Update, UpdateKind
+
+
+class Moments(Struct):
+    """One game's `Snapshots` as plain lists."""
+
+    period: list[int]
+    clock: list[float]
+    home_score: list[int]
+    away_score: list[int]
+    possession: list[int]
+    free_throws: list[int]
+    next_ball: list[int]
+    momentum: list[int]
+
+    @classmethod
+    def pack(cls, snapshots: Snapshots) -> Self:
+        return cls(*(getattr(snapshots, name).ravel().tolist() for name in cls.__struct_fields__))
+
+    def unpack(self) -> Snapshots:
+        columns = {
+            name: np.array(getattr(self, name), dtype=np.float64 if name == "clock" else np.int16)
+            for name in self.__struct_fields__
+        }
+        zeros = np.zeros(len(self.period), dtype=np.int16)
+        flat = Snapshots(game=zeros, play=zeros, **columns)
+        return replace(flat, momentum=flat.momentum.reshape(-1, len(MOMENTUM_WINDOWS)))
+
+
+class Event(Struct, array_like=True, gc=False):
+    """Why a snapshot is published."""
+
+    seq: int
+    kind: UpdateKind
+    status: Status
+    text: str = ""
+    happened_at: Moment | None = None
+
+
+class FeedForecasts(Struct):
+    """The feed's own probabilities, and the plays it gave them for."""
+
+    p_home: list[float]
+    moments: Moments
+
+
+class Progress(Struct, kw_only=True):
+    """What is new or changed in a game: a `snapshots` record."""
+
+    game_id: str
+    run: str
+    header: Header
+    events: list[Event]
+    moments: Moments  # the one before the first event, then one for each event
+    first_second: int = 0
+    seconds: Moments | None = None  # those that have just closed
+    length: int | None = None  # in seconds, of a final whose plays are whole
+    feed_forecasts: FeedForecasts | None = None
+    joined_late: bool = False
+    stale: bool = False
+    received_at: Moment | None = None
+
+
+class ModelSeconds(Struct):
+    model: str
+    trained_on_game: bool
+    p_home: list[float]
+
+
+class FeedComparison(Struct):
+    """The feed's probabilities and the default model's, on the same plays."""
+
+    feed_p_home: list[float]
+    default_p_home: list[float]
+
+
+class Forecast(Struct, kw_only=True):
+    """What the predictor made of one `Progress`: a `forecasts` record."""
+
+    game_id: str
+    run: str
+    header: Header
+    updates: list[Update]
+    first_second: int
+    seconds: list[ModelSeconds]  # the default model first
+    length: int | None
+    feed_comparison: FeedComparison | None

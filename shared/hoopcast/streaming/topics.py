@@ -1,0 +1,115 @@
+"""The topic catalogue. Topic creation, JSON Schemas and the documentation all come from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from hoopcast.game.record import Game, Tick
+from hoopcast.settings import Settings
+from hoopcast.streaming.internal import Forecast, Progress
+from hoopcast.streaming.messages import DeadLetter, Evaluation, Update
+
+MEGABYTE = 2**20
+MAX_GAME_BYTES = MEGABYTE
+# Room for the largest legal game's forecast, and for that again inside a dead letter.
+MAX_RECORD_BYTES = 12 * MEGABYTE
+_HOUR_MS = 3_600_000
+
+
+@dataclass(frozen=True)
+class Topic:
+    stem: str
+    holds: str
+    records: tuple[type, ...]
+    producers: tuple[str, ...]
+    consumers: tuple[str, ...]
+    public: bool = False
+    compacted: bool = False
+    max_bytes: int = 8 * MEGABYTE
+
+    def name(self, settings: Settings) -> str:
+        return f"{settings.topic_prefix}.{self.stem}.v1"
+
+    def config(self, settings: Settings) -> dict[str, str]:
+        config = {
+            "max.message.bytes": self.max_bytes,
+            "cleanup.policy": "compact" if self.compacted else "delete",
+        }
+        if self.compacted:
+            config |= {"segment.bytes": 16 * MEGABYTE, "min.compaction.lag.ms": _HOUR_MS}
+        else:
+            config |= {"retention.ms": settings.topic_retention_days * 24 * _HOUR_MS}
+        return {name: str(value) for name, value in config.items()}
+
+    def schema(self) -> dict[str, Any]:
+        choices, definitions = msgspec.json.schema_components(self.records)
+        return {
+            "$schema": "https://json-schema.org/draft/2020-12/schema",
+            "description": self.holds,
+            "anyOf": list(choices),
+            "$defs": definitions,
+        }
+
+
+PLAYS = Topic(
+    "plays",
+    "Games so far, and ticks. Write here to forecast games from a feed of your own.",
+    (Game, Tick),
+    producers=("ingest",),
+    consumers=("snapshot-state", "evaluator"),
+    public=True,
+)
+SNAPSHOTS = Topic(
+    "snapshots",
+    "What is new or changed in a game, numbered.",
+    (Progress,),
+    producers=("snapshot-state",),
+    consumers=("predictor",),
+)
+GAME_STATE = Topic(
+    "game-state",
+    "What snapshot-state remembers of each game, keyed by run and game, on the partition of its plays.",
+    (dict,),
+    producers=("snapshot-state",),
+    consumers=("snapshot-state",),
+    compacted=True,
+)
+PROBABILITIES = Topic(
+    "probabilities",
+    "One self-contained update for each play, correction, change of status and heartbeat.",
+    (Update,),
+    producers=("predictor",),
+    consumers=("gateway",),
+    public=True,
+)
+FORECASTS = Topic(
+    "forecasts",
+    "The published updates, and every model's probability for each closed second.",
+    (Forecast,),
+    producers=("predictor",),
+    consumers=("evaluator",),
+)
+EVALUATIONS = Topic(
+    "evaluations",
+    "A settled game's scores and the rolling scores, for each model.",
+    (Evaluation,),
+    producers=("evaluator",),
+    consumers=("gateway",),
+    public=True,
+)
+DEAD_LETTERS = Topic(
+    "dead-letters",
+    "What could not be handled: the bytes, where they came from, and why.",
+    (DeadLetter,),
+    producers=("snapshot-state", "predictor", "evaluator"),
+    consumers=(),
+    public=True,
+    max_bytes=MAX_RECORD_BYTES,
+)
+
+CATALOGUE = (PLAYS, SNAPSHOTS, GAME_STATE, PROBABILITIES, FORECASTS, EVALUATIONS, DEAD_LETTERS)
+
+
+def group_name(service: str, settings: Settings) -> str:
+    return f"{settings.topic_prefix}.{service}"
