@@ -43,6 +43,10 @@ class Settings:
     gateway_port: Port = 8080
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
+    model: str | None = None
+    replay: Path | None = None
+    demo: bool = False
+    record: Path | None = None
     feed: Literal["espn", "nba"] = "espn"
     poll_seconds: Annotated[float, Meta(gt=0)] = 2.0
     espn_url: str = "https://site.api.espn.com/apis/site/v2/sports/basketball/nba/"
