@@ -1,0 +1,1 @@
+"""In-game models, one module each, behind one interface. Predicting needs only NumPy."""

@@ -1,0 +1,128 @@
+"""The data snapshots of Kayhan and Watkins (2018).
+
+The home team's chance is the share of home wins among past games that looked the same at the same second.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from msgspec import Meta
+
+from hoopcast.game import clock
+from hoopcast.game.arrays import Floats, Ints
+from hoopcast.game.seconds import every_second
+from hoopcast.game.snapshots import MOMENTUM_WINDOWS, Snapshots
+from hoopcast.models.interface import PriorColumns, Season
+from hoopcast.models.spells import Spells
+from hoopcast.models.tally import Pooling, Tally, Weights, state_of
+
+Neighbours = Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+Nearest = Literal["lead", "pie"]
+PieStep = Annotated[float, Meta(ge=0.5, le=100)]
+Window = Literal[15, 30, 60]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Model 1: the lead."""
+
+    tally: Tally
+    pooling: Pooling
+
+    @classmethod
+    def fit(
+        cls, seasons: Sequence[Season], *, neighbours: Neighbours = 0, weights: Weights = "equal"
+    ) -> Self:
+        spells = [
+            Spells.of(each.snapshots, state_of(0, each.snapshots.lead), each.home_won) for each in seasons
+        ]
+        return cls(Tally.of(spells), Pooling(neighbours, weights))
+
+    def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
+        state = state_of(0, snapshots.lead)
+        return self.tally.share_won(_second(snapshots), state, self.pooling)
+
+    def table(self) -> dict[str, Ints]:
+        """The paper's table of past snapshots, as columns."""
+        return dict(zip(("second", "lead", "games", "home_wins"), self.tally.observed(), strict=True))
+
+
+@dataclass(frozen=True)
+class SnapshotStrength:
+    """Model 2: the lead and the teams' net player impact estimate (PIE), rounded to `pie_step` points."""
+
+    tally: Tally
+    pooling: Pooling
+    nearest: Nearest
+    pie_step: float
+
+    @classmethod
+    def fit(
+        cls,
+        seasons: Sequence[Season],
+        *,
+        neighbours: Neighbours = 0,
+        weights: Weights = "equal",
+        nearest: Nearest = "lead",
+        pie_step: PieStep = 1.0,
+    ) -> Self:
+        spells = [
+            Spells.of(
+                each.snapshots, _with_pie(each.snapshots, each.priors, nearest, pie_step), each.home_won
+            )
+            for each in seasons
+        ]
+        return cls(Tally.of(spells), Pooling(neighbours, weights), nearest, pie_step)
+
+    def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
+        state = _with_pie(snapshots, priors, self.nearest, self.pie_step)
+        return self.tally.share_won(_second(snapshots), state, self.pooling)
+
+
+@dataclass(frozen=True)
+class SnapshotMomentum:
+    """Model 3: the lead and its change over the last `window` seconds.
+
+    Until a whole window has passed there is no such change, and the answer is Model 1's.
+    """
+
+    tally: Tally
+    pooling: Pooling
+    window: Window
+
+    @classmethod
+    def fit(
+        cls,
+        seasons: Sequence[Season],
+        *,
+        neighbours: Neighbours = 0,
+        weights: Weights = "equal",
+        window: Window = 30,
+    ) -> Self:
+        def spells(season: Season) -> Spells:
+            seconds = every_second(season.snapshots)  # momentum changes between plays too
+            return Spells.of(seconds, _with_momentum(seconds, window), season.home_won)
+
+        return cls(Tally.of([spells(each) for each in seasons]), Pooling(neighbours, weights), window)
+
+    def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
+        state = _with_momentum(snapshots, self.window)
+        return self.tally.share_won(_second(snapshots), state, self.pooling)
+
+
+def _second(snapshots: Snapshots) -> Ints:
+    """The first whole second that holds each play. One at the horn takes the last of its own period."""
+    second: Ints = clock.PERIOD_END[snapshots.period] - np.maximum(snapshots.clock, 1).astype(np.intp)
+    return second
+
+
+def _with_pie(snapshots: Snapshots, priors: PriorColumns, nearest: Nearest, step: float) -> Ints:
+    pie = np.rint(priors.net_pie / step).astype(np.int64)[snapshots.game]
+    return state_of(pie, snapshots.lead) if nearest == "lead" else state_of(snapshots.lead, pie)
+
+
+def _with_momentum(snapshots: Snapshots, window: Window) -> Ints:
+    change = snapshots.momentum[:, MOMENTUM_WINDOWS.index(window)]
+    return state_of(change * (_second(snapshots) >= window), snapshots.lead)

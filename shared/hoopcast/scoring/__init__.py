@@ -1,0 +1,16 @@
+"""How good forecasts were: Brier, log loss, calibration and intervals. NumPy only."""
+
+from hoopcast.scoring.calibration import ReliabilityBins, reliability
+from hoopcast.scoring.intervals import Estimate, resampled_mean
+from hoopcast.scoring.rules import brier, log_loss, log_losses, squared_errors
+
+__all__ = [
+    "Estimate",
+    "ReliabilityBins",
+    "brier",
+    "log_loss",
+    "log_losses",
+    "reliability",
+    "resampled_mean",
+    "squared_errors",
+]
