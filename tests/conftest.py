@@ -1,0 +1,107 @@
+"""Real data, and real servers: one Kafka and one Postgres for the session, divided among the tests."""
+
+import os
+import secrets
+import socket
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from hoopcast.history.connection import connect
+from hoopcast.history.migrations import migrate
+from hoopcast.settings import Settings
+from hoopcast_cli.local.kafka import Kafka
+from hoopcast_cli.local.ports import LOOPBACK, free_port
+from hoopcast_cli.local.postgres import Postgres
+from tests.support.servers import new_database, own_topics
+
+REPOSITORY = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = REPOSITORY / os.environ.get("HOOPCAST_TEST_DATA", "../shared/data")
+    if not folder.is_dir():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"no real games in {folder}: set HOOPCAST_TEST_DATA")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def nowhere():
+    """A loopback address that is kept for us, and that nothing answers on."""
+    with socket.socket() as held:
+        held.bind((LOOPBACK, 0))
+        yield f"{LOOPBACK}:{held.getsockname()[1]}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory, nowhere):
+    """No test, nor a process that it starts, reaches the developer's home, servers or ports, or a feed."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("HOOPCAST_") and not name.startswith("HOOPCAST_TEST_"):
+                patch.delenv(name)
+        patch.setenv("HOOPCAST_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("HOOPCAST_LOCAL_KAFKA_PORT", nowhere.partition(":")[2])
+        for feed in ("ESPN", "NBA", "ARCHIVE"):
+            patch.setenv(f"HOOPCAST_{feed}_URL", f"http://{nowhere}/")
+        yield
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """The broker's address."""
+    with ExitStack() as stack:
+        if not (address := os.environ.get("HOOPCAST_TEST_KAFKA_BROKERS")):
+            server = Kafka(tmp_path_factory.mktemp("kafka"), free_port())
+            stack.callback(server.process.kill)
+            server.start()
+            address = server.address
+        yield address
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    """A superuser's DSN."""
+    with ExitStack() as stack:
+        if not (dsn := os.environ.get("HOOPCAST_TEST_POSTGRES_DSN")):
+            server = Postgres(tmp_path_factory.mktemp("postgres"), free_port(), {"fsync": "off"})
+            stack.callback(server.stop)
+            server.start()
+            dsn = server.dsn
+        yield dsn
+
+
+@pytest.fixture(scope="session")
+def migrated_template(postgres):
+    with new_database(postgres) as dsn:
+        with connect(Settings(postgres_dsn=dsn)) as connection:
+            migrate(connection)
+        yield dsn
+
+
+@pytest.fixture
+def settings(request, tmp_path, postgres, migrated_template):
+    """A home and a migrated database of the test's own; and topics, if the test also asks for `kafka`."""
+    with ExitStack() as stack:
+        settings = replace(
+            Settings.from_environment(),
+            home=tmp_path / "home",
+            postgres_dsn=stack.enter_context(new_database(postgres, like=migrated_template)),
+            topic_prefix=f"test-{secrets.token_hex(4)}",
+            topic_partitions=2,
+            gateway_port=free_port(),
+        )
+        if "kafka" in request.fixturenames:
+            settings = replace(settings, kafka_brokers=request.getfixturevalue("kafka"))
+            stack.enter_context(own_topics(settings))
+        yield settings
+
+
+@pytest.fixture
+def connection(settings):
+    with connect(settings) as connection:
+        yield connection

@@ -1,0 +1,38 @@
+"""The real `hoopcast` command and services, as processes."""
+
+import subprocess
+import time
+from contextlib import contextmanager
+
+from hoopcast_cli.local.service import HOOPCAST, Service, environment_of
+
+
+def hoopcast(settings, *arguments, timeout=240):
+    """Run a command to its end. The result has `returncode`, `stdout` and `stderr`."""
+    command = [*HOOPCAST, *map(str, arguments)]
+    return subprocess.run(
+        command, env=environment_of(settings), capture_output=True, text=True, timeout=timeout, check=False
+    )
+
+
+@contextmanager
+def serving(settings, *names, instance="test"):
+    """Start services, and give them by name. Their logs are printed at the end, for a test that failed."""
+    services = {name: Service(name, settings, settings.home / instance, instance) for name in names}
+    try:
+        for service in services.values():
+            service.start()
+        yield services
+    finally:
+        for service in services.values():
+            service.process.kill()
+            print(service.process.failure("was ended by the test"))
+
+
+def eventually(probe, seconds=90):
+    """The first true value that `probe` gives."""
+    deadline = time.monotonic() + seconds
+    while not (value := probe()):
+        assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
+        time.sleep(0.05)
+    return value
