@@ -32,7 +32,7 @@ class Settings:
     topic_prefix: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]{1,100}$")] = DEFAULT_PREFIX
     topic_partitions: Positive = 6
     topic_replication: Positive | None = None
-    topic_retention_days: Positive = 7
+    topic_retention_days: Positive | None = None
 
     postgres_dsn: str | None = field(default=None, repr=False)
     prediction_retention_days: Positive | None = None

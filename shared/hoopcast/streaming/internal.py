@@ -28,6 +28,9 @@ class Moments(Struct):
     def pack(cls, snapshots: Snapshots) -> Self:
         return cls(*(getattr(snapshots, name).ravel().tolist() for name in cls.__struct_fields__))
 
+    def followed_by(self, other: Self) -> Self:
+        return type(self)(*(getattr(self, name) + getattr(other, name) for name in self.__struct_fields__))
+
     def unpack(self) -> Snapshots:
         columns = {
             name: np.array(getattr(self, name), dtype=np.float64 if name == "clock" else np.int16)
@@ -62,7 +65,8 @@ class Progress(Struct, kw_only=True):
     run: str
     header: Header
     events: list[Event]
-    moments: Moments  # the one before the first event, then one for each event
+    moments: Moments  # the tip-off, the one last published, then one for each event
+    was_final: bool = False
     first_second: int = 0
     seconds: Moments | None = None  # those that have just closed
     length: int | None = None  # in seconds, of a final whose plays are whole
@@ -70,6 +74,19 @@ class Progress(Struct, kw_only=True):
     joined_late: bool = False
     stale: bool = False
     received_at: Moment | None = None
+
+
+class GameState(Struct, kw_only=True, omit_defaults=True):
+    """All that snapshot-state remembers of a game. It keeps no plays."""
+
+    header: Header
+    as_of: float
+    last_event: Event
+    last_moments: Moments  # the last two published
+    closed_seconds: int
+    digest: int  # of all the plays
+    marks: bytes = b""  # a short hash of each play, until the final
+    joined_late: bool = False
 
 
 class ModelSeconds(Struct):

@@ -1,20 +1,22 @@
 """The topic catalogue. Topic creation, JSON Schemas and the documentation all come from it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 from hoopcast.game.record import Game, Tick
 from hoopcast.settings import Settings
-from hoopcast.streaming.internal import Forecast, Progress
+from hoopcast.streaming.internal import Forecast, GameState, Progress
 from hoopcast.streaming.messages import DeadLetter, Evaluation, Update
 
 MEGABYTE = 2**20
 MAX_GAME_BYTES = MEGABYTE
 # Room for the largest legal game's forecast, and for that again inside a dead letter.
 MAX_RECORD_BYTES = 12 * MEGABYTE
-_HOUR_MS = 3_600_000
+DEFAULT_RETENTION_DAYS = 7
+
+Lifetime = Literal["days", "for good", "latest by key"]
 
 
 @dataclass(frozen=True)
@@ -25,21 +27,24 @@ class Topic:
     producers: tuple[str, ...]
     consumers: tuple[str, ...]
     public: bool = False
-    compacted: bool = False
+    kept: Lifetime = "days"
     max_bytes: int = 8 * MEGABYTE
 
     def name(self, settings: Settings) -> str:
         return f"{settings.topic_prefix}.{self.stem}.v1"
 
     def config(self, settings: Settings) -> dict[str, str]:
-        config = {
-            "max.message.bytes": self.max_bytes,
-            "cleanup.policy": "compact" if self.compacted else "delete",
+        days = settings.topic_retention_days or DEFAULT_RETENTION_DAYS
+        lifetime: dict[Lifetime, dict[str, object]] = {
+            "days": {"retention.ms": days * 86_400_000},
+            "for good": {"retention.ms": -1},
+            "latest by key": {
+                "cleanup.policy": "compact",
+                "segment.bytes": 16 * MEGABYTE,
+                "min.compaction.lag.ms": 300_000,
+            },
         }
-        if self.compacted:
-            config |= {"segment.bytes": 16 * MEGABYTE, "min.compaction.lag.ms": _HOUR_MS}
-        else:
-            config |= {"retention.ms": settings.topic_retention_days * 24 * _HOUR_MS}
+        config = {"cleanup.policy": "delete", "max.message.bytes": self.max_bytes} | lifetime[self.kept]
         return {name: str(value) for name, value in config.items()}
 
     def schema(self) -> dict[str, Any]:
@@ -70,10 +75,10 @@ SNAPSHOTS = Topic(
 GAME_STATE = Topic(
     "game-state",
     "What snapshot-state remembers of each game, keyed by run and game, on the partition of its plays.",
-    (dict,),
+    (GameState,),
     producers=("snapshot-state",),
-    consumers=("snapshot-state",),
-    compacted=True,
+    consumers=(),  # read back by partition, outside the group
+    kept="latest by key",
 )
 PROBABILITIES = Topic(
     "probabilities",
@@ -105,6 +110,7 @@ DEAD_LETTERS = Topic(
     producers=("snapshot-state", "predictor", "evaluator"),
     consumers=(),
     public=True,
+    kept="for good",
     max_bytes=MAX_RECORD_BYTES,
 )
 

@@ -1,0 +1,56 @@
+"""`hoopcast serve`: one service, with its logs, metrics and health, until SIGTERM."""
+
+import asyncio
+import gc
+import signal
+import sys
+from collections.abc import Coroutine
+from importlib import import_module
+from typing import Literal
+
+import structlog
+import uvloop
+
+from hoopcast.errors import HoopcastError
+from hoopcast.settings import Settings
+from hoopcast.telemetry.health import HEALTH, serve_health
+from hoopcast.telemetry.logs import configure_logs
+
+Service = Literal["ingest", "snapshot-state", "predictor", "evaluator", "gateway"]
+
+log = structlog.get_logger(__name__)
+
+
+def serve(service: Service, /) -> None:
+    """Run one service, configured by HOOPCAST_* variables.
+
+    Parameters
+    ----------
+    service
+        The service to run.
+    """
+    settings = Settings.from_environment()
+    configure_logs(service, settings)
+    HEALTH.waiting_for.add("its input")
+    try:
+        serve_health(settings)
+        run = import_module(f"hoopcast_{service.replace('-', '_')}.service").run
+        # Spares every later collection a walk through all that was imported, which would pause the stream.
+        gc.freeze()
+        uvloop.run(_until_signalled(run(settings)))
+    except Exception as error:
+        log.error("stopped by a failure", reason=str(error), exc_info=not isinstance(error, HoopcastError))
+        sys.exit(1)
+    log.info("stopped")
+
+
+async def _until_signalled(work: Coroutine[None, None, None]) -> None:
+    service, pulse = asyncio.create_task(work), asyncio.create_task(HEALTH.keep_pulse())
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(
+            number, lambda: service.cancelling() or service.cancel()
+        )
+    await asyncio.wait([service])
+    pulse.cancel()
+    if not service.cancelled():
+        service.result()

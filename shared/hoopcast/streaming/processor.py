@@ -1,0 +1,139 @@
+"""Running a handler on Faust so that no record is lost.
+
+Left to its defaults Faust acknowledges a record whose handler failed or was cancelled. Here a record is
+acknowledged only after its handler, or its dead letter, has finished.
+"""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import faust
+import structlog
+from faust.types import TP, Message, StreamT
+
+from hoopcast.errors import HoopcastError, UnavailableError
+from hoopcast.settings import Settings
+from hoopcast.streaming.faust_app import faust_app
+from hoopcast.streaming.messages import DeadLetter
+from hoopcast.streaming.outbox import Outbox
+from hoopcast.streaming.reader import Record
+from hoopcast.streaming.topics import CATALOGUE, DEAD_LETTERS
+from hoopcast.telemetry import metrics
+from hoopcast.telemetry.health import HEALTH, STUCK_SECONDS
+
+Handler = Callable[[Record], Awaitable[None]]
+
+_GRACE_SECONDS = 5
+_KEY_BYTES = 256
+
+log = structlog.get_logger(__name__)
+
+
+class Processor:
+    """Hands the service's input to a handler, one record at a time and in each partition's order.
+
+    A handler that raises `UnavailableError` ends the process, and the record comes again. Any other
+    exception makes a dead letter.
+    """
+
+    def __init__(self, service: str, settings: Settings, outbox: Outbox) -> None:
+        self._service, self._outbox = service, outbox
+        self._inputs = {topic.name(settings): topic for topic in CATALOGUE if service in topic.consumers}
+        self._app = faust_app(service, settings)
+        self._app.on_partitions_assigned.connect(self._assigned)
+        self._handling = asyncio.Lock()
+        self._handled_to: dict[TP, int] = {}
+        self._last_active = time.monotonic()
+        self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.assignments = 0  # when this rises, other copies may have worked on our partitions
+
+    async def run(self, handle: Handler) -> None:
+        """Process records until cancelled, or until Kafka is lost."""
+        await self._outbox.require(t for t in CATALOGUE if self._service in t.consumers + t.producers)
+        for topic in self._inputs.values():
+            metrics.DEAD_LETTERS.labels(topic.stem)
+
+        async def agent(stream: StreamT[bytes]) -> None:
+            await self._consume(stream, handle)
+
+        self._app.agent(self._app.topic(*self._inputs), name=self._service)(agent)
+        tasks = [asyncio.ensure_future(work) for work in (self._run_faust(), self._watch(), self._failure)]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            done.pop().result()
+        finally:
+            await self._stop()
+            for task in tasks:
+                task.cancel()
+
+    async def _run_faust(self) -> None:
+        await self._app.start()
+        while not (self._app.should_stop or self._app.crashed):
+            await self._app.sleep(1)
+        raise UnavailableError(f"lost the consumer group: {self._app.crash_reason!r}")
+
+    async def _stop(self) -> None:
+        """Let the record in hand finish, and commit what is done."""
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._handling.acquire(), _GRACE_SECONDS)
+        await asyncio.wait([asyncio.ensure_future(self._app.stop())], timeout=_GRACE_SECONDS)
+
+    async def _assigned(self, _app: faust.App, partitions: set[TP], **_: Any) -> None:
+        self.assignments += 1
+        self._handled_to.clear()
+        self._last_active = time.monotonic()
+        HEALTH.waiting_for.discard("its input")
+        log.info("partitions assigned", partitions=len(partitions))
+
+    async def _consume(self, stream: StreamT[bytes], handle: Handler) -> None:
+        async for event in stream.noack().events():
+            try:
+                async with self._handling:
+                    await self._handle_or_bury(event.message, handle)
+            except Exception as error:
+                self._failure.set_exception(error)
+                # Returning or raising would have Faust restart the agent at the record after this one.
+                await asyncio.Event().wait()
+            event.ack()
+            self._handled_to[event.message.tp] = event.message.offset + 1
+            self._last_active = time.monotonic()
+
+    async def _handle_or_bury(self, message: Message, handle: Handler) -> None:
+        topic = self._inputs[message.topic]
+        record = Record(topic, message.partition, message.offset, message.key, message.value or b"")
+        try:
+            await handle(record)
+        except UnavailableError:
+            raise
+        except Exception as error:
+            await self._bury(message, error)
+            metrics.DEAD_LETTERS.labels(topic.stem).inc()
+        metrics.RECORDS_READ.labels(topic.stem).inc()
+        metrics.STAGE_SECONDS.labels(topic.stem).observe(time.time() - message.timestamp)
+
+    async def _bury(self, message: Message, error: Exception) -> None:
+        expected = isinstance(error, HoopcastError)
+        reason = (str(error) if expected else repr(error))[:1000]
+        where = (message.topic, message.partition, message.offset)
+        log.warning("dead letter", record=where, reason=reason, exc_info=not expected)
+        letter = DeadLetter(*where, message.key, message.value, self._service, reason, datetime.now(UTC))
+        await self._outbox.send(DEAD_LETTERS, (message.key or b"")[:_KEY_BYTES], [letter])
+
+    async def _watch(self) -> None:
+        """Report the lag, and notice when it is not being worked off though the broker is up."""
+        while True:
+            await asyncio.sleep(1)
+            lag = dict.fromkeys(self._inputs, 0)
+            for part, handled_to in self._handled_to.items():
+                if part in self._app.consumer.assignment():
+                    lag[part.topic] += max((self._app.consumer.highwater(part) or 0) - handled_to, 0)
+            for name, waiting in lag.items():
+                metrics.CONSUMER_LAG.labels(self._inputs[name].stem).set(waiting)
+            idle = not self._handling.locked() and time.monotonic() - self._last_active > STUCK_SECONDS
+            # A transaction's commit marker takes an offset on each partition, and is never handled.
+            behind = sum(lag.values()) > len(self._handled_to)
+            HEALTH.stalled = idle and behind and await self._outbox.broker_answers()

@@ -1,0 +1,83 @@
+"""Reading topics with no consumer group, and so with nothing to commit."""
+
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime
+from typing import NamedTuple
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.errors import KafkaError
+
+from hoopcast.settings import Settings
+from hoopcast.streaming.connection import client_options, missing_topic, unreachable
+from hoopcast.streaming.topics import Topic
+
+
+class Record(NamedTuple):
+    topic: Topic
+    partition: int
+    offset: int
+    key: bytes | None
+    value: bytes
+
+
+async def read_to_end(
+    settings: Settings, topic: Topic, partition: int | None = None
+) -> AsyncIterator[Record]:
+    """All that a topic, or one of its partitions, holds now."""
+    async with _consumer(settings, [topic], partition) as consumer:
+        for part, end in sorted((await consumer.end_offsets(list(consumer.assignment()))).items()):
+            while await consumer.position(part) < end:
+                for found in (await consumer.getmany(part, timeout_ms=500)).get(part, []):
+                    yield Record(topic, found.partition, found.offset, found.key, found.value or b"")
+
+
+async def follow(
+    settings: Settings, topics: Sequence[Topic], since: datetime | None = None
+) -> AsyncGenerator[list[Record]]:
+    """Batches of records written from `since`, or from the beginning, without end.
+
+    An empty batch means that nothing has come for a moment. The first one means "caught up".
+    """
+    by_name = {topic.name(settings): topic for topic in topics}
+    async with _consumer(settings, topics) as consumer:
+        if since:
+            await _seek(consumer, since)
+        while True:
+            batches = await consumer.getmany(timeout_ms=500)
+            yield [
+                Record(by_name[found.topic], found.partition, found.offset, found.key, found.value or b"")
+                for batch in batches.values()
+                for found in batch
+            ]
+
+
+async def _seek(consumer: AIOKafkaConsumer, since: datetime) -> None:
+    parts = list(consumer.assignment())
+    ends = await consumer.end_offsets(parts)
+    firsts = await consumer.offsets_for_times(dict.fromkeys(parts, int(since.timestamp() * 1000)))
+    for part, first in firsts.items():
+        consumer.seek(part, first.offset if first else ends[part])
+
+
+@asynccontextmanager
+async def _consumer(
+    settings: Settings, topics: Sequence[Topic], partition: int | None = None
+) -> AsyncIterator[AIOKafkaConsumer]:
+    consumer = AIOKafkaConsumer(
+        **client_options(settings), auto_offset_reset="earliest", fetch_max_wait_ms=100
+    )
+    try:
+        await consumer.start()
+        parts = []
+        for name in (topic.name(settings) for topic in topics):
+            numbers = consumer.partitions_for_topic(name)
+            if not numbers:
+                raise missing_topic(name)
+            parts += [TopicPartition(name, number) for number in numbers if partition in (None, number)]
+        consumer.assign(parts)
+        yield consumer
+    except KafkaError as error:
+        raise unreachable(settings, error) from None
+    finally:
+        await consumer.stop()

@@ -1,0 +1,70 @@
+"""Liveness and readiness, served beside the metrics from a thread that outlasts a stuck event loop."""
+
+import asyncio
+import threading
+import time
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from http.server import ThreadingHTTPServer
+
+import structlog
+from prometheus_client import MetricsHandler
+
+from hoopcast.errors import HoopcastError
+from hoopcast.settings import Settings
+
+STUCK_SECONDS = 60
+
+log = structlog.get_logger(__name__)
+
+
+@dataclass
+class Health:
+    """A service is ready when it is waiting for nothing, and alive unless it is stuck."""
+
+    waiting_for: set[str] = field(default_factory=set)
+    stalled: bool = False  # input is waiting and the broker is up, yet nothing is being handled
+    pulse: float = field(default_factory=time.monotonic)
+
+    def liveness_problem(self) -> str | None:
+        if time.monotonic() - self.pulse > STUCK_SECONDS:
+            return "the event loop is stuck"
+        return "input is waiting and none is being handled" if self.stalled else None
+
+    def readiness_problem(self) -> str | None:
+        waiting_for = sorted(self.waiting_for.copy())
+        return f"waiting for {', '.join(waiting_for)}" if waiting_for else None
+
+    async def keep_pulse(self) -> None:
+        while True:
+            self.pulse = time.monotonic()
+            await asyncio.sleep(1)
+
+
+HEALTH = Health()
+
+
+class _Handler(MetricsHandler):
+    def do_GET(self) -> None:
+        checks = {"/health/live": HEALTH.liveness_problem, "/health/ready": HEALTH.readiness_problem}
+        if self.path not in checks:
+            super().do_GET()
+            return
+        problem = checks[self.path]()
+        self.send_response(HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK)
+        self.send_header("Content-Type", "text/plain")
+        self.end_headers()
+        self.wfile.write(f"{problem or 'ok'}\n".encode())
+
+
+def serve_health(settings: Settings) -> None:
+    """Answer `/metrics`, `/health/live` and `/health/ready` for as long as the process runs."""
+    try:
+        server = ThreadingHTTPServer((settings.listen_host, settings.metrics_port), _Handler)
+    except OSError as error:
+        raise HoopcastError(
+            f"cannot serve metrics on {settings.listen_host}:{settings.metrics_port} ({error.strerror}): "
+            "set HOOPCAST_METRICS_PORT to a free port"
+        ) from None
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    log.info("serving metrics and health", port=server.server_port)

@@ -1,0 +1,54 @@
+"""The metric catalogue. No label names a game, so the number of series stays small.
+
+Every gauge has a label, which keeps it out of the services that never set it.
+"""
+
+from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
+
+disable_created_metrics()
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
+
+# Every service
+RECORDS_READ = Counter("hoopcast_records_read", "Records handled", ["topic"])
+RECORDS_WRITTEN = Counter("hoopcast_records_written", "Records that the broker has accepted", ["topic"])
+STAGE_SECONDS = Histogram(
+    "hoopcast_stage_seconds", "From a record being written to its being handled", ["topic"], buckets=_SECONDS
+)
+CONSUMER_LAG = Gauge("hoopcast_consumer_lag", "Records waiting on this copy's partitions", ["topic"])
+DEAD_LETTERS = Counter("hoopcast_dead_letters", "Records that could not be handled", ["topic"])
+POSTGRES_FAILURES = Counter("hoopcast_postgres_failures", "Times Postgres could not be reached", ["work"])
+
+# ingest
+FEED_POLLS = Counter(
+    "hoopcast_feed_polls", "Requests to a feed, by how each ended", ["feed", "document", "outcome"]
+)
+FEED_LAST_GOOD = Gauge(
+    "hoopcast_feed_last_good_timestamp_seconds", "When a poll last succeeded", ["feed", "document"]
+)
+GAMES = Gauge("hoopcast_games", "Games followed now: scheduled, live, stale or unsettled", ["state"])
+RATINGS_AS_OF = Gauge("hoopcast_ratings_timestamp_seconds", "Up to when results are in the ratings", ["feed"])
+
+# snapshot-state
+EVENTS = Counter("hoopcast_events", "Plays, corrections, changes of status and heartbeats", ["kind"])
+RECORDS_IGNORED = Counter("hoopcast_records_ignored", "Records that changed nothing", ["reason"])
+IMPOSSIBLE_PLAYS = Counter("hoopcast_impossible_plays", "Plays skipped, in each record that held them")
+
+# predictor
+END_TO_END_SECONDS = Histogram(
+    "hoopcast_end_to_end_seconds", "From a play's arrival to its probability", ["origin"], buckets=_SECONDS
+)
+MODEL_VERSION = Gauge(
+    "hoopcast_model_version", "1 for each version in the latest forecast", ["model", "version", "role"]
+)
+
+# evaluator
+GAMES_SETTLED = Counter("hoopcast_games_settled", "Finals, by whether they could be scored", ["outcome"])
+_ROLLING = ["origin", "model", "window"]
+ROLLING_BRIER = Gauge("hoopcast_rolling_brier", "Mean Brier score in the latest run of each origin", _ROLLING)
+ROLLING_GAMES = Gauge("hoopcast_rolling_games", "Games in that mean", _ROLLING)
+ROLLING_VERSUS_DEFAULT = Gauge(
+    "hoopcast_rolling_versus_default",
+    "Paired difference in Brier from the default model: its mean, and the low and high of its 95% interval",
+    [*_ROLLING, "estimate"],
+)
