@@ -1,0 +1,52 @@
+# Needs Python 3.11 or later, and nothing else. Pass options on with ARGS: make test ARGS="-k overtime"
+
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+
+.PHONY: help run live test lint format install lock
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: install ## Play a simulated night through every service
+	@exec $(BIN)/hoopcast up --demo $(ARGS)
+
+live: install ## Follow today's games
+	@exec $(BIN)/hoopcast up $(ARGS)
+
+test: .venv/.dev ## Run the tests, on a real Kafka and a real Postgres
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev ## Check style, types and the layers of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev ## Format the code
+	$(BIN)/ruff check --select I --fix .
+	$(BIN)/ruff format .
+
+install: .venv/.installed ## Install hoopcast into .venv
+
+lock: $(BIN)/uv ## Pin the dependencies in constraints.txt; ARGS=--upgrade moves the pins
+	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make lock" --output-file constraints.txt $(ARGS)
+
+$(BIN)/uv:
+	@test -n "$(PYTHON)" || { echo "hoopcast needs Python 3.11 or later, and found" \
+		"$$(python3 --version 2>/dev/null || echo none). Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing hoopcast and its libraries into .venv"
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev: .venv/.installed
+	@echo "Installing the development tools"
+	@$(INSTALL) --group dev
+	@touch $@
