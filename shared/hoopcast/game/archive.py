@@ -120,6 +120,19 @@ class Archive:
             players=self.players.filter(kept),
         )
 
+    def settled(self, over: pl.Series) -> Self:
+        """Give each game that is `over` and has no official score its last play's. A tie settles nothing."""
+        games = self.games
+        if (unscored := over & games["home_score"].is_null()).any():
+            snapshots = self.fold()
+            last = snapshots[snapshots.last_rows]
+            games = games.with_columns(
+                home_score=pl.when(unscored).then(pl.Series(last.home_score)).otherwise("home_score"),
+                away_score=pl.when(unscored).then(pl.Series(last.away_score)).otherwise("away_score"),
+            )
+        decided = pl.when(pl.col("home_score") != pl.col("away_score"))
+        return replace(self, games=games.with_columns(decided.then(pl.col("home_score", "away_score"))))
+
     def fold(self) -> Snapshots:
         """Snapshots whose `game` is a row of `games`, and `play` a row of `plays`."""
         columns = self.plays.select(

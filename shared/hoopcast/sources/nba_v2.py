@@ -1,0 +1,124 @@
+"""stats.nba.com's PlayByPlayV2, from 1996-97 to 2024-25."""
+
+import polars as pl
+
+from hoopcast.game.archive import KIND, Archive
+from hoopcast.game.plays import Kind
+from hoopcast.sources import cells, nba_ids
+from hoopcast.sources.assemble import assemble
+from hoopcast.sources.notes import Notes
+
+REQUIRED: cells.Layout = {
+    "game_id": cells.game_id,
+    "eventnum": cells.whole_number,
+    "eventmsgtype": cells.whole_number,
+    "eventmsgactiontype": cells.whole_number,
+    "period": cells.whole_number,
+    "pctimestring": cells.clock,
+    "homedescription": cells.text,
+    "visitordescription": cells.text,
+    "score": cells.text,
+    "person1type": cells.whole_number,
+    "player1_team_abbreviation": cells.team,
+}
+OPTIONAL: cells.Layout = {
+    "neutraldescription": cells.text,
+    **{f"person{n}type": cells.whole_number for n in "23"},
+    **{f"player{n}_id": cells.whole_number for n in "123"},
+    **{f"player{n}_name": cells.text for n in "123"},
+}
+
+_MADE, _MISSED, _FREE_THROW, _FOUL, _JUMP_BALL = 1, 2, 3, 6, 10
+_EVENTS = {
+    _MADE: Kind.SHOT,
+    _MISSED: Kind.SHOT,
+    _FREE_THROW: Kind.FREE_THROW,
+    4: Kind.REBOUND,
+    5: Kind.TURNOVER,
+    _FOUL: Kind.FOUL,
+    7: Kind.VIOLATION,
+    8: Kind.SUBSTITUTION,
+    9: Kind.TIMEOUT,
+    _JUMP_BALL: Kind.JUMP_BALL,
+    12: Kind.PERIOD_START,
+    13: Kind.PERIOD_END,
+    18: Kind.REVIEW,
+}
+# The rest are keyed by EVENTMSGACTIONTYPE.
+_FOULS = {
+    **dict.fromkeys([2, 29], Kind.SHOOTING_FOUL),
+    **dict.fromkeys([4, 26], Kind.OFFENSIVE_FOUL),
+    **dict.fromkeys([9, 14, 15], Kind.FLAGRANT_FOUL),
+    **dict.fromkeys([11, 12, 13, 17, 18, 19, 25, 30, 32, 33], Kind.TECHNICAL_FOUL),
+    **dict.fromkeys([10, 16], Kind.OTHER),  # double fouls cancel out
+}
+_FREE_THROWS = {
+    **dict.fromkeys([16, 21, 22], Kind.TECHNICAL_FREE_THROW),
+    **dict.fromkeys([17, 18, 19, 20, 25, 26, 27, 28, 29], Kind.FLAGRANT_FREE_THROW),
+}
+_FREE_THROWS_LEFT = {11: 1, 13: 2, 14: 1, 18: 1, 21: 1, 25: 1, 27: 2, 28: 1}
+
+# PERSONnTYPE: 2 and 3 are the teams, 4 and 5 their players, 6 and 7 their coaches.
+_SIDES = {2: "home", 3: "away", 4: "home", 5: "away", 6: "home", 7: "away"}
+_PLAYER_TYPES = [4, 5]
+
+
+def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
+    rows = notes.set_aside(rows, ~pl.struct("game_id", "eventnum").is_first_distinct(), "repeated plays")
+    team = pl.col("player1_team_abbreviation")
+    games = rows.group_by("game_id").agg(
+        home_team=team.filter(person1type=4).drop_nulls().mode().min(),
+        away_team=team.filter(person1type=5).drop_nulls().mode().min(),
+    )
+    players = pl.concat(
+        rows.select("game_id", player=_player(n), name=f"player{n}_name", side=_side(n)).unique(
+            ["game_id", "player"], keep="first"
+        )
+        for n in (1, 2, 3)
+    )
+    return assemble(nba_ids.described(games, notes), _plays(rows), players, notes)
+
+
+def _plays(rows: pl.DataFrame) -> pl.DataFrame:
+    event, action, text = pl.col("eventmsgtype"), pl.col("eventmsgactiontype"), pl.col("text")
+    descriptions = pl.col("homedescription", "neutraldescription", "visitordescription")
+    score = pl.col("score").str.split_exact("-", 1).struct
+    shot_value = event.is_in([_MADE, _MISSED]) * (2 + text.str.contains("3PT"))
+    free_throw = event == _FREE_THROW
+    return rows.with_columns(
+        text=pl.concat_str(
+            descriptions.str.strip_chars().replace("", None), separator="; ", ignore_nulls=True
+        )
+    ).select(
+        "game_id",
+        "period",
+        "text",
+        id="eventnum",
+        clock="pctimestring",
+        kind=pl.coalesce(
+            pl.when(event == _FOUL).then(_kind(action, _FOULS)),
+            pl.when(free_throw).then(_kind(action, _FREE_THROWS)),
+            _kind(event, _EVENTS),
+        ),
+        points=(event == _MADE) * shot_value + (free_throw & ~text.str.contains("MISS")),
+        side=pl.when(event == _JUMP_BALL).then(_side(3)).otherwise(_side(1)),
+        home_score=score[1].str.strip_chars(),
+        away_score=score[0].str.strip_chars(),
+        shot_value=shot_value,
+        free_throws_left=free_throw * action.replace_strict(_FREE_THROWS_LEFT, default=0),
+        player=_player(1),
+        second_player=pl.when(event == _MISSED).then(_player(3)).otherwise(_player(2)),
+        third_player=pl.when(event == _JUMP_BALL).then(_player(3)),
+    )
+
+
+def _kind(code: pl.Expr, kinds: dict[int, Kind]) -> pl.Expr:
+    return code.replace_strict(kinds, default=None, return_dtype=KIND)
+
+
+def _side(n: int) -> pl.Expr:
+    return pl.col(f"person{n}type").replace_strict(_SIDES, default=None)
+
+
+def _player(n: int) -> pl.Expr:
+    return pl.when(pl.col(f"person{n}type").is_in(_PLAYER_TYPES)).then(f"player{n}_id")

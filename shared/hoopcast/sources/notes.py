@@ -1,0 +1,21 @@
+"""What a reading repaired or set aside, in words for its user."""
+
+import polars as pl
+
+_EXAMPLES = 3
+
+
+class Notes(list[str]):
+    def add(self, what: str, game_ids: pl.Series) -> None:
+        """Note `what` with a count and examples, given an id for each time it happened."""
+        if game_ids.is_empty():
+            return
+        games = game_ids.unique().sort()
+        examples = ", ".join(map(str, games.head(_EXAMPLES))) + (", ..." if len(games) > _EXAMPLES else "")
+        self.append(f"{what}: {len(game_ids):,} ({examples})")
+
+    def set_aside(self, rows: pl.DataFrame, faulty: pl.Expr, what: str) -> pl.DataFrame:
+        """The rows that are not `faulty`, with a note of the others."""
+        marked = rows.select(faulty.fill_null(True)).to_series()
+        self.add(f"set aside, {what}", rows["game_id"].filter(marked))
+        return rows.filter(~marked) if marked.any() else rows

@@ -1,0 +1,98 @@
+"""pbpstats.com's possessions, which give field goals and the margin as each one starts, but no score."""
+
+import polars as pl
+
+from hoopcast.game.archive import PLAYERS, Archive
+from hoopcast.game.plays import Kind
+from hoopcast.sources import cells, nba_ids
+from hoopcast.sources.assemble import assemble, side_of
+from hoopcast.sources.notes import Notes
+
+REQUIRED: cells.Layout = {
+    "gameid": cells.game_id,
+    "gamedate": cells.date,
+    "period": cells.whole_number,
+    "starttime": cells.clock,
+    "endtime": cells.clock,
+    "startscoredifferential": cells.whole_number,
+    "fg2m": cells.whole_number,
+    "fg3m": cells.whole_number,
+    "team": cells.team,
+    "htm": cells.team,
+    "vtm": cells.team,
+}
+
+_SHOT_CLOCK = 24
+
+
+def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
+    rows = rows.rename({"gameid": "game_id", "gamedate": "date", "htm": "home_team", "vtm": "away_team"})
+    games = rows.select("game_id", "date", "home_team", "away_team").unique("game_id", keep="first")
+    rows = notes.set_aside(rows, side_of("team").is_null(), "possessions of neither team")
+    return assemble(nba_ids.described(games, notes), _plays(_in_order(rows)), PLAYERS.to_frame(), notes)
+
+
+def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
+    sign = pl.when(pl.col("team") == pl.col("home_team")).then(1).otherwise(-1)
+    return (
+        rows.select(
+            "game_id",
+            "period",
+            "starttime",
+            "endtime",
+            sign=sign,
+            lead=sign * pl.col("startscoredifferential"),
+            field_goals=2 * pl.col("fg2m") + 3 * pl.col("fg3m"),
+        )
+        .reverse()
+        .sort(
+            "game_id",
+            "period",
+            "starttime",
+            "endtime",
+            descending=[False, False, True, True],
+            maintain_order=True,
+        )
+    )
+
+
+def _plays(rows: pl.DataFrame) -> pl.DataFrame:
+    """A possession's free throws are what its field goals leave unexplained of the next one's margin.
+
+    That margin is known as the possession ends, unless time passes between the two. Then the points
+    are a play of their own when the next one starts, as are any that the defence scored.
+    """
+    game, period, sign = pl.col("game_id"), pl.col("period"), pl.col("sign")
+    same_game = (game == game.shift(-1)).fill_null(False)
+    same_period = same_game & (period == period.shift(-1))
+    unexplained = sign * (pl.col("lead").shift(-1) - pl.col("lead")) - pl.col("field_goals")
+    rows = rows.with_columns(
+        number=pl.int_range(1, pl.len() + 1).over("game_id"),
+        unexplained=pl.when(same_game).then(unexplained).otherwise(0),
+        next_start=pl.when(same_period).then(pl.col("starttime").shift(-1)).otherwise(0),
+        ends_period=~same_period & (same_game | (pl.col("endtime") <= _SHOT_CLOCK)),
+    ).with_columns(
+        free_throws=pl.col("unexplained").clip(0) * (pl.col("next_start") == pl.col("endtime")),
+    )
+    rest = pl.col("unexplained") - pl.col("free_throws")
+
+    def plays(where: pl.Expr, kind: Kind, clock: pl.Expr, points: pl.Expr, side: pl.Expr) -> pl.DataFrame:
+        return rows.filter(where).select(
+            "game_id",
+            "period",
+            "number",
+            id=pl.format("{}{}", "number", pl.lit("" if kind == Kind.POSSESSION else f"-{kind}")),
+            kind=pl.lit(kind.value),
+            clock=clock.cast(pl.Float64),
+            points=points.cast(pl.Int64),
+            side=side.sign().replace_strict({1: "home", -1: "away", 0: None}, return_dtype=pl.String),
+        )
+
+    scored, nothing = pl.col("field_goals") + pl.col("free_throws"), pl.lit(0)
+    return pl.concat(
+        [
+            plays(pl.lit(True), Kind.POSSESSION, pl.col("endtime"), scored, sign),
+            plays(rest != 0, Kind.OTHER, pl.col("next_start"), rest.abs(), sign * rest),
+            plays(pl.col("ends_period"), Kind.PERIOD_END, nothing, nothing, nothing),
+        ]
+    ).sort("game_id", "number", maintain_order=True)
