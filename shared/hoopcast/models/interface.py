@@ -1,7 +1,7 @@
 """What a model learns from, and what it must answer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
 import numpy as np
@@ -39,6 +39,19 @@ class Season:
     @property
     def home_won(self) -> Bools:
         return self.final_margin > 0
+
+    def batches(self, size: int) -> Iterator[Self]:
+        """The season cut into runs of `size` games, each numbered from 0."""
+        for first in range(0, len(self.final_margin), size):
+            games = slice(first, first + size)
+            snapshots = self.snapshots[slice(*self.snapshots.game.searchsorted([first, first + size]))]
+            yield replace(
+                self,
+                snapshots=replace(snapshots, game=snapshots.game - first),
+                priors=PriorColumns(**{name: column[games] for name, column in vars(self.priors).items()}),
+                final_margin=self.final_margin[games],
+                final_total=self.final_total[games],
+            )
 
 
 class Model(Protocol):

@@ -18,8 +18,12 @@ class Leader:
     tied: float
 
     @classmethod
-    def fit(cls, seasons: Sequence[Season], *, leading: Probability = 0.7, tied: Probability = 0.598) -> Self:
-        """Nothing is learnt. The defaults are the best of the paper's baselines."""
+    def fit(
+        cls, seasons: Sequence[Season], *, leading: Probability = 0.7, tied: Probability | None = None
+    ) -> Self:
+        """The defaults are the paper's best baseline, where a tie gets the home teams' share of past wins."""
+        if tied is None:
+            tied = float(np.concatenate([season.home_won for season in seasons]).mean())
         return cls(leading, tied)
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:

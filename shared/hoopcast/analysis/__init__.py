@@ -1,0 +1,1 @@
+"""The analyst's tools: training, backtests, tables of probabilities, charts and the report."""

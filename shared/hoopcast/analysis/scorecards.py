@@ -1,0 +1,81 @@
+"""Scoring every second of held-out games."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from hoopcast.game import clock
+from hoopcast.game.arrays import Bools, Floats
+from hoopcast.game.seconds import every_second
+from hoopcast.models.interface import Season
+from hoopcast.models.versions import ModelVersion
+from hoopcast.scoring import ReliabilityBins, log_losses, reliability, squared_errors
+
+MEASURES = ("brier", "brier_regulation", "brier_clutch", "log_loss")
+
+_CLUTCH_FROM = clock.REGULATION - 120
+_CLUTCH_LEAD = 6
+# Few enough that a batch's seconds stay in the processor's cache.
+_GAMES_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """One model on some games."""
+
+    games: pl.DataFrame  # a row for each: MEASURES, where `brier_clutch` is a total over `clutch_seconds`
+    errors_by_second: Floats  # of regulation, added up over the games
+    reliability: ReliabilityBins
+
+    @classmethod
+    def joined(cls, cards: Sequence[Self]) -> Self:
+        return cls(
+            pl.concat([card.games for card in cards], rechunk=True),
+            reduce(add, (card.errors_by_second for card in cards)),
+            reduce(add, (card.reliability for card in cards)),
+        )
+
+    def totals(self, measure: str) -> tuple[Floats, Floats]:
+        """Each game's total and weight, whose sums divide to give the measure."""
+        weights = self.games["clutch_seconds"].to_numpy() if measure == "brier_clutch" else 1
+        return self.games[measure].to_numpy(), np.ones(self.games.height) * weights
+
+    def means(self) -> dict[str, float]:
+        """The measures that these games have: some have no clutch seconds."""
+        totals = {measure: self.totals(measure) for measure in MEASURES}
+        return {
+            name: float(total.sum() / weight.sum())
+            for name, (total, weight) in totals.items()
+            if weight.any()
+        }
+
+
+def score(version: ModelVersion, seasons: Sequence[Season]) -> Scorecard:
+    batches = (batch for season in seasons for batch in season.batches(_GAMES_AT_ONCE))
+    return Scorecard.joined([_score(version, batch) for batch in batches])
+
+
+def _score(version: ModelVersion, season: Season) -> Scorecard:
+    lengths = season.snapshots.lengths
+    seconds = every_second(season.snapshots)
+    p_home, home_won = version.p_home(seconds, season.priors), np.repeat(season.home_won, lengths)
+    errors, elapsed = squared_errors(p_home, home_won), seconds.elapsed
+    in_regulation = errors[elapsed < clock.REGULATION].reshape(-1, clock.REGULATION)
+    clutch = (elapsed >= _CLUTCH_FROM) & (np.abs(seconds.lead) <= _CLUTCH_LEAD)
+
+    def per_game(values: Floats | Bools) -> Floats:
+        return np.add.reduceat(values, lengths.cumsum() - lengths, dtype=np.float64)
+
+    games = {
+        "brier": per_game(errors) / lengths,
+        "brier_regulation": in_regulation.mean(axis=1),
+        "brier_clutch": per_game(errors * clutch),
+        "clutch_seconds": per_game(clutch),
+        "log_loss": per_game(log_losses(p_home, home_won)) / lengths,
+    }
+    return Scorecard(pl.DataFrame(games), in_regulation.sum(axis=0), reliability(p_home, home_won))
