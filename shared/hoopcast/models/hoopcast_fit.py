@@ -1,0 +1,125 @@
+"""Fitting the table of `Hoopcast`: a logistic regression for each of its rows, each tied to its neighbours.
+
+For most of a game a few smooth terms say it all. Near the end, where 3 points differ in kind from 4, each
+close lead and ball also gets a term of its own.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import solve
+from scipy.special import expit
+
+from hoopcast.game import clock
+from hoopcast.game.arrays import Bools, Floats, Ints
+from hoopcast.game.snapshots import Snapshots
+from hoopcast.models.interface import Season
+
+SECONDS_LEFT: Floats = (
+    np.r_[0:6, 6:12:2, 12:36:3, 36:60:6, 60:120:15, 120:300:60, 300:720:140, 720:2881:240] * 1.0
+)
+
+_LARGEST_LEAD = 60
+_CLOSE_LEAD = 9
+_HALF_LIFE_IN_SEASONS = 6.0
+_HORN_LOG_ODDS = 7.0
+_NEWTON_STEPS = 9
+
+_SMOOTH_STEP = np.array([0.3, 0.3, 0.15, 0.004])
+_ENDGAME_STEP = 0.15
+_ENDGAME_SIZE = 1.0
+_ENDGAME_SECONDS = 40.0
+
+_SMOOTH_TERMS = len(_SMOOTH_STEP)
+_MARGIN_TERM = _SMOOTH_TERMS - 1
+_ENDGAME_TERMS = 3 * _CLOSE_LEAD + 1
+_TERMS = _SMOOTH_TERMS + _ENDGAME_TERMS
+_ROWS = len(SECONDS_LEFT)
+
+
+def fit_table(seasons: Sequence[Season]) -> tuple[Floats, Floats]:
+    """The log-odds between equal teams, and the weight of the expected margin."""
+    designs, wins, ages = [], [], []
+    for age, season in enumerate(reversed(seasons)):
+        now, row = moments(season.snapshots, SECONDS_LEFT)
+        now, row = now[now.free_throws == 0], row[now.free_throws == 0]
+        designs.append(_design(row, now.lead, now.possession, season.priors.expected_margin[now.game]))
+        wins.append(season.home_won[now.game])
+        ages.append(np.full(len(now), age))
+    weight = 0.5 ** (np.concatenate(ages) / _HALF_LIFE_IN_SEASONS)
+    terms = _regress(sparse.vstack(designs), np.concatenate(wins), weight)
+
+    cells = np.mgrid[:_ROWS, -_LARGEST_LEAD : _LARGEST_LEAD + 1, -1:2]
+    row, lead, ball = cells.reshape(3, -1)
+    log_odds = (_design(row, lead, ball, np.zeros(len(row))) @ terms).reshape(cells.shape[1:])
+    margin_weight = terms[_MARGIN_TERM::_TERMS].clip(0)
+    # A tie at the horn is the start of overtime.
+    margin_weight[0] = np.interp(clock.OVERTIME, SECONDS_LEFT, margin_weight)
+    return _never_falling(_settled_at_the_horn(log_odds)), margin_weight
+
+
+def moments(plays: Snapshots, seconds_left: Floats) -> tuple[Snapshots, Ints]:
+    """Each game at each of `seconds_left` (which rise from 0), and again in each overtime; and which it is."""
+    ends = clock.PERIOD_END[clock.QUARTERS :, None]
+    on_the_clock = (seconds_left > 0) & ((ends == clock.REGULATION) | (seconds_left <= clock.OVERTIME))
+    game, end, row = np.nonzero(on_the_clock & (ends <= plays.lengths[:, None, None]))
+    second = (ends - seconds_left)[end, row].astype(np.intp)
+    apart = clock.PERIOD_END[-1] + 1.0
+    play = np.searchsorted(plays.game * apart + plays.elapsed, game * apart + second, "right") - 1
+    held = replace(plays[play], period=clock.PERIOD_AT_SECOND[second], clock=clock.CLOCK_AT_SECOND[second])
+
+    # No whole second has nothing left, but a clock that is rounded down shows 0 for the last plays.
+    at_zero = plays[plays.seconds_left == 0]
+    return held.followed_by(at_zero), np.append(row, np.zeros(len(at_zero), dtype=np.intp))
+
+
+def _design(row: Ints, lead: Ints, ball: Ints, margin: Floats) -> sparse.csr_array:
+    """Swapping the teams changes the sign of every term, so equal teams that are level get one half."""
+    spread = np.sqrt(SECONDS_LEFT[row] + 10)
+    state = 3 * lead + ball
+    endgame = np.sign(state) * (np.abs(lead) <= _CLOSE_LEAD)
+    values = [lead / spread, np.tanh(lead / spread * 3) / 3 - lead / spread, ball / spread, margin, endgame]
+    term = np.tile(np.arange(len(values)), (len(row), 1))
+    term[:, -1] += np.abs(state).clip(1, _ENDGAME_TERMS) - 1
+    starts = np.arange(len(row) + 1) * len(values)
+    columns = (row[:, None] * _TERMS + term).ravel()
+    return sparse.csr_array((np.column_stack(values).ravel(), columns, starts), (len(row), _ROWS * _TERMS))
+
+
+def _regress(design: sparse.csr_array, won: Bools, weight: Floats) -> Floats:
+    """Newton's method on the penalised likelihood."""
+    penalty, transposed = _penalty(), design.T.tocsr()
+    terms = np.zeros(design.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        p = expit(design @ terms)
+        slope = transposed @ (weight * (won - p)) - penalty @ terms
+        curvature = (transposed * (weight * p * (1 - p))) @ design + penalty
+        terms += solve(curvature.toarray(), slope, assume_a="pos")
+    return terms
+
+
+def _penalty() -> sparse.csr_array:
+    """Every term changes little from row to row, and the endgame's shrink to nothing as time is added."""
+    steps = np.diff(np.eye(_ROWS), axis=0)
+    step_size = np.append(_SMOOTH_STEP, np.full(_ENDGAME_TERMS, _ENDGAME_STEP))
+    size = np.full((_ROWS, _TERMS), 10.0)
+    size[:, _SMOOTH_TERMS:] = _ENDGAME_SIZE / (1 + SECONDS_LEFT[:, None] / _ENDGAME_SECONDS) ** 2
+    return sparse.kron(steps.T @ steps, np.diag(step_size**-2), "csr") + sparse.diags_array(
+        size.ravel() ** -2
+    )
+
+
+def _settled_at_the_horn(log_odds: Floats) -> Floats:
+    """With no time left, a lead is safe unless the other side has the ball."""
+    safe = log_odds[0, _LARGEST_LEAD + 1 :, 1:]
+    np.maximum(safe, _HORN_LOG_ODDS, out=safe)
+    log_odds[0, :_LARGEST_LEAD, :2] = -safe[::-1, ::-1]
+    return log_odds
+
+
+def _never_falling(log_odds: Floats) -> Floats:
+    """Iron out any dip as the lead grows or the ball changes hands, alike for both teams."""
+    highest_so_far = np.maximum.accumulate(np.maximum.accumulate(log_odds, axis=1), axis=2)
+    return (highest_so_far - highest_so_far[:, ::-1, ::-1]) / 2

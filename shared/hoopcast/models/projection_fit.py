@@ -1,0 +1,51 @@
+"""Fitting a `Projector`: at each of a few times, quantile regressions of the points still to come."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hoopcast.game.arrays import Floats
+from hoopcast.models.hoopcast_fit import moments
+from hoopcast.models.interface import Model, Season
+from hoopcast.models.projection import QUANTILES, Projector, margin_terms, total_terms
+
+_SECONDS_LEFT = np.array([0, 3, 10, 24, 45, 80, 150, 300, 500, 720, 1080, 1440, 1800, 2160, 2520, 2880.0])
+_REWEIGHTINGS = 40
+_SMALL_MISS = 0.05
+
+
+def fit_projector(seasons: Sequence[Season], expected_totals: Sequence[Floats], model: Model) -> Projector:
+    """`expected_totals` has an array for each season. Scoring drifts, so give only the last few seasons."""
+    rows, margin, total, unaided = [], [], [], []
+    for season, expected_total in zip(seasons, expected_totals, strict=True):
+        now, row = moments(season.snapshots, _SECONDS_LEFT)
+        p_home = model.p_home(now, season.priors)
+        margin_to_come = season.final_margin[now.game] - now.lead
+        total_to_come = season.final_total[now.game] - now.home_score - now.away_score
+        rows.append(row)
+        margin.append([*margin_terms(now, p_home, season.priors.expected_margin[now.game]), margin_to_come])
+        total.append([*total_terms(now, p_home, expected_total[now.game]), total_to_come])
+        unaided.append([*total_terms(now, p_home, float(season.final_total.mean())), total_to_come])
+
+    def by_row(columns: list[list[Floats]]) -> Floats:
+        table, row = np.hstack(columns), np.concatenate(rows)
+        return np.array([_regress(table[:, row == each]) for each in range(len(_SECONDS_LEFT))])
+
+    usual_total = np.array(seasons[-1].final_total.mean())
+    return Projector(_SECONDS_LEFT, by_row(margin), by_row(total), by_row(unaided), usual_total)
+
+
+def _regress(table: Floats) -> Floats:
+    terms, outcome = table[:-1].T, table[-1]
+    # Points are whole: spreading each over its unit gives quantiles that move smoothly.
+    outcome = outcome + np.random.default_rng(0).uniform(-0.5, 0.5, len(outcome))
+    fits = []
+    for quantile in QUANTILES.ravel():
+        weight = np.ones(len(outcome))
+        for _ in range(_REWEIGHTINGS):
+            weighted = terms.T * weight
+            fit = np.linalg.solve(weighted @ terms + 0.1 * np.eye(terms.shape[1]), weighted @ outcome)
+            miss = outcome - terms @ fit
+            weight = np.where(miss > 0, quantile, 1 - quantile) / np.maximum(np.abs(miss), _SMALL_MISS)
+        fits.append(fit)
+    return np.array(fits).T

@@ -1,0 +1,63 @@
+"""What was known of each game before tip-off. Ingest and the backtest both ask here."""
+
+from typing import Literal
+
+import msgspec
+import polars as pl
+
+from hoopcast.game.archive import Archive
+from hoopcast.game.prior import HOME_COURT_POINTS, Prior, PriorSource
+from hoopcast.ratings.pie import running_net_pie
+from hoopcast.ratings.teams import rate
+
+PriorChoice = Literal["line", "rating", "none"]
+
+_MATCH_UP = ["date", "home_team", "away_team"]
+_NEUTRAL = pl.col("neutral").fill_null(False)
+
+
+def priors_for(games: pl.DataFrame, known: Archive, prior: PriorChoice = "line") -> pl.DataFrame:
+    """A row for each of `games`, with the fields of `Prior`, from the games of `known` dated before it.
+
+    `prior` is the best source allowed: a game with no line gets the rating, and one with no rating the
+    court. A game's lines are given whatever the source, for the chances of beating them.
+    """
+    lines = _lines_for(games, known.lines)
+    opinions = []
+    if prior == "line":
+        opinions.append(_opinion("line", lines["line_margin"], games["date"]))
+    if prior != "none":
+        rated = rate(games, known.games)
+        opinions.append(_opinion("rating", rated["margin"], rated["last_game"]))
+    court = pl.struct(
+        expected_margin=pl.when(_NEUTRAL).then(0.0).otherwise(HOME_COURT_POINTS),
+        source=pl.when(_NEUTRAL).then(pl.lit("neutral_court")).otherwise(pl.lit("home_court")),
+        as_of=pl.lit(None, pl.Datetime("us", "UTC")),
+    )
+    return games.select(
+        pl.coalesce(*opinions, court).struct.unnest(),
+        net_pie=running_net_pie(games, known),
+        expected_total=lines["line_total"] if prior == "line" else pl.lit(None, pl.Float64),
+        line_margin=lines["line_margin"],
+        line_total=lines["line_total"],
+    )
+
+
+def priors_of(frame: pl.DataFrame) -> list[Prior]:
+    return msgspec.convert(frame.to_dicts(), list[Prior])
+
+
+def _opinion(source: PriorSource, margin: pl.Series, day: pl.Series) -> pl.Expr:
+    """What one source expects of each game, or null where it has nothing to say."""
+    as_of = day.cast(pl.Datetime("us")).dt.replace_time_zone("America/New_York").dt.convert_time_zone("UTC")
+    opinion = pl.struct(expected_margin=margin, source=pl.lit(source), as_of=as_of)
+    return pl.when(margin.is_not_null()).then(opinion)
+
+
+def _lines_for(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+    """On a neutral court a bookmaker may call either team the home team, so look both ways round."""
+    turned = lines.with_columns(
+        home_team="away_team", away_team="home_team", line_margin=0 - pl.col("line_margin")
+    )
+    both_ways = pl.concat([turned, lines]).unique(_MATCH_UP, keep="last")
+    return games.select(_MATCH_UP).join(both_ways, on=_MATCH_UP, how="left", maintain_order="left")

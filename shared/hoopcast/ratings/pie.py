@@ -1,0 +1,46 @@
+"""Team PIE: a team's share, in percent, of all that the box scores of its games credit to both sides."""
+
+import polars as pl
+
+from hoopcast.game.archive import Archive
+from hoopcast.ratings.results import counted
+
+_EVEN = 50.0
+_CREDITS = {
+    **dict.fromkeys(("pts", "fgm", "ftm", "dreb", "ast", "stl"), 1.0),
+    **dict.fromkeys(("oreb", "blk"), 0.5),
+    **dict.fromkeys(("fga", "fta", "pf", "tov"), -1.0),
+}
+
+
+def impact(box_scores: pl.DataFrame) -> pl.DataFrame:
+    """For each `game_id` and `team`, the team's `own` credit and that of `both` teams."""
+    own = pl.sum_horizontal(pl.col(count) * credit for count, credit in _CREDITS.items())
+    return box_scores.select("game_id", "team", own=own).with_columns(both=pl.sum("own").over("game_id"))
+
+
+def running_net_pie(games: pl.DataFrame, known: Archive) -> pl.Series:
+    """The home team's PIE less the visitors', from the season's games dated before each of `games`."""
+    if known.box_scores.is_empty():
+        return pl.zeros(games.height, eager=True)
+    so_far = (
+        counted(known.games)
+        .filter(pl.col("season").is_in(games["season"].implode()))
+        .join(impact(known.box_scores), on="game_id")
+        .sort("date")
+        .select(
+            "season",
+            "team",
+            "date",
+            pie=(100 * pl.cum_sum("own") / pl.cum_sum("both").clip(1)).clip(0, 100).over("season", "team"),
+        )
+    )
+    asked = games.select("season", "date", "home_team", "away_team").with_row_index().sort("date")
+
+    def pie_of(team: str) -> pl.Series:
+        found = asked.rename({team: "team"}).join_asof(
+            so_far, on="date", by=["season", "team"], allow_exact_matches=False, check_sortedness=False
+        )
+        return found.sort("index")["pie"].fill_null(_EVEN)
+
+    return pie_of("home_team") - pie_of("away_team")
