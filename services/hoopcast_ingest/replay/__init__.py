@@ -1,0 +1,1 @@
+"""Recorded or simulated games, sent as a fixed list of records."""

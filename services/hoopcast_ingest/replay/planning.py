@@ -1,0 +1,104 @@
+"""Choosing the games of a replay or a demo, and giving each its prior and model versions."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+from msgspec.structs import replace
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import Archive
+from hoopcast.game.convert import games_of
+from hoopcast.history.connection import Connection, connect, reaching_postgres
+from hoopcast.priors import priors_for, priors_of
+from hoopcast.publishing.knowledge import known_games, running_models
+from hoopcast.publishing.records import new_run
+from hoopcast.settings import DEFAULT_PREFIX, Settings
+from hoopcast.sources import files
+from hoopcast.sources.merge import merge
+from hoopcast_ingest.replay.plan import Pace, Plan
+from hoopcast_ingest.simulator.night import simulate_night
+
+MOST_SIMULATED_GAMES = 5000
+
+# A game takes just under a minute, and another tips off every three seconds.
+_DEMO_GAMES = 12
+_DEMO_SPEED = 50.0
+_DEMO_TIP_OFFS_OVER = 1800.0
+
+
+def plan_replay(
+    settings: Settings,
+    paths: Sequence[Path],
+    *,
+    games: int | None = None,
+    speed: float = 1.0,
+    model: str | None = None,
+) -> Plan:
+    """The first `games` of those whose plays are in the files. The history supplies what the files lack."""
+    require_own_topics(settings)
+    _require_some(games)
+    pace = Pace(speed)
+    with _database(settings) as connection:
+        models = running_models(connection, model or settings.model)
+        stored = known_games(connection) if connection else Archive()
+    given = files.read(paths)
+    known = merge([stored, given])
+    with_plays = known.games.join(given.plays, on="game_id", how="semi", maintain_order="left")
+    if with_plays.is_empty():
+        raise HoopcastError(f"there are no plays to replay in {', '.join(map(str, paths))}")
+    chosen = known.where(pl.col("game_id").is_in(with_plays["game_id"][:games].implode()))
+    priors = priors_of(priors_for(chosen.games, known, "line"))
+    records = (
+        replace(game, header=replace(game.header, prior=prior, models=models))
+        for game, prior in zip(games_of(chosen, "replay"), priors, strict=True)
+    )
+    run = new_run("replay")
+    return Plan.create(settings.home / "replays" / run, run, records, pace)
+
+
+def plan_demo(
+    settings: Settings,
+    *,
+    games: int | None = None,
+    speed: float | None = None,
+    model: str | None = None,
+    seed: int | None = None,
+    folder: Path | None = None,
+) -> Plan:
+    """A simulated night: a new one each time, unless `seed` is given."""
+    require_own_topics(settings)
+    _require_some(games)
+    if games and games > MOST_SIMULATED_GAMES:
+        raise HoopcastError(f"a demo has at most {MOST_SIMULATED_GAMES:,} games")
+    pace = Pace(_DEMO_SPEED if speed is None else speed, _DEMO_TIP_OFFS_OVER if speed is None else 10.0)
+    with _database(settings) as connection:
+        models = running_models(connection, model or settings.model)
+    night = simulate_night(secrets.randbelow(10**6) if seed is None else seed, games or _DEMO_GAMES)
+    records = (replace(game, header=replace(game.header, models=models)) for game in night)
+    run = new_run("simulated")
+    return Plan.create(folder or settings.home / "replays" / run, run, records, pace)
+
+
+def require_own_topics(settings: Settings) -> None:
+    if settings.kafka_brokers and settings.topic_prefix == DEFAULT_PREFIX:
+        raise HoopcastError(
+            "a demo or replay on your own brokers would reach whoever reads the real topics: "
+            "set HOOPCAST_TOPIC_PREFIX, for example to `demo`"
+        )
+
+
+def _require_some(games: int | None) -> None:
+    if games is not None and games < 1:
+        raise HoopcastError(f"cannot play {games} games: ask for one or more")
+
+
+@contextmanager
+def _database(settings: Settings) -> Iterator[Connection | None]:
+    if not settings.postgres_dsn:
+        yield None
+        return
+    with reaching_postgres(), connect(settings) as connection:
+        yield connection

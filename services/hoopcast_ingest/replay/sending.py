@@ -1,0 +1,43 @@
+"""Sending a plan's records when they are due, from wherever the last ingest left off."""
+
+import threading
+import time
+from itertools import islice
+
+import structlog
+
+from hoopcast.publishing.records import TICK_SECONDS
+from hoopcast.streaming.topics import PLAYS
+from hoopcast.streaming.writer import Writer
+from hoopcast_ingest.replay.plan import Plan, Position
+from hoopcast_ingest.replay.timeline import Timeline
+
+# The position is saved this often. It also bounds what waits in memory for the broker.
+_SAVE_EVERY_SECONDS = 1.0
+_SAVE_EVERY_BYTES = 8 * 2**20
+
+log = structlog.get_logger(__name__)
+
+
+def send(plan: Plan, writer: Writer, stop: threading.Event) -> None:
+    """Block until the broker has the whole list, or `stop` is set."""
+    timeline = Timeline(plan)
+    position = plan.position() or Position(started_at=time.time())
+    plan.remember(position)
+    started_at, count = position.started_at, position.acknowledged
+    log.info("sending", run=plan.run, games=len(plan.game_ids), already_sent=count)
+    saved_at, unsaved_bytes = time.time(), 0
+    for record in islice(timeline.records(started_at), count, None):
+        late = time.time() - started_at - record.due
+        if stop.wait(-late):
+            return
+        if not (record.is_tick and late > TICK_SECONDS):
+            writer.send(PLAYS, record.game_id, record.value)
+        count, unsaved_bytes = count + 1, unsaved_bytes + len(record.value)
+        if unsaved_bytes > _SAVE_EVERY_BYTES or time.time() - saved_at > _SAVE_EVERY_SECONDS:
+            writer.flush()
+            plan.remember(Position(started_at, count))
+            saved_at, unsaved_bytes = time.time(), 0
+    writer.flush()
+    plan.remember(Position(started_at, count, finished=True))
+    log.info("sent", run=plan.run, records=count)

@@ -1,0 +1,94 @@
+"""The records of a plan, and when each is due."""
+
+import heapq
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import accumulate
+from typing import NamedTuple, cast
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.clock import PERIOD_END
+from hoopcast.game.fold import fold
+from hoopcast.game.plays import PlayColumns
+from hoopcast.game.record import Game, Tick
+from hoopcast.publishing.records import TICK_SECONDS
+from hoopcast.streaming.plays_record import read_plays_record
+from hoopcast_ingest.replay.plan import Plan
+
+# However fast a game runs, its plays are gathered into this many records a second.
+_RECORDS_A_SECOND = 10
+
+
+class Record(NamedTuple):
+    due: float  # in seconds from the start
+    game_id: str
+    value: bytes
+    is_tick: bool = False
+
+
+class Timeline:
+    """The same list for the same start. Making one does the slow work, so start the clock after."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._paced: list[_PacedGame] = []
+        self._refused: list[Record] = []
+        if not plan.pace:
+            return
+        for number, (game_id, whole) in enumerate(plan.whole_games()):
+            tip_off = plan.pace.tip_offs_over * number / len(plan.game_ids)
+            try:
+                game = cast(Game, read_plays_record(game_id.encode(), whole))
+            except HoopcastError:
+                # Sent whole, it becomes a dead letter with its reason, and the other games go on.
+                self._refused.append(Record(0.0, game_id, whole))
+            else:
+                self._paced.append(_PacedGame(game, plan.pace.speed, tip_off))
+
+    def records(self, started_at: float) -> Iterator[Record]:
+        if not self._plan.pace:
+            return (Record(0.0, game_id, whole) for game_id, whole in self._plan.whole_games())
+        return heapq.merge(self._refused, *(game.records(started_at) for game in self._paced))
+
+
+class _PacedGame:
+    """A game's plays are encoded once, in order of the clock, and each record takes a slice of the bytes."""
+
+    def __init__(self, game: Game, speed: float, tip_off: float) -> None:
+        plays = sorted(game.plays, key=lambda play: (play.period, -play.clock))
+        encoded = [msgspec.json.encode(play) for play in plays]
+        self._game = replace(game, plays=[])
+        self._plays = b",".join(encoded)
+        self._ends = np.array([0, *accumulate(len(play) + 1 for play in encoded)])
+
+        columns = PlayColumns.of_game(plays)
+        # An impossible play must not keep the final waiting.
+        last_moment = fold(columns).elapsed[-1]
+        elapsed = np.clip(PERIOD_END.take(columns.period, mode="clip") - columns.clock, 0, last_moment)
+        beats = np.ceil(np.maximum.accumulate(elapsed) / speed * _RECORDS_A_SECOND)
+        beats, new_plays = np.unique(beats, return_counts=True)
+        self._due = tip_off / speed + beats / _RECORDS_A_SECOND
+        self._plays_so_far = new_plays.cumsum()
+
+    def records(self, started_at: float) -> Iterator[Record]:
+        game = self._game
+        under_way = replace(game, status="live", home_score=None, away_score=None)
+        tick = msgspec.json.encode(Tick(game_id=game.game_id, run=game.run))
+
+        def record(copy: Game, due: float, plays: int) -> Record:
+            received_at = datetime.fromtimestamp(started_at + due, UTC)
+            so_far = msgspec.Raw(b"[%b]" % self._plays[: max(self._ends[plays] - 1, 0)])
+            copy = replace(copy, plays=so_far, as_of=plays, received_at=received_at)
+            return Record(due, game.game_id, msgspec.json.encode(copy))
+
+        yield record(replace(under_way, status="scheduled"), 0.0, plays=0)
+        previous = np.inf
+        for due, plays in zip(self._due.tolist(), self._plays_so_far.tolist(), strict=True):
+            while (previous := previous + TICK_SECONDS) < due:
+                yield Record(previous, game.game_id, tick, is_tick=True)
+            yield record(game if plays == len(self._ends) - 1 else under_way, due, plays)
+            previous = due

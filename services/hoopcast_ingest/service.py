@@ -1,0 +1,44 @@
+"""The service: a planned replay, simulated nights, or the live feed."""
+
+import asyncio
+import threading
+from collections.abc import Iterable, Iterator
+
+from hoopcast.settings import Settings
+from hoopcast.streaming.writer import Writer
+from hoopcast.telemetry.health import HEALTH
+from hoopcast_ingest.replay.plan import Plan
+from hoopcast_ingest.replay.planning import plan_demo, require_own_topics
+from hoopcast_ingest.replay.sending import send
+
+_BETWEEN_NIGHTS_SECONDS = 15
+
+
+async def run(settings: Settings) -> None:
+    stop = threading.Event()
+    plans = [Plan.open(settings.replay)] if settings.replay else _nights(settings, stop)
+    try:
+        await asyncio.to_thread(_send_all, settings, plans, stop)
+        # Whoever runs the service would take an exit for a crash.
+        await asyncio.Future()
+    finally:
+        stop.set()
+
+
+def _send_all(settings: Settings, plans: Iterable[Plan], stop: threading.Event) -> None:
+    require_own_topics(settings)
+    with Writer(settings) as writer:
+        HEALTH.waiting_for.discard("its input")
+        for plan in plans:
+            send(plan, writer, stop)
+
+
+def _nights(settings: Settings, stop: threading.Event) -> Iterator[Plan]:
+    """The night that a restart cut short, if there is one, and then new ones."""
+    folder = settings.home / "replays" / "demo"
+    while True:
+        plan = Plan.open(folder) if Plan.is_in(folder) else plan_demo(settings, folder=folder)
+        yield plan
+        if stop.wait(_BETWEEN_NIGHTS_SECONDS):
+            return
+        plan.discard()

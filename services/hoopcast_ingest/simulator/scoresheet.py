@@ -1,0 +1,60 @@
+"""The scorer's table of a simulated game: the clock, the score, team fouls and the plays so far."""
+
+from collections import Counter
+
+from hoopcast.game.clock import PERIOD_LENGTH, QUARTERS
+from hoopcast.game.plays import SIGN_OF, Kind, Play, Side
+
+_LAST_TWO_MINUTES = 120
+
+
+class Scoresheet:
+    def __init__(self, teams: dict[Side, str]) -> None:
+        self.plays: list[Play] = []
+        self.score: dict[Side, int] = {"home": 0, "away": 0}
+        self.period = 0
+        self.clock = 0.0
+        self._teams = teams
+        self._fouls: Counter[Side] = Counter()
+        self._late_fouls: Counter[Side] = Counter()
+
+    def lead(self, side: Side) -> int:
+        return SIGN_OF[side] * (self.score["home"] - self.score["away"])
+
+    def start_period(self) -> None:
+        self.period += 1
+        self.clock = float(PERIOD_LENGTH[self.period])
+        self._fouls.clear()
+        self._late_fouls.clear()
+        self.write(Kind.PERIOD_START, None, f"Start of period {self.period}")
+
+    def run_clock(self, seconds: float) -> None:
+        self.clock = max(round(self.clock - seconds, 1), 0.0)
+
+    def foul(self, kind: Kind, side: Side, text: str) -> bool:
+        """Write a team foul, and tell whether it is over the limit."""
+        self.write(kind, side, text)
+        self._fouls[side] += 1
+        self._late_fouls[side] += self.clock <= _LAST_TWO_MINUTES
+        return self._fouls[side] > (4 if self.period <= QUARTERS else 3) or self._late_fouls[side] > 1
+
+    def write(
+        self, kind: Kind, side: Side | None, text: str, points: int = 0, shot_value: int = 0, left: int = 0
+    ) -> None:
+        if side:
+            self.score[side] += points
+        self.plays.append(
+            Play(
+                id=str(len(self.plays) + 1),
+                period=self.period,
+                clock=self.clock,
+                kind=kind,
+                points=points,
+                side=side,
+                home_score=self.score["home"],
+                away_score=self.score["away"],
+                shot_value=shot_value,
+                free_throws_left=left,
+                text=f"{self._teams[side]} {text}" if side else text,
+            )
+        )

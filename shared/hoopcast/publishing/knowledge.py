@@ -1,0 +1,56 @@
+"""What goes into a header besides the feed's own facts: the prior, and the versions of the models."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+import polars as pl
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import LINES, Archive
+from hoopcast.game.convert import archive_of
+from hoopcast.game.prior import Prior
+from hoopcast.game.record import MAX_MODELS, Game, Header
+from hoopcast.history import games, models
+from hoopcast.history.connection import Connection
+from hoopcast.models.registry import Choice
+from hoopcast.models.versions import SHIPPED, shipped
+from hoopcast.priors import priors_for, priors_of
+
+
+class Line(NamedTuple):
+    """A bookmaker's line. The margin is positive when the home team is favoured."""
+
+    margin: float | None = None
+    total: float | None = None
+
+
+def known_games(connection: Connection) -> Archive:
+    """As much of the history as priors need."""
+    return games.load(connection, plays="none")
+
+
+def running_models(connection: Connection | None, default: str | None) -> tuple[str, ...]:
+    """The promoted versions, or with no database the shipped ones, led by `default` if one is named."""
+    refs = models.promoted(connection) if connection else tuple(shipped(name).ref for name in SHIPPED)
+    if default is None:
+        return refs
+    choice = Choice.parse(default)
+    if choice.options:
+        raise HoopcastError(f"{default!r}: options are for `hoopcast train`; name the version that it stores")
+    if connection:
+        first = models.load(connection, default).ref
+    else:
+        first = default if choice.version else shipped(choice.name).ref
+    return (first, *(ref for ref in refs if not ref.startswith(f"{choice.name}:")))[:MAX_MODELS]
+
+
+def prior_of(header: Header, line: Line, known: Archive) -> Prior:
+    game = Game(game_id="coming", header=header, status="scheduled", as_of=0, plays=[])
+    if line != Line():
+        row = (header.date, header.home_team, header.away_team, *line)
+        known = replace(known, lines=pl.DataFrame([row], LINES, orient="row"))
+    try:
+        return priors_of(priors_for(archive_of([game]).games, known, "line"))[0]
+    except msgspec.ValidationError as error:
+        raise HoopcastError(f"{line} is not a line for a basketball game: {error}") from None

@@ -1,0 +1,82 @@
+"""The history and the promotions, read in the background so that no game ever waits for Postgres."""
+
+import threading
+import time
+from collections.abc import Callable
+from functools import lru_cache
+
+import structlog
+
+from hoopcast.errors import HoopcastError, UnavailableError
+from hoopcast.game.archive import Archive
+from hoopcast.game.prior import Prior
+from hoopcast.game.record import Header
+from hoopcast.history.connection import connect, reaching_postgres
+from hoopcast.publishing.knowledge import Line, known_games, prior_of, running_models
+from hoopcast.settings import Settings
+
+_PROMOTIONS_SECONDS = 5.0
+_HISTORY_SECONDS = 600.0
+_FIRST_COPY_SECONDS = 5.0
+
+log = structlog.get_logger(__name__)
+
+
+class LastCopy:
+    """Answers from the last copy that could be read, and until there is one from what the package ships."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.prior = _priors_from(Archive())
+        self._settings = settings
+        self._models: tuple[str, ...] = ()
+        self._history_due = 0.0
+        self._problem: HoopcastError | None = None
+        self._tried, self._wake, self._closed = threading.Event(), threading.Event(), False
+        if settings.postgres_dsn:
+            threading.Thread(target=self._keep_current, name="last-copy", daemon=True).start()
+            self._tried.wait(_FIRST_COPY_SECONDS)
+        try:
+            if self._problem and not isinstance(self._problem, UnavailableError):
+                raise self._problem
+            self._fallback = self._models or running_models(None, settings.model)
+        except HoopcastError:
+            self.close()
+            raise
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return self._models or self._fallback
+
+    def refresh(self) -> None:
+        """Read the history again soon, because it has changed."""
+        self._history_due = 0.0
+        self._wake.set()
+
+    def close(self) -> None:
+        self._closed = True
+        self._wake.set()
+
+    def _keep_current(self) -> None:
+        while not self._closed:
+            try:
+                self._read()
+                self._problem = None
+            except HoopcastError as problem:
+                if not self._problem:
+                    log.warning("keeping the last ratings and promotions", reason=str(problem))
+                self._problem, self._history_due = problem, 0.0
+            self._tried.set()
+            self._wake.wait(_PROMOTIONS_SECONDS)
+            self._wake.clear()
+
+    def _read(self) -> None:
+        with reaching_postgres(), connect(self._settings) as connection:
+            self._models = running_models(connection, self._settings.model)
+            if time.monotonic() >= self._history_due:
+                self._history_due = time.monotonic() + _HISTORY_SECONDS
+                self.prior = _priors_from(known_games(connection))
+
+
+def _priors_from(known: Archive) -> Callable[[Header, Line], Prior]:
+    """A scheduled game asks at every poll, and again at tip-off, when there is no time to spare."""
+    return lru_cache(maxsize=256)(lambda header, line: prior_of(header, line, known))

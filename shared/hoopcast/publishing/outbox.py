@@ -1,0 +1,82 @@
+"""Records on their way to the broker. Whoever adds one never waits, however long the broker is away."""
+
+import threading
+from collections import defaultdict, deque
+
+import structlog
+
+from hoopcast.errors import UnavailableError
+from hoopcast.settings import Settings
+from hoopcast.streaming.topics import PLAYS
+from hoopcast.streaming.writer import Writer
+
+# Each copy of a game replaces the one before it, so a long queue can lose its oldest.
+_COPIES_KEPT = 16
+_RETRY_SECONDS = 1.0
+_CLOSING_SECONDS = 10.0
+
+log = structlog.get_logger(__name__)
+
+
+class Outbox:
+    def __init__(self, settings: Settings) -> None:
+        self._writer = Writer(settings)
+        self._copies: dict[str, deque[bytes]] = defaultdict(lambda: deque(maxlen=_COPIES_KEPT))
+        self._ticks: dict[str, bytes] = {}
+        self._changed = threading.Condition()
+        self._closed = False
+        self._problem = "the broker has not answered"
+        self._sender = threading.Thread(target=self._keep_sending, name="outbox", daemon=True)
+        self._sender.start()
+
+    def add(self, game_id: str, copy: bytes) -> None:
+        with self._changed:
+            self._copies[game_id].append(copy)
+            self._ticks.pop(game_id, None)
+            self._changed.notify()
+
+    def add_tick(self, game_id: str, tick: bytes) -> None:
+        with self._changed:
+            self._ticks[game_id] = tick
+            self._changed.notify()
+
+    def close(self) -> None:
+        """Wait for the broker to take what is left, and raise `UnavailableError` if it does not."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._sender.join(_CLOSING_SECONDS)
+        if self._sender.is_alive():
+            raise UnavailableError(f"the latest records were not delivered: {self._problem}")
+        self._writer.close()
+
+    def _keep_sending(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._copies or self._ticks or self._closed)
+                if self._closed and not self._copies:
+                    return
+                copies, ticks = dict(self._copies), dict(self._ticks)
+                self._copies.clear()
+                self._ticks.clear()
+            try:
+                self._send(copies, ticks)
+            except UnavailableError as problem:
+                self._problem = str(problem)
+                log.warning("records are waiting for the broker", reason=self._problem)
+                self._take_back(copies)
+
+    def _send(self, copies: dict[str, deque[bytes]], ticks: dict[str, bytes]) -> None:
+        for game_id, waiting in copies.items():
+            for copy in waiting:
+                self._writer.send(PLAYS, game_id, copy)
+        for game_id, tick in ticks.items():
+            self._writer.send(PLAYS, game_id, tick)
+        self._writer.flush()
+
+    def _take_back(self, copies: dict[str, deque[bytes]]) -> None:
+        with self._changed:
+            for game_id, waiting in copies.items():
+                waiting.extend(self._copies[game_id])
+                self._copies[game_id] = waiting
+            self._changed.wait(_RETRY_SECONDS)

@@ -1,0 +1,149 @@
+"""The one way into the pipeline from Python."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from math import inf, nextafter
+from typing import Self
+
+import msgspec
+from msgspec.structs import replace
+
+from hoopcast.game.plays import Play
+from hoopcast.game.record import LIVE_RUN, Game, Header, Origin, Player, Status, Tick
+from hoopcast.game.seasons import game_date
+from hoopcast.game.teams import CODES, team_code
+from hoopcast.publishing.knowledge import Line
+from hoopcast.publishing.last_copy import LastCopy
+from hoopcast.publishing.outbox import Outbox
+from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS, encode, new_run
+from hoopcast.settings import Settings
+
+_FORGOTTEN_AFTER_SECONDS = 24 * 3600
+_GLANCE_SECONDS = 0.1
+
+
+@dataclass
+class _Sent:
+    """What is remembered of the latest record of a game."""
+
+    game: Game  # without its plays
+    fingerprint: int
+    started: bool
+    sent_at: float
+    confirmed_at: float
+
+
+class Publisher:
+    """Sends games so far to the `plays` topic, and ticks for the live ones while there is nothing new.
+
+    It adds the prior, the promoted model versions and `as_of`. It never waits for Postgres, nor for Kafka
+    until it is closed. Different games may be published from different threads.
+    """
+
+    def __init__(self, settings: Settings | None = None, clock: Callable[[], float] = time.time) -> None:
+        settings = settings or Settings.from_environment()
+        self.runs: dict[Origin, str] = {
+            "live": LIVE_RUN,
+            "replay": new_run("replay"),
+            "simulated": new_run("simulated"),
+        }
+        self._clock = clock
+        self._sent: dict[str, _Sent] = {}
+        self._closed = threading.Event()
+        self.knowledge = LastCopy(settings)
+        try:
+            self._outbox = Outbox(settings)
+        except BaseException:
+            self.knowledge.close()
+            raise
+        threading.Thread(target=self._keep_ticking, name="ticks", daemon=True).start()
+
+    def publish(
+        self,
+        game_id: str,
+        header: Header,
+        status: Status,
+        plays: Sequence[Play] = (),
+        *,
+        home_score: int | None = None,
+        away_score: int | None = None,
+        players: Sequence[Player] = (),
+        line: Line | None = None,
+    ) -> None:
+        """Send the whole game so far, if it has changed. Call it after every good poll of the feed.
+
+        The scores are the official ones of a final. Raises `HoopcastError`, and sends nothing, if the
+        pipeline would refuse the record.
+        """
+        now, before = self._clock(), self._sent.get(game_id)
+        game = Game(
+            game_id=game_id,
+            run=self.runs.get(header.origin, LIVE_RUN),
+            header=header,
+            status=status,
+            as_of=0.0,
+            plays=list(plays),
+            home_score=home_score,
+            away_score=away_score,
+            players=list(players),
+        )
+        frozen = before and before.started and before.game.run == game.run and status != "scheduled"
+        game.header = before.game.header if before and frozen else self._completed(game, line, now)
+        fingerprint = hash(encode(game))
+        if before and before.fingerprint == fingerprint:
+            before.confirmed_at = now
+            return
+        game.as_of = max(now, nextafter(before.game.as_of, inf)) if before else now
+        game.received_at = datetime.fromtimestamp(now, UTC)
+        self._outbox.add(game_id, encode(game))
+        started = status in ("live", "final")
+        self._sent[game_id] = _Sent(replace(game, plays=[], players=[]), fingerprint, started, now, now)
+
+    def close(self) -> None:
+        """Deliver what is left. Raises `UnavailableError` if the broker does not take it."""
+        self._closed.set()
+        self.knowledge.close()
+        self._outbox.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _completed(self, game: Game, line: Line | None, now: float) -> Header:
+        """The header with today's team codes, a date, the prior and the models, unless it has its own."""
+        encode(replace(game, plays=[]))
+        header = game.header
+        day = header.date
+        if day is None and header.origin != "replay":
+            day = game_date(header.starts_at or datetime.fromtimestamp(now, UTC))
+        header = replace(
+            header, home_team=_code(header.home_team), away_team=_code(header.away_team), date=day
+        )
+        prior = header.prior or self.knowledge.prior(header, line or Line())
+        return replace(header, prior=prior, models=header.models or self.knowledge.models)
+
+    def _keep_ticking(self) -> None:
+        while not self._closed.wait(_GLANCE_SECONDS):
+            now = self._clock()
+            for game_id, sent in self._sent.copy().items():
+                quiet_for = now - sent.confirmed_at
+                if quiet_for > _FORGOTTEN_AFTER_SECONDS:
+                    del self._sent[game_id]
+                elif _is_live(sent.game) and now - sent.sent_at >= TICK_SECONDS:
+                    sent.sent_at = now
+                    tick = Tick(game_id=game_id, run=sent.game.run, stale=quiet_for >= STALE_SECONDS)
+                    self._outbox.add_tick(game_id, msgspec.json.encode(tick))
+
+
+def _code(team: str) -> str:
+    return code if (code := team_code(team)) in CODES else team
+
+
+def _is_live(game: Game) -> bool:
+    tied = game.home_score is not None and game.home_score == game.away_score
+    return game.status == "live" or (game.status == "final" and tied)

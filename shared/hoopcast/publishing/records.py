@@ -1,0 +1,27 @@
+"""What every writer of `plays` records keeps to."""
+
+from uuid import uuid4
+
+import msgspec
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.record import Game, Origin
+from hoopcast.streaming.plays_record import read_plays_record
+
+# A second short of the promised five, to leave time for the rest of the pipeline.
+TICK_SECONDS = 4.0
+STALE_SECONDS = 30.0
+
+
+def new_run(origin: Origin) -> str:
+    return f"{origin}-{uuid4().hex[:8]}"
+
+
+def encode(game: Game) -> bytes:
+    """The record's bytes, unless the pipeline would make a dead letter of them."""
+    try:
+        value = msgspec.json.encode(game)
+        read_plays_record(str(game.game_id).encode(), value)
+    except (TypeError, UnicodeError, HoopcastError) as error:
+        raise HoopcastError(f"game {game.game_id!r:.70} cannot be published: {error}") from None
+    return value
