@@ -10,3 +10,8 @@ progress = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 def print_json(value: object) -> None:
     print(msgspec.json.encode(value).decode(), flush=True)
+
+
+def printable(text: str) -> str:
+    """Outside text on one line, with nothing in it that a terminal would obey."""
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -21,7 +21,7 @@ def serving(settings, *names, instance="test"):
     services = {name: Service(name, settings, settings.home / instance, instance) for name in names}
     try:
         for service in services.values():
-            service.start()
+            service.launch()
         yield services
     finally:
         for service in services.values():

@@ -1,10 +1,13 @@
 """A share of the session's servers, cleared away afterwards."""
 
 import secrets
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
+
+from hoopcast.streaming.admin import admin, create_topics
+from hoopcast.streaming.topics import CATALOGUE
 
 
 @contextmanager
@@ -22,12 +25,7 @@ def new_database(server_dsn, like=None):
 
 @contextmanager
 def own_topics(settings):
-    from kafka import KafkaAdminClient
-
-    from hoopcast.streaming.admin import create_topics
-    from hoopcast.streaming.topics import CATALOGUE
-
     create_topics(settings)
     yield
-    with closing(KafkaAdminClient(bootstrap_servers=settings.brokers)) as admin:
-        admin.delete_topics([topic.name(settings) for topic in CATALOGUE])
+    with admin(settings) as cluster:
+        cluster.client.delete_topics([topic.name(settings) for topic in CATALOGUE])

@@ -8,19 +8,16 @@ from typing import TextIO
 
 
 @contextmanager
-def locked(path: Path, *, shared: bool = False) -> Iterator[TextIO]:
-    """Wait for the lock. A child process that inherits the file keeps it after the block has ended."""
-    with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[TextIO]:
+    """Hold the lock, or raise BlockingIOError. A child that inherits the file goes on holding it."""
+    with path.open("a+") as file:
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
         yield file
 
 
-def is_locked(path: Path) -> bool:
+def can_lock(path: Path, *, shared: bool = False) -> bool:
     try:
-        with path.open() as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except FileNotFoundError:
-        return False
+        with locked(path, shared=shared, wait=False):
+            return True
     except BlockingIOError:
-        return True
-    return False
+        return False

@@ -45,13 +45,16 @@ class Postgres:
         return f"postgresql://{USER}:{self._password_file.read_text()}@{LOOPBACK}:{self.port}/postgres"
 
     def start(self) -> None:
+        self.launch()
+        self.wait_until_ready()
+
+    def launch(self) -> None:
         self.stop()  # The backends of one that was killed take a moment to notice.
         self.initialise()
         (self.data / "postmaster.pid").unlink(missing_ok=True)
         config = {**CONFIG, "port": self.port, **self._config}
         options = (f"--{name}={value}" for name, value in config.items())
         self.process.start([runtimes.postgres_programs() / "postgres", *options], **_running_in(self.data))
-        self.wait_until_ready()
 
     def wait_until_ready(self) -> None:
         self.process.wait_until(self._is_ready)

@@ -12,7 +12,7 @@ from typing import Any
 import psutil
 
 from hoopcast.errors import HoopcastError
-from hoopcast_cli.local.locks import is_locked, locked
+from hoopcast_cli.local.locks import can_lock, locked
 
 START_SECONDS = 180
 STOP_SECONDS = 20
@@ -20,7 +20,10 @@ MAX_LOG_BYTES = 20 * 2**20
 
 
 class Process:
-    """The process inherits a lock on its pid file, so a stale or reused pid is never taken for it."""
+    """The process writes its own pid file and, for as long as it lives, holds a lock on it.
+
+    So it can be found whenever its starter dies, and a stale or reused pid is never taken for it.
+    """
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name = name
@@ -36,27 +39,23 @@ class Process:
         with locked(self._pid_file) as pid_file, self.log.open("ab") as log:
             pid_file.truncate(0)
             self._child = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
+                ["/bin/sh", "-c", 'echo $$ >&0 && exec "$@"', self.name, *command],
+                stdin=pid_file,
                 stdout=log,
                 stderr=log,
-                pass_fds=[pid_file.fileno()],
                 start_new_session=True,
                 **options,
             )
-            pid_file.write(str(self._child.pid))
 
     @property
     def running(self) -> bool:
-        return (self._child is not None and self._child.poll() is None) or is_locked(self._pid_file)
-
-    @property
-    def exit_code(self) -> int | None:
-        """Of the last start from here, once it has ended."""
-        return self._child.poll() if self._child else None
+        if self._child and self._child.poll() is None:
+            return True
+        return self._pid_file.exists() and not can_lock(self._pid_file, shared=True)
 
     @property
     def pid(self) -> int:
+        _comes_true(lambda: self._pid_file.stat().st_size > 0, STOP_SECONDS)
         return int(self._pid_file.read_text())
 
     def wait_until(self, ready: Callable[[], bool]) -> None:

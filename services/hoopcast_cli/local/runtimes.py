@@ -62,7 +62,7 @@ def installed(name: str, source: str, fetch: Callable[[Path, Path], None]) -> Pa
                 complete.touch()
     except Exception as error:  # The two package clients share no narrower type.
         raise HoopcastError(
-            f"Could not install {name} from {source} into {folder.parent}: {error}\n"
+            f"could not install {name} from {source} into {folder.parent}: {error}\n"
             "Check the network connection, HTTPS_PROXY and the free disk space, and try again; or name "
             "servers of your own in HOOPCAST_KAFKA_BROKERS and HOOPCAST_POSTGRES_DSN."
         ) from None

@@ -13,14 +13,14 @@ HOOPCAST = (sys.executable, "-P", "-m", "hoopcast_cli")
 
 
 class Service:
-    """`instance` tells copies of a service apart, and lets a restarted one take its partitions straight back."""
+    """`instance` tells copies of a service apart, so that a restarted one gets its own partitions back."""
 
     def __init__(self, name: str, settings: Settings, folder: Path, instance: str) -> None:
         self.name = name
         self.settings = replace(settings, instance_id=instance)
         self.process = Process(name, folder)
 
-    def start(self) -> None:
+    def launch(self) -> None:
         # A record is too small to share among threads, and idle ones spin.
         environment = {"OPENBLAS_NUM_THREADS": "1", **environment_of(self.settings)}
         self.process.start([*HOOPCAST, "serve", self.name], env=environment)

@@ -1,0 +1,124 @@
+"""Everything that `hoopcast up` runs, started in order and stopped in reverse."""
+
+import hashlib
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+from signal import SIGTERM
+
+from hoopcast.errors import HoopcastError, UnavailableError
+from hoopcast.history import models
+from hoopcast.settings import Settings
+from hoopcast.streaming.admin import admin, create_topics
+from hoopcast.streaming.topics import FORECASTS, PLAYS, SNAPSHOTS
+from hoopcast_cli.local.database import database, share_postgres
+from hoopcast_cli.local.home import folder_in_home
+from hoopcast_cli.local.kafka import Kafka
+from hoopcast_cli.local.locks import locked
+from hoopcast_cli.local.ports import free_port, require_free
+from hoopcast_cli.local.postgres import Postgres
+from hoopcast_cli.local.process import Process
+from hoopcast_cli.local.service import Service
+from hoopcast_cli.local.supervisor import Restartable, Supervisor
+from hoopcast_ingest.replay.plan import Plan
+
+SERVICES = ("ingest", "snapshot-state", "predictor", "evaluator", "gateway")
+
+# Upstream first: a stage's input is only complete once the stage before it has caught up.
+STAGES = (("snapshot-state", PLAYS), ("predictor", SNAPSHOTS), ("evaluator", FORECASTS), ("evaluator", PLAYS))
+
+Planner = Callable[[Settings], Plan]
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    settings: Settings
+    plan: Plan | None  # None for today's games
+    logs: Path
+    supervisors: list[Supervisor]
+
+    def supervise(self) -> Iterator[str]:
+        """Restart what has exited, and tell of it."""
+        return filter(None, (supervisor.check(time.monotonic()) for supervisor in self.supervisors))
+
+    def is_done(self) -> bool:
+        if not (self.plan and self.plan.is_sent()):
+            return False
+        try:
+            with admin(self.settings) as cluster:
+                return not any(cluster.lag(service, topic) for service, topic in STAGES)
+        except UnavailableError:
+            return False
+
+
+def start_pipeline(settings: Settings, planner: Planner | None, cleanup: ExitStack) -> Pipeline:
+    """Start the servers that `settings` does not name, and every service. They run until `cleanup` closes."""
+    logs = folder_in_home(settings, "logs")
+    _take_over(settings, logs, cleanup)
+    settings = _with_ports(settings)
+    servers: list[Kafka | Postgres] = []
+    if not settings.kafka_brokers:
+        servers.append(kafka := Kafka(folder_in_home(settings, "kafka"), settings.local_kafka_port))
+        cleanup.callback(kafka.stop)
+        kafka.launch()  # It starts while the database is made ready and the replay is planned.
+    if not settings.postgres_dsn:
+        servers.append(postgres := share_postgres(settings, cleanup))
+        settings = replace(settings, postgres_dsn=postgres.dsn)
+    with database(settings) as connection:
+        models.save_shipped(connection)
+        if settings.model:
+            models.load(connection, settings.model)  # An unknown model is refused here, not in a log.
+    plan = planner(settings) if planner else None
+    if plan:
+        cleanup.callback(plan.discard)
+    for server in servers:
+        server.wait_until_ready()
+    create_topics(settings)
+
+    services = _services(replace(settings, replay=plan.folder if plan else None, demo=False), logs)
+    cleanup.callback(_stop_together, [service.process for service in services])
+    for service in services:
+        service.launch()
+    wards: list[Restartable] = [*servers, *services]
+    return Pipeline(settings, plan, logs, [Supervisor(ward, time.monotonic()) for ward in wards])
+
+
+def _take_over(settings: Settings, logs: Path, cleanup: ExitStack) -> None:
+    """Become the only `up` in this home, and stop the services of one that was killed."""
+    try:
+        cleanup.enter_context(locked(logs.with_name("up.lock"), wait=False))
+    except BlockingIOError:
+        raise HoopcastError(
+            f"another `hoopcast up` is running in {settings.home}. Stop it; or give this one its own "
+            "HOOPCAST_HOME, HOOPCAST_LOCAL_KAFKA_PORT and HOOPCAST_GATEWAY_PORT."
+        ) from None
+    _stop_together([Process(name, logs) for name in SERVICES])
+
+
+def _with_ports(settings: Settings) -> Settings:
+    if settings.gateway_port:
+        require_free(settings.gateway_port, "the gateway", "HOOPCAST_GATEWAY_PORT")
+    return replace(
+        settings,
+        gateway_port=settings.gateway_port or free_port(),
+        local_kafka_port=settings.local_kafka_port or free_port(),
+    )
+
+
+def _services(settings: Settings, logs: Path) -> list[Service]:
+    instance = "up-" + hashlib.sha256(f"{socket.gethostname()}:{logs}".encode()).hexdigest()[:8]
+    first_port = settings.metrics_port
+    return [
+        Service(name, replace(settings, metrics_port=first_port and first_port + number), logs, instance)
+        for number, name in enumerate(SERVICES)
+    ]
+
+
+def _stop_together(processes: list[Process]) -> None:
+    for process in processes:
+        process.send(SIGTERM)
+    for process in processes:
+        process.wait_or_kill()

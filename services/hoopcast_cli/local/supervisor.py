@@ -1,0 +1,42 @@
+"""Restarting whatever exits."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from hoopcast_cli.local.process import Process
+
+# A process that lasts this long was not failing at its start.
+SETTLED_SECONDS = 30
+PAUSES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)
+
+
+class Restartable(Protocol):
+    process: Process
+
+    def launch(self) -> None: ...
+
+
+@dataclass
+class Supervisor:
+    """Looks after one launched process, pausing longer after each quick failure."""
+
+    ward: Restartable
+    started_at: float
+    failures: int = 0
+    restart_at: float | None = None
+
+    def check(self, now: float) -> str | None:
+        """News for the user, if any. Raises once the process has run out of tries."""
+        process, news = self.ward.process, None
+        if self.restart_at is None and not process.running:
+            if now - self.started_at >= SETTLED_SECONDS:
+                self.failures = 0
+            if self.failures == len(PAUSES):
+                raise process.failure(f"keeps stopping, and was given up after {self.failures} restarts")
+            self.restart_at = now + PAUSES[self.failures]
+            self.failures += 1
+            news = f"{process.name} stopped, and is being restarted. Its log is {process.log}"
+        if self.restart_at is not None and now >= self.restart_at:
+            self.ward.launch()
+            self.started_at, self.restart_at = now, None
+        return news

@@ -1,0 +1,1 @@
+"""What `hoopcast up` shows while it runs."""

@@ -1,0 +1,45 @@
+"""The scoreboard as plain lines, for a pipe or a file."""
+
+from hoopcast.game import clock
+from hoopcast.streaming.messages import Evaluation, Update
+from hoopcast_cli.scoreboard.board import Summary
+
+MOST_UNSCORED_NAMED = 20
+
+
+def milestone(record: Update | Evaluation) -> str:
+    game = f"{record.away_team} {record.away_score} at {record.home_team} {record.home_score}"
+    if isinstance(record, Update):
+        chance = f"{record.home_team} {percent(record.p_home)} to win"
+        return f"{moment(record):9} {game:20} {chance} ({record.origin})"
+    rolling = [
+        f"; over the last {score.games}, {score.brier.mean:.4f}"
+        for score in record.rolling
+        if score.window == "last_100"
+    ]
+    return f"{'Final':9} {game:20} {verdict(record)}{''.join(rolling[:1])}"
+
+
+def verdict(evaluation: Evaluation) -> str:
+    if not evaluation.scores:
+        return f"not scored: {evaluation.not_scored}"
+    return f"Brier {evaluation.scores[0].brier:.4f}"
+
+
+def moment(update: Update) -> str:
+    if update.status == "live":
+        return clock.describe(update.period, update.clock)
+    if update.status == "scheduled" and update.pregame.starts_at:
+        return f"{update.pregame.starts_at.astimezone():%a %H:%M}"
+    return update.status.capitalize()
+
+
+def percent(p: float) -> str:
+    """Only a final is certain, so nothing else is rounded to 0% or 100%."""
+    return f"{p if p in (0, 1) else min(max(p, 0.001), 0.999):.1%}"
+
+
+def closing(summary: Summary) -> list[str]:
+    lines = [f"Run {summary.run}: {summary.games:,} scored, {len(summary.unscored):,} not scored."]
+    lines += [f"  Brier {brier:.4f}  {model}" for model, brier in summary.brier_by_model.items()]
+    return lines + [f"  {game.game_id}: {game.reason}" for game in summary.unscored[:MOST_UNSCORED_NAMED]]
