@@ -1,0 +1,92 @@
+"""`hoopcast models`: list the stored versions, and choose which ones run."""
+
+from cyclopts import App
+from rich.table import Table
+
+from hoopcast.history import models as stored
+from hoopcast.history.connection import Connection
+from hoopcast.history.seasons import describe_seasons
+from hoopcast.settings import Settings
+from hoopcast_cli.local.database import database
+from hoopcast_cli.output import print_json, results
+
+models = App(name="models")
+
+
+@models.command(name="list")
+def list_versions(*, json: bool = False) -> None:
+    """List every version, with its role in new games.
+
+    Parameters
+    ----------
+    json
+        Print JSON in place of a table.
+    """
+    with database(Settings.from_environment()) as connection:
+        stored.save_shipped(connection)
+        versions = stored.versions(connection)
+    if json:
+        print_json(versions)
+        return
+    table = Table("Version", "Role", "Seasons", "Held-out Brier", "Trained", box=None)
+    for version in versions:
+        brier = f"{version.scores['brier']:.4f}" if "brier" in version.scores else ""
+        trained = f"{version.trained_at.astimezone():%Y-%m-%d %H:%M}" if version.trained_at else "shipped"
+        table.add_row(version.ref, version.role, describe_seasons(version.seasons), brier, trained)
+    results.print(table)
+
+
+@models.command
+def promote(model: str, /, *, challenger: bool = False, json: bool = False) -> None:
+    """Make a version the default in games not yet started. Nothing needs a restart.
+
+    Parameters
+    ----------
+    model
+        NAME:VERSION, or NAME for the version trained last.
+    challenger
+        Run and score it beside the default instead.
+    json
+        Print JSON in place of text.
+    """
+    with database(Settings.from_environment()) as connection:
+        stored.promote(connection, model, "challenger" if challenger else "default")
+        _show_promoted(connection, json)
+
+
+@models.command
+def stop(model: str, /, *, json: bool = False) -> None:
+    """Stop running a challenger in games not yet started.
+
+    Parameters
+    ----------
+    model
+        NAME or NAME:VERSION.
+    json
+        Print JSON in place of text.
+    """
+    with database(Settings.from_environment()) as connection:
+        stored.stop(connection, model)
+        _show_promoted(connection, json)
+
+
+@models.command
+def rollback(*, json: bool = False) -> None:
+    """Undo the latest `promote` or `stop`. Run it again to undo the one before.
+
+    Parameters
+    ----------
+    json
+        Print JSON in place of text.
+    """
+    with database(Settings.from_environment()) as connection:
+        stored.rollback(connection)
+        _show_promoted(connection, json)
+
+
+def _show_promoted(connection: Connection, json: bool) -> None:
+    default, *challengers = stored.promoted(connection)
+    if json:
+        print_json({"default": default, "challengers": challengers})
+    else:
+        results.print(f"Default: {default}\nChallengers: {', '.join(challengers) or 'none'}")

@@ -1,0 +1,98 @@
+"""A game's plays as one row of `game_plays`, with a value for each play in every column.
+
+Postgres takes minutes to write and read ten million rows, and seconds for the same values as arrays. The
+view `plays` gives them back a row at a time.
+"""
+
+import struct
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from hoopcast.game.archive import PLAYS
+
+_BLANK = -1
+_NEVER_BLANK = ("period", "clock", "kind", "points", "shot_value", "free_throws_left")
+
+_LINES = ("id", "text")  # `text`, a line for each play
+_BYTES = ("period", "kind", "points", "side", "shot_value", "free_throws_left")  # `bytea`, a byte for each
+_SMALLINT, _INTEGER, _BIGINT, _FLOAT = (21, ">i2"), (23, ">i4"), (20, ">i8"), (701, ">f8")
+_ARRAYS = {  # each element's type, to Postgres and to NumPy
+    "clock": _FLOAT,
+    "home_score": _SMALLINT,
+    "away_score": _SMALLINT,
+    "player": _INTEGER,
+    "second_player": _INTEGER,
+    "third_player": _INTEGER,
+    "happened_at": _BIGINT,
+    "provider_p_home": _FLOAT,
+}
+# Postgres's binary array: dimensions, whether any is null, element type, length, first index.
+_ARRAY_HEADER = struct.Struct(">5i")
+
+COLUMNS = tuple(PLAYS.names()[1:])
+FOLD_COLUMNS = ("period", "clock", "kind", "points", "side", "home_score", "away_score", "free_throws_left")
+
+Cell = bytes | None  # in binary COPY's format, and None where no play of the game has a value
+Row = tuple[Any, ...]
+
+
+def pack(plays: pl.DataFrame) -> Iterator[Row]:
+    """Each game's id, its number of plays, and a cell for each of `COLUMNS`."""
+    runs = plays["game_id"].rle()
+    game_ids, counts = runs.struct["value"], runs.struct["len"].to_list()
+    spans = list(pairwise(accumulate(counts, initial=0)))
+    return zip(game_ids, counts, *(_pack_column(plays[name], spans) for name in COLUMNS), strict=True)
+
+
+def unpack(rows: Sequence[Row], columns: Sequence[str]) -> pl.DataFrame:
+    """The plays of rows that have a cell for each of `columns`."""
+    game_ids, counts, *cells = zip(*rows, strict=True)
+    game_id = pl.Series("game_id", game_ids).gather(np.repeat(np.arange(len(counts)), counts))
+    unpacked = (_unpack_column(*column, counts) for column in zip(columns, cells, strict=True))
+    return pl.DataFrame([game_id, *unpacked])
+
+
+def _unpack_column(name: str, cells: Sequence[Cell], counts: Sequence[int]) -> pl.Series:
+    games = list(zip(cells, counts, strict=True))
+    if name in _LINES:
+        lines = pl.Series(name, [cell or b"" for cell in cells], pl.Binary).cast(pl.String)
+        return lines.str.split("\n").explode()
+    if name in _BYTES:
+        values = np.frombuffer(b"".join(cell or b"\xff" * count for cell, count in games), np.int8)
+    else:
+        layout = _element_layout(name)
+        blank = np.full(1, _BLANK, layout).tobytes()
+        bodies = (memoryview(cell)[_ARRAY_HEADER.size :] if cell else blank * count for cell, count in games)
+        values = np.frombuffer(b"".join(bodies), layout)["value"].astype(layout["value"].newbyteorder())
+    column = pl.Series(name, values)
+    if name not in _NEVER_BLANK:
+        column = column.set(column == _BLANK, None)
+    return column.cast(PLAYS[name])
+
+
+def _pack_column(column: pl.Series, spans: list[tuple[int, int]]) -> Iterator[Cell]:
+    name = column.name
+    if name in _LINES:
+        lines = column.fill_null("").to_list()
+        return ("\n".join(lines[start:end]).encode() for start, end in spans)
+    physical = column.to_physical().cast(pl.Int8) if name in _BYTES else column.to_physical()
+    values = physical.fill_null(_BLANK).to_numpy()
+    if name in _BYTES:
+        return (values[start:end].tobytes() for start, end in spans)
+    return _pack_arrays(name, values, spans)
+
+
+def _pack_arrays(name: str, values: np.ndarray, spans: list[tuple[int, int]]) -> Iterator[Cell]:
+    elements = np.empty(len(values), _element_layout(name))
+    elements["size"], elements["value"] = elements.dtype["value"].itemsize, values
+    for start, end in spans:
+        header = _ARRAY_HEADER.pack(1, False, _ARRAYS[name][0], end - start, 1)
+        yield header + elements[start:end].tobytes() if (values[start:end] != _BLANK).any() else None
+
+
+def _element_layout(name: str) -> np.dtype[np.void]:
+    return np.dtype([("size", ">i4"), ("value", _ARRAYS[name][1])])

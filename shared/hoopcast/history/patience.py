@@ -1,0 +1,58 @@
+"""Postgres for a service, which waits out a failure rather than lose its work."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Concatenate, ParamSpec, TypeVar
+
+import structlog
+from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
+
+from hoopcast.errors import UnavailableError
+from hoopcast.history.connection import Connection, connect, reaching_postgres
+from hoopcast.settings import Settings
+from hoopcast.telemetry import metrics
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+log = structlog.get_logger(__name__)
+
+
+class PatientDatabase:
+    """One connection, opened again when it is lost and used off the event loop."""
+
+    def __init__(self, settings: Settings, purpose: str) -> None:
+        # A wrong DSN must stop the service now, not turn each record into a dead letter.
+        with suppress(UnavailableError):
+            connect(settings).close()
+        self._settings, self._purpose = settings, purpose
+        self._failures = metrics.POSTGRES_FAILURES.labels(purpose)
+        self._connection: Connection | None = None
+
+    async def run(
+        self,
+        work: Callable[Concatenate[Connection, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Call `work` with the connection, again and again until Postgres answers. It must be repeatable."""
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(UnavailableError), wait=wait_exponential(0.1, 2)
+        )
+        return await retrying(
+            asyncio.to_thread, self._try, lambda connection: work(connection, *args, **kwargs)
+        )
+
+    def _try(self, work: Callable[[Connection], Result]) -> Result:
+        try:
+            with reaching_postgres():
+                self._connection = self._connection or connect(self._settings)
+                return work(self._connection)
+        except UnavailableError as error:
+            self._failures.inc()
+            log.warning("waiting for Postgres", purpose=self._purpose, reason=str(error))
+            if self._connection:
+                self._connection.close()
+            self._connection = None
+            raise

@@ -1,0 +1,64 @@
+"""What the history holds, season by season."""
+
+import datetime as dt
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.seasons import starting_year
+from hoopcast.history.connection import Connection
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """A season's finished games, and how many of them have each thing."""
+
+    season: str | None
+    games: int
+    dated: int
+    with_plays: int
+    with_box_score: int
+    with_line: int
+    plays: int
+    last_game: dt.date | None
+    missing_plays: list[str]  # the games with none, in a stage where most games have them
+
+
+def holdings(connection: Connection) -> list[Holdings]:
+    rows = connection.execute(
+        """WITH held AS (
+            SELECT season, game_id, games.date, plays, lines.date AS line,
+                game_id IN (SELECT game_id FROM box_scores) AS boxed,
+                avg((plays IS NOT NULL)::integer) OVER (PARTITION BY season, stage) > 0.5 AS plays_expected
+            FROM games
+            LEFT JOIN game_plays USING (game_id)
+            LEFT JOIN lines ON lines.date = games.date
+                AND least(lines.home_team, lines.away_team) = least(games.home_team, games.away_team)
+                AND greatest(lines.home_team, lines.away_team) = greatest(games.home_team, games.away_team)
+            WHERE games.home_score IS NOT NULL
+        )
+        SELECT season, count(*), count(date), count(plays), count(*) FILTER (WHERE boxed), count(line),
+            coalesce(sum(plays), 0), max(date),
+            coalesce(array_agg(game_id ORDER BY game_id) FILTER (WHERE plays_expected AND plays IS NULL), '{}')
+        FROM held GROUP BY season ORDER BY season"""
+    )
+    return [Holdings(*row) for row in rows]
+
+
+def require_seasons(connection: Connection, seasons: Iterable[str], *, with_plays: bool) -> None:
+    """Raise an error that names each of `seasons` that has no finished game, or none with plays."""
+    source = "games JOIN game_plays USING (game_id)" if with_plays else "games"
+    rows = connection.execute(f"SELECT DISTINCT season FROM {source} WHERE games.home_score IS NOT NULL")
+    if missing := set(seasons) - {season for (season,) in rows}:
+        raise HoopcastError(
+            f"the history has no {'plays' if with_plays else 'games'} of {describe_seasons(missing)}:"
+            " add them with `hoopcast history import PATH` or `hoopcast history pull SEASONS`"
+        )
+
+
+def describe_seasons(seasons: Iterable[str]) -> str:
+    """As a user would write them: `2000-01:2012-13, 2016-17`."""
+    runs = groupby(enumerate(sorted(seasons)), key=lambda pair: starting_year(pair[1]) - pair[0])
+    spans = ([season for _, season in run] for _, run in runs)
+    return ", ".join(span[0] if len(span) == 1 else f"{span[0]}:{span[-1]}" for span in spans)

@@ -1,0 +1,77 @@
+"""The tables of an `Archive`, to and from those of the same names in Postgres."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import polars as pl
+from psycopg.abc import Params
+
+from hoopcast.game.archive import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, Archive
+from hoopcast.history import packing
+from hoopcast.history.connection import Connection
+
+_SCHEMAS = {"games": GAMES, "box_scores": BOX_SCORES, "players": PLAYERS, "lines": LINES}
+_GAMES_AT_ONCE = 1000
+
+
+def select_games(
+    connection: Connection, condition: str, params: Params, play_columns: Sequence[str]
+) -> Archive:
+    """The games that meet `condition`, by date. Their players come only with plays that name players."""
+    games = select(connection, "games", f"WHERE {condition} ORDER BY season, date, game_id", params)
+    game_ids = games["game_id"].to_list()
+    theirs = "WHERE game_id = ANY(%s) ORDER BY 1, 2"
+    details = {"box_scores": select(connection, "box_scores", theirs, [game_ids])}
+    if play_columns:
+        details["plays"] = _select_plays(connection, game_ids, play_columns)
+    if "player" in play_columns:
+        details["players"] = select(connection, "players", theirs, [game_ids])
+    return Archive(games, **details)
+
+
+def select(connection: Connection, table: str, clauses: str, params: Params | None = None) -> pl.DataFrame:
+    schema = _SCHEMAS[table]
+    # As text, a boolean is the `true` that polars reads rather than `t`.
+    columns = ", ".join(f"{name}::text" if kind == pl.Boolean else name for name, kind in schema.items())
+    statement = f"COPY (SELECT {columns} FROM {table} {clauses}) TO STDOUT (FORMAT csv, HEADER)"
+    with connection.cursor().copy(statement, params) as copy:
+        return pl.read_csv(b"".join(copy), schema=schema)
+
+
+def insert(connection: Connection, table: str, rows: pl.DataFrame) -> None:
+    if not rows.is_empty():
+        statement = f"COPY {table} ({', '.join(rows.columns)}) FROM STDIN (FORMAT csv)"
+        with connection.cursor().copy(statement) as copy:
+            copy.write(rows.write_csv(include_header=False))
+
+
+def insert_plays(connection: Connection, plays: pl.DataFrame) -> None:
+    if not plays.is_empty():
+        statement = (
+            f"COPY game_plays (game_id, plays, {', '.join(packing.COLUMNS)}) FROM STDIN (FORMAT binary)"
+        )
+        with connection.cursor().copy(statement) as copy:
+            copy.set_types(_packed_types(packing.COLUMNS))
+            for row in packing.pack(plays):
+                copy.write_row(row)
+
+
+def _select_plays(connection: Connection, game_ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
+    """These columns of the games' plays, with the games in the order given."""
+    statement = f"""COPY (
+        SELECT game_id, plays, {", ".join(columns)}
+        FROM unnest(%s::text[]) WITH ORDINALITY AS asked (game_id, place) JOIN game_plays USING (game_id)
+        ORDER BY place
+    ) TO STDOUT (FORMAT binary)"""
+    batches = [PLAYS.to_frame().select("game_id", *columns)]
+    with connection.cursor().copy(statement, [list(game_ids)]) as copy:
+        copy.set_types(_packed_types(columns))
+        rows = copy.rows()
+        while batch := list(islice(rows, _GAMES_AT_ONCE)):
+            batches.append(packing.unpack(batch, columns))
+    return pl.concat(batches)
+
+
+def _packed_types(columns: Sequence[str]) -> list[str]:
+    """Called `bytea`, a cell passes through psycopg untouched, whatever its type in the table."""
+    return ["text", "integer", *["bytea"] * len(columns)]
