@@ -1,10 +1,12 @@
 """The records that pass between the services. They are no part of the public interface."""
 
 from dataclasses import replace
+from operator import add
 from typing import Self
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from hoopcast.game.plays import Moment
 from hoopcast.game.record import Header, Status
@@ -28,8 +30,12 @@ class Moments(Struct):
     def pack(cls, snapshots: Snapshots) -> Self:
         return cls(*(getattr(snapshots, name).ravel().tolist() for name in cls.__struct_fields__))
 
+    def last(self, count: int) -> Self:
+        columns = astuple(self)
+        return type(self)(*(column[-count * len(column) // len(self.period) :] for column in columns))
+
     def followed_by(self, other: Self) -> Self:
-        return type(self)(*(getattr(self, name) + getattr(other, name) for name in self.__struct_fields__))
+        return type(self)(*map(add, astuple(self), astuple(other)))
 
     def unpack(self) -> Snapshots:
         columns = {
@@ -82,11 +88,23 @@ class GameState(Struct, kw_only=True, omit_defaults=True):
     header: Header
     as_of: float
     last_event: Event
-    last_moments: Moments  # the last two published
+    last_moments: Moments  # the last two published, for a heartbeat to repeat; after the final, one
     closed_seconds: int
-    digest: int  # of all the plays
+    digest: int  # of all the plays; 0 for none
     marks: bytes = b""  # a short hash of each play, until the final
     joined_late: bool = False
+
+    @property
+    def status(self) -> Status:
+        return self.last_event.status
+
+    @property
+    def has_plays(self) -> bool:
+        return self.digest != 0
+
+    @property
+    def has_started(self) -> bool:
+        return self.has_plays or self.status == "final"
 
 
 class ModelSeconds(Struct):

@@ -149,7 +149,7 @@ class Evaluation(Struct):
     not_scored: Annotated[str | None, Meta(description="Why `scores` is empty, if it is")]
     scores: Annotated[list[ModelScore], Meta(description="The default model first")]
     rolling: list[RollingScore]
-    excitement: Annotated[float, Meta(description="All the changes in `p_home`, added up without sign")]
+    excitement: Annotated[float, Meta(description="Every play's `p_change`, added up without sign")]
     comeback: Annotated[float, Meta(description="The odds against the winner at its lowest point")]
     biggest_plays: list[BigPlay]
     evaluated_at: Annotated[Moment, Meta(description="For a run's rolling scores, the latest wins")]

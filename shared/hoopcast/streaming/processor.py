@@ -7,7 +7,7 @@ acknowledged only after its handler, or its dead letter, has finished.
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -33,15 +33,38 @@ _KEY_BYTES = 256
 log = structlog.get_logger(__name__)
 
 
-class Processor:
-    """Hands the service's input to a handler, one record at a time and in each partition's order.
+async def process(
+    service: str,
+    settings: Settings,
+    outbox: Outbox,
+    handle: Handler,
+    on_assignment: Callable[[], None] = lambda: None,
+    alongside: Sequence[Coroutine[None, None, None]] = (),
+) -> None:
+    """Hand the service's input to `handle`, one record at a time and in each partition's order, until cancelled.
 
-    A handler that raises `UnavailableError` ends the process, and the record comes again. Any other
-    exception makes a dead letter.
+    If `handle` raises `UnavailableError`, so does this, and the record comes again after a restart. Any other
+    exception makes a dead letter. After `on_assignment`, other copies may have worked on our partitions.
+    Background work given in `alongside` may finish, and ends the service if it fails.
     """
+    await _Processor(service, settings, outbox, handle, on_assignment).run(alongside)
 
-    def __init__(self, service: str, settings: Settings, outbox: Outbox) -> None:
-        self._service, self._outbox = service, outbox
+
+class _Processor:
+    def __init__(
+        self,
+        service: str,
+        settings: Settings,
+        outbox: Outbox,
+        handle: Handler,
+        on_assignment: Callable[[], None],
+    ) -> None:
+        self._service, self._outbox, self._handle, self._on_assignment = (
+            service,
+            outbox,
+            handle,
+            on_assignment,
+        )
         self._inputs = {topic.name(settings): topic for topic in CATALOGUE if service in topic.consumers}
         self._app = faust_app(service, settings)
         self._app.on_partitions_assigned.connect(self._assigned)
@@ -49,28 +72,20 @@ class Processor:
         self._handled_to: dict[TP, int] = {}
         self._last_active = time.monotonic()
         self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.assignments = 0  # when this rises, other copies may have worked on our partitions
 
-    async def run(self, handle: Handler) -> None:
-        """Process records until cancelled, or until Kafka is lost."""
-        await self._outbox.require(t for t in CATALOGUE if self._service in t.consumers + t.producers)
+    async def run(self, alongside: Sequence[Coroutine[None, None, None]]) -> None:
         for topic in self._inputs.values():
-            metrics.DEAD_LETTERS.labels(topic.stem)
-
-        async def agent(stream: StreamT[bytes]) -> None:
-            await self._consume(stream, handle)
-
-        self._app.agent(self._app.topic(*self._inputs), name=self._service)(agent)
-        tasks = [asyncio.ensure_future(work) for work in (self._run_faust(), self._watch(), self._failure)]
+            metrics.DEAD_LETTERS.labels(topic.stem)  # from 0, so that the first one shows as a rise
+        self._app.agent(self._app.topic(*self._inputs), name=self._service)(self._consume)
+        work = asyncio.gather(self._run_faust(), self._watch(), self._failure, *alongside)
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
+            await asyncio.shield(work)
         finally:
             await self._stop()
-            for task in tasks:
-                task.cancel()
+            work.cancel()
 
     async def _run_faust(self) -> None:
+        await self._outbox.require(t for t in CATALOGUE if self._service in t.consumers + t.producers)
         await self._app.start()
         while not (self._app.should_stop or self._app.crashed):
             await self._app.sleep(1)
@@ -83,17 +98,17 @@ class Processor:
         await asyncio.wait([asyncio.ensure_future(self._app.stop())], timeout=_GRACE_SECONDS)
 
     async def _assigned(self, _app: faust.App, partitions: set[TP], **_: Any) -> None:
-        self.assignments += 1
+        self._on_assignment()
         self._handled_to.clear()
         self._last_active = time.monotonic()
         HEALTH.waiting_for.discard("its input")
         log.info("partitions assigned", partitions=len(partitions))
 
-    async def _consume(self, stream: StreamT[bytes], handle: Handler) -> None:
+    async def _consume(self, stream: StreamT[bytes]) -> None:
         async for event in stream.noack().events():
             try:
                 async with self._handling:
-                    await self._handle_or_bury(event.message, handle)
+                    await self._handle_or_bury(event.message)
             except Exception as error:
                 self._failure.set_exception(error)
                 # Returning or raising would have Faust restart the agent at the record after this one.
@@ -102,11 +117,11 @@ class Processor:
             self._handled_to[event.message.tp] = event.message.offset + 1
             self._last_active = time.monotonic()
 
-    async def _handle_or_bury(self, message: Message, handle: Handler) -> None:
+    async def _handle_or_bury(self, message: Message) -> None:
         topic = self._inputs[message.topic]
         record = Record(topic, message.partition, message.offset, message.key, message.value or b"")
         try:
-            await handle(record)
+            await self._handle(record)
         except UnavailableError:
             raise
         except Exception as error:

@@ -1,7 +1,7 @@
 """Reading topics with no consumer group, and so with nothing to commit."""
 
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from datetime import datetime
 from typing import NamedTuple
 
@@ -21,48 +21,51 @@ class Record(NamedTuple):
     value: bytes
 
 
+async def follow(
+    settings: Settings, topics: Sequence[Topic], since: datetime | None = None, partition: int | None = None
+) -> AsyncGenerator[list[Record]]:
+    """Batches of records written from `since`, or from the beginning, without end.
+
+    The first empty batch comes exactly when all that was there at the start has been given. Later ones
+    mean that nothing has come for a moment.
+    """
+    by_name = {topic.name(settings): topic for topic in topics}
+    async with _consumer(settings, topics, partition) as consumer:
+
+        async def next_batch() -> list[Record]:
+            return [
+                Record(by_name[found.topic], found.partition, found.offset, found.key, found.value or b"")
+                for batch in (await consumer.getmany(timeout_ms=500)).values()
+                for found in batch
+            ]
+
+        ends = await consumer.end_offsets(list(consumer.assignment()))
+        if since:
+            firsts = await consumer.offsets_for_times(dict.fromkeys(ends, int(since.timestamp() * 1000)))
+            for part, first in firsts.items():
+                consumer.seek(part, first.offset if first else ends[part])
+        for part, end in ends.items():
+            while await consumer.position(part) < end:
+                if batch := await next_batch():
+                    yield batch
+        yield []
+        while True:
+            yield await next_batch()
+
+
 async def read_to_end(
     settings: Settings, topic: Topic, partition: int | None = None
 ) -> AsyncIterator[Record]:
     """All that a topic, or one of its partitions, holds now."""
-    async with _consumer(settings, [topic], partition) as consumer:
-        for part, end in sorted((await consumer.end_offsets(list(consumer.assignment()))).items()):
-            while await consumer.position(part) < end:
-                for found in (await consumer.getmany(part, timeout_ms=500)).get(part, []):
-                    yield Record(topic, found.partition, found.offset, found.key, found.value or b"")
-
-
-async def follow(
-    settings: Settings, topics: Sequence[Topic], since: datetime | None = None
-) -> AsyncGenerator[list[Record]]:
-    """Batches of records written from `since`, or from the beginning, without end.
-
-    An empty batch means that nothing has come for a moment. The first one means "caught up".
-    """
-    by_name = {topic.name(settings): topic for topic in topics}
-    async with _consumer(settings, topics) as consumer:
-        if since:
-            await _seek(consumer, since)
-        while True:
-            batches = await consumer.getmany(timeout_ms=500)
-            yield [
-                Record(by_name[found.topic], found.partition, found.offset, found.key, found.value or b"")
-                for batch in batches.values()
-                for found in batch
-            ]
-
-
-async def _seek(consumer: AIOKafkaConsumer, since: datetime) -> None:
-    parts = list(consumer.assignment())
-    ends = await consumer.end_offsets(parts)
-    firsts = await consumer.offsets_for_times(dict.fromkeys(parts, int(since.timestamp() * 1000)))
-    for part, first in firsts.items():
-        consumer.seek(part, first.offset if first else ends[part])
+    async with aclosing(follow(settings, [topic], partition=partition)) as batches:
+        while batch := await anext(batches):
+            for record in batch:
+                yield record
 
 
 @asynccontextmanager
 async def _consumer(
-    settings: Settings, topics: Sequence[Topic], partition: int | None = None
+    settings: Settings, topics: Sequence[Topic], partition: int | None
 ) -> AsyncIterator[AIOKafkaConsumer]:
     consumer = AIOKafkaConsumer(
         **client_options(settings), auto_offset_reset="earliest", fetch_max_wait_ms=100

@@ -1,0 +1,62 @@
+"""forecasts in, evaluations out. It also reads plays, to add finished games to the history."""
+
+import asyncio
+from contextlib import suppress
+
+import msgspec
+import structlog
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.record import Game
+from hoopcast.history import games, predictions
+from hoopcast.history.patience import PatientDatabase
+from hoopcast.settings import Settings
+from hoopcast.streaming.internal import Forecast
+from hoopcast.streaming.outbox import Outbox
+from hoopcast.streaming.plays_record import read_plays_record
+from hoopcast.streaming.processor import process
+from hoopcast.streaming.reader import Record
+from hoopcast.streaming.topics import EVALUATIONS, PLAYS
+from hoopcast_evaluator.report import report
+from hoopcast_evaluator.settle import record_forecast
+
+_HOUR = 3600
+_decode_forecast = msgspec.json.Decoder(Forecast).decode
+
+log = structlog.get_logger(__name__)
+
+
+class _Status(msgspec.Struct):
+    status: str = ""
+
+
+async def run(settings: Settings) -> None:
+    database = PatientDatabase(settings, "evaluator")
+    async with Outbox(settings) as outbox:
+
+        async def handle(record: Record) -> None:
+            if record.topic is PLAYS:
+                if final := _final_in(record):
+                    await database.run(games.add_final, final)
+            elif evaluation := await database.run(record_forecast, _decode_forecast(record.value)):
+                await outbox.send(EVALUATIONS, evaluation.game_id, [evaluation])
+                report(evaluation)
+
+        await process("evaluator", settings, outbox, handle, alongside=[_delete_old_predictions(settings)])
+
+
+def _final_in(record: Record) -> Game | None:
+    # A bad record is snapshot-state's to report.
+    with suppress(HoopcastError, msgspec.DecodeError, UnicodeError, RecursionError):
+        if msgspec.json.decode(record.value, type=_Status).status == "final":
+            game = read_plays_record(record.key, record.value)
+            return game if isinstance(game, Game) else None
+    return None
+
+
+async def _delete_old_predictions(settings: Settings) -> None:
+    database = PatientDatabase(settings, "retention")
+    while days := settings.prediction_retention_days:
+        if deleted := await database.run(predictions.delete_older_than, days):
+            log.info("deleted old predictions", games=deleted, older_than_days=days)
+        await asyncio.sleep(_HOUR)

@@ -1,0 +1,47 @@
+"""From a game's progress to its probabilities, by every model in its header."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from hoopcast.models.interface import PriorColumns
+from hoopcast.models.versions import ModelVersion
+from hoopcast.streaming.internal import FeedComparison, Forecast, ModelSeconds, Progress
+from hoopcast_predictor.updates import make_updates
+
+# Enough that a Brier score from these equals the backtest's to well within a millionth.
+_DECIMALS = 7
+
+
+def make_forecast(progress: Progress, versions: Sequence[ModelVersion], now: datetime) -> Forecast:
+    """`versions` has the default first."""
+    header = progress.header
+    priors = PriorColumns.of(header.known_prior)
+    moments = progress.moments.unpack()
+    # One call for each model, since a call costs more than its rows.
+    rows = moments.followed_by(progress.seconds.unpack()) if progress.seconds else moments
+    p_home = {version: version.p_home(rows, priors).round(_DECIMALS) for version in versions}
+
+    comparison = None
+    if feed := progress.feed_forecasts:
+        comparison = FeedComparison(feed.p_home, versions[0].p_home(feed.moments.unpack(), priors).tolist())
+
+    return Forecast(
+        game_id=progress.game_id,
+        run=progress.run,
+        header=header,
+        updates=make_updates(
+            progress, moments, {version: p[: len(moments)] for version, p in p_home.items()}, now
+        ),
+        first_second=progress.first_second,
+        seconds=[
+            ModelSeconds(
+                version.ref,
+                version.trained_on(header.known_season, header.stage, header.date),
+                p[len(moments) :].tolist(),
+            )
+            for version, p in p_home.items()
+            if progress.seconds
+        ],
+        length=progress.length,
+        feed_comparison=comparison,
+    )

@@ -1,0 +1,44 @@
+"""snapshots in; probabilities out for everyone, then forecasts for the evaluator."""
+
+from datetime import UTC, datetime
+
+import msgspec
+
+from hoopcast.models.versions import ModelVersion
+from hoopcast.settings import Settings
+from hoopcast.streaming.internal import Progress
+from hoopcast.streaming.outbox import Outbox
+from hoopcast.streaming.processor import process
+from hoopcast.streaming.reader import Record
+from hoopcast.streaming.topics import FORECASTS, PROBABILITIES
+from hoopcast.telemetry import metrics
+from hoopcast_predictor.forecast import make_forecast
+from hoopcast_predictor.shelf import Shelf
+
+_decode_progress = msgspec.json.Decoder(Progress).decode
+
+
+async def run(settings: Settings) -> None:
+    shelf = Shelf(settings)
+    async with Outbox(settings) as outbox:
+
+        async def handle(record: Record) -> None:
+            progress = _decode_progress(record.value)
+            versions = await shelf.take(progress.header.models)
+            forecast = make_forecast(progress, versions, datetime.now(UTC))
+            await outbox.send(PROBABILITIES, progress.game_id, forecast.updates)
+            if progress.events[0].kind != "heartbeat":
+                _measure(progress, versions)
+                await outbox.send(FORECASTS, progress.game_id, [forecast])
+
+        await process("predictor", settings, outbox, handle, alongside=[shelf.stock_promoted()])
+
+
+def _measure(progress: Progress, versions: list[ModelVersion]) -> None:
+    if progress.received_at:
+        seconds = (datetime.now(UTC) - progress.received_at).total_seconds()
+        metrics.END_TO_END_SECONDS.labels(progress.header.origin).observe(seconds)
+    metrics.MODEL_VERSION.clear()
+    for version in versions:
+        role = "default" if version is versions[0] else "challenger"
+        metrics.MODEL_VERSION.labels(version.name, version.version, role).set(1)

@@ -1,0 +1,41 @@
+"""plays in, snapshots out."""
+
+from collections import Counter
+
+from hoopcast.settings import Settings
+from hoopcast.streaming.outbox import Outbox
+from hoopcast.streaming.plays_record import read_plays_record
+from hoopcast.streaming.processor import process
+from hoopcast.streaming.reader import Record
+from hoopcast.streaming.topics import SNAPSHOTS
+from hoopcast.telemetry import metrics
+from hoopcast_snapshot_state.advance import Step, advance
+from hoopcast_snapshot_state.memory import Memory
+
+
+async def run(settings: Settings) -> None:
+    async with Outbox(settings) as outbox:
+        memory = Memory(settings, outbox)
+
+        async def handle(record: Record) -> None:
+            game = read_plays_record(record.key, record.value)
+            key = f"{game.run}/{game.game_id}".encode()
+            step = advance(await memory.recall(record.partition, key), game)
+            # Output first: a crash between the two then repeats it, where the other order would lose it.
+            if step.progress:
+                await outbox.send(SNAPSHOTS, game.game_id, [step.progress])
+            if step.state:
+                await memory.remember(record.partition, key, step.state)
+            _count(step)
+
+        await process("snapshot-state", settings, outbox, handle, on_assignment=memory.forget)
+
+
+def _count(step: Step) -> None:
+    if step.ignored_because:
+        metrics.RECORDS_IGNORED.labels(step.ignored_because).inc()
+    metrics.IMPOSSIBLE_PLAYS.inc(step.impossible_plays)
+    for kind, events in Counter(
+        event.kind for event in (step.progress.events if step.progress else ())
+    ).items():
+        metrics.EVENTS.labels(kind).inc(events)

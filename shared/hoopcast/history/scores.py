@@ -1,0 +1,66 @@
+"""Each game's scores, and the rolling scores of a run."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from math import inf, sqrt
+
+from scipy.special import stdtrit
+
+from hoopcast.history.connection import Connection
+from hoopcast.history.predictions import RunGame
+from hoopcast.streaming.messages import Interval, ModelScore, RollingScore
+
+
+def replace_scores(connection: Connection, game: RunGame, scores: Sequence[ModelScore]) -> None:
+    """Make these the game's only scores in its run, whichever provider it was scored from before."""
+    matchup = game.game_id
+    if game.origin == "live" and game.date:
+        matchup = " ".join([str(game.date), *sorted([game.home_team, game.away_team])])
+    connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s), hashtext(%s))", [game.run, matchup])
+    # A copy that cannot be scored takes away only its own earlier score.
+    connection.execute(
+        "DELETE FROM scores WHERE run = %s AND matchup = %s AND (%s OR game_id = %s)",
+        [game.run, matchup, bool(scores), game.game_id],
+    )
+    rows = {}
+    for score in scores:
+        name, _, version = score.model.partition(":")
+        label = score.model if name in rows else name
+        rows[label] = (
+            *(game.run, matchup, label, version or None, game.game_id, game.date, game.season),
+            *(score.brier, score.log_loss, score.default_brier, score.trained_on_game),
+        )
+    connection.cursor().executemany(f"INSERT INTO scores VALUES ({', '.join(['%s'] * 11)})", rows.values())
+
+
+def rolling_scores(connection: Connection, run: str) -> tuple[datetime, list[RollingScore]]:
+    """The run's rolling scores, and a time before which every score that was stored is in them."""
+    [(now,)] = connection.execute("SELECT now()")
+    rows = connection.execute(
+        """SELECT model, "window", games, games_trained_on, brier, brier_sd, log_loss, log_loss_sd,
+            versus_default, versus_default_sd
+        FROM rolling_scores WHERE run = %s ORDER BY model, games, "window" """,
+        [run],
+    )
+    return now, [
+        RollingScore(
+            model,
+            window,
+            games,
+            trained_on,
+            brier=_interval(games, *moments[0:2], least=0, most=1),
+            log_loss=_interval(games, *moments[2:4], least=0),
+            versus_default=_interval(games, *moments[4:6], least=-1, most=1),
+        )
+        for model, window, games, trained_on, *moments in rows
+    ]
+
+
+def _interval(
+    games: int, mean: float, deviation: float | None, *, least: float, most: float = inf
+) -> Interval:
+    """Student's 95% interval for a mean over games, kept to the values that the score can take."""
+    if deviation is None:
+        return Interval(mean, None, None)
+    margin = float(stdtrit(games - 1, 0.975)) * deviation / sqrt(games)
+    return Interval(mean, max(mean - margin, least), min(mean + margin, most))
