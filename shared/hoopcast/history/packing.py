@@ -71,7 +71,8 @@ def _unpack_column(name: str, cells: Sequence[Cell], counts: Sequence[int]) -> p
     column = pl.Series(name, values)
     if name not in _NEVER_BLANK:
         column = column.set(column == _BLANK, None)
-    return column.cast(PLAYS[name])
+    kind = PLAYS[name]
+    return column.cast(pl.UInt8).cat.to(kind) if isinstance(kind, pl.Enum) else column.cast(kind)
 
 
 def _pack_column(column: pl.Series, spans: list[tuple[int, int]]) -> Iterator[Cell]:
