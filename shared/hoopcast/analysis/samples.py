@@ -36,6 +36,7 @@ class Sample:
     games: pl.DataFrame  # a row for each game of `season`, with its prior
     season: Season
     left_out: int  # finished games whose plays are missing or cut short
+    looks_ahead: bool = False  # its priors know how the season ended
 
 
 def sample_of(name: str, games: pl.DataFrame, plays: pl.DataFrame) -> Sample | None:

@@ -28,7 +28,7 @@ class Blend:
     def __call__(
         self, estimate: Floats, expected_margin: Floats, seconds_left: Floats, lead: Floats
     ) -> Floats:
-        """The pregame probability has all the weight at tip-off, and loses it as time passes or a lead grows."""
+        """The pregame probability has all the weight at tip-off, and less as time passes or a lead grows."""
         pregame = 1 / (1 + np.exp(-self.log_odds_per_point * expected_margin))
         weight = (seconds_left / clock.REGULATION) ** self.time_power * np.exp(
             -np.square(lead / self.lead_scale)

@@ -50,8 +50,15 @@ class Choice:
         return cls(name, version or None, dict(_option(name, setting) for setting in settings))
 
     def __str__(self) -> str:
-        ref = f"{self.name}:{self.version}" if self.version else self.name
-        return ",".join([ref, *(f"{option}={value}" for option, value in self.options.items())])
+        name = f"{self.name}:{self.version}" if self.version else self.name
+        return ",".join([name, *(f"{option}={value}" for option, value in self.options.items())])
+
+    @property
+    def ref(self) -> str:
+        """For finding a version that is already trained."""
+        if self.options:
+            raise HoopcastError(f"{self}: options are for training, with `train` or `backtest --train`")
+        return str(self)
 
     def fit(self, seasons: Sequence[Season]) -> Model:
         if self.version:

@@ -69,7 +69,7 @@ def shipped(name: str) -> ModelVersion:
     """The version that comes with the package, fitted on real seasons."""
     model_class(name)
     if name not in SHIPPED:
-        raise HoopcastError(f"{name} does not come trained: run `hoopcast train --model {name}` first")
+        raise HoopcastError(f"{name} does not come trained: `hoopcast train --model {name}` makes a version")
     return ModelVersion.from_bytes(
         (resources.files("hoopcast.models") / f"shipped/{name}.model").read_bytes()
     )

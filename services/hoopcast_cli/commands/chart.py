@@ -1,0 +1,86 @@
+"""`hoopcast chart`: one game's win probability, as a picture."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import polars as pl
+from cyclopts import Parameter
+
+from hoopcast.analysis.charts import game_curve
+from hoopcast.analysis.probabilities import probabilities
+from hoopcast.drafts import replacing
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import Archive
+from hoopcast.history import games as stored_games
+from hoopcast.models.registry import DEFAULT
+from hoopcast.priors import PriorChoice
+from hoopcast.settings import Settings
+from hoopcast_cli.forecasting import find_version, read_files
+from hoopcast_cli.local.database import database
+from hoopcast_cli.output import progress
+
+_FORMATS = (".png", ".svg", ".pdf")
+
+
+def chart(
+    game: str,
+    /,
+    *paths: Path,
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    model: Sequence[str] = (DEFAULT,),
+    prior: PriorChoice = "line",
+) -> None:
+    """Draw one game's win probability.
+
+    Parameters
+    ----------
+    game
+        A game's id, or a file that holds one game.
+    paths
+        Files or folders to read in place of the history: plays, and any game logs and betting lines.
+    output
+        The .png, .svg or .pdf file to write. The game's id with .png, if left out.
+    model
+        NAME or NAME:VERSION. Repeat it for a curve from each.
+    prior
+        The best pregame source to use.
+    """
+    output = output or Path(f"{Path(game).stem}.png")
+    if output.suffix.lower() not in _FORMATS:
+        raise HoopcastError(f"cannot tell what to draw in {output}: end its name in {', '.join(_FORMATS)}")
+    versions = [find_version(each) for each in model]
+    if Path(game).is_file():
+        known = read_files([Path(game), *paths], output)
+        archive = _only_game(known, game)
+    elif paths:
+        known = read_files(paths, output)
+        archive = _with_id(known, game, "those files")
+    else:
+        archive, known = _from_history(game)
+    curves = {each.ref: pl.concat(probabilities(archive, known, each, prior, "second")) for each in versions}
+    with replacing(output) as draft:
+        game_curve(curves).savefig(draft, dpi=150)
+    progress.print(f"Wrote {output}.", soft_wrap=True)
+
+
+def _only_game(archive: Archive, file: str) -> Archive:
+    if (games := archive.plays["game_id"].n_unique()) > 1:
+        raise HoopcastError(f"{file} has {games:,} games: pick one with `hoopcast chart GAME_ID {file}`")
+    return archive
+
+
+def _with_id(archive: Archive, game_id: str, place: str) -> Archive:
+    """Spreadsheets drop the zeros that the NBA's ids begin with."""
+    found = archive.where(pl.col("game_id").is_in([game_id, game_id.zfill(10)]))
+    if found.games.is_empty():
+        raise HoopcastError(f"{game_id!r} is neither a file nor a game in {place}")
+    return found
+
+
+def _from_history(game_id: str) -> tuple[Archive, Archive]:
+    """The game, and all that is known of the others."""
+    with database(Settings.from_environment()) as connection:
+        known = stored_games.load(connection, plays="none")
+        season = _with_id(known, game_id, "the history").games["season"][0]
+        return _with_id(stored_games.load(connection, [season]), game_id, "the history"), known

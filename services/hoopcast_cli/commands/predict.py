@@ -1,0 +1,46 @@
+"""`hoopcast predict`: files of plays in, a file of probabilities out."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from hoopcast.analysis.export import writer_for
+from hoopcast.analysis.probabilities import Every, probabilities
+from hoopcast.drafts import replacing
+from hoopcast.models.registry import DEFAULT
+from hoopcast.priors import PriorChoice
+from hoopcast_cli.forecasting import find_version, read_files
+from hoopcast_cli.output import progress
+
+
+def predict(
+    paths: list[Path],
+    /,
+    *,
+    output: Annotated[Path, Parameter(alias="-o")],
+    model: str = DEFAULT,
+    every: Every = "play",
+    prior: PriorChoice = "line",
+) -> None:
+    """Turn files of plays into probabilities, with no server.
+
+    Parameters
+    ----------
+    paths
+        Files or folders of play-by-play, and any game logs and betting lines that go with it.
+    output
+        The .csv or .parquet file to write.
+    model
+        NAME or NAME:VERSION. One that is not shipped is read from the history.
+    every
+        A row for every play, or for every second.
+    prior
+        The best pregame source to use. A game with no line gets the rating, and with no rating, home court.
+    """
+    write, version = writer_for(output), find_version(model)
+    archive = read_files(paths, output)
+    with replacing(output) as draft:
+        write(probabilities(archive, archive, version, prior, every), draft)
+    games = archive.plays["game_id"].n_unique()
+    progress.print(f"Wrote {output}: {games:,} game{'s' * (games != 1)}, by {version.ref}.", soft_wrap=True)

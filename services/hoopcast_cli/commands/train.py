@@ -1,0 +1,66 @@
+"""`hoopcast train`: fit a model on the history, and keep it as a version."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from hoopcast.analysis.samples import Selection
+from hoopcast.analysis.stored import load_samples
+from hoopcast.analysis.training import fit_and_score
+from hoopcast.drafts import replacing
+from hoopcast.game.seasons import describe_seasons, parse_seasons
+from hoopcast.history import games, models
+from hoopcast.models.registry import DEFAULT, Choice
+from hoopcast.priors import PriorChoice
+from hoopcast.settings import Settings
+from hoopcast_cli.local.database import database
+from hoopcast_cli.output import print_json, results
+
+
+def train(
+    *,
+    seasons: str,
+    model: str = DEFAULT,
+    prior: PriorChoice = "line",
+    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    json: bool = False,
+) -> None:
+    """Fit a model on the history's regular-season games, and store it as a version.
+
+    Parameters
+    ----------
+    seasons
+        One season, like 2016-17, or a range, like 2000-01:2015-16.
+    model
+        NAME, with any options after commas, like snapshot,neighbours=2.
+    prior
+        The best pregame source to train with.
+    output
+        Write the version to this file in place of storing it.
+    json
+        Print JSON in place of text.
+    """
+    choice, selection = Choice.parse(model), Selection(parse_seasons(seasons))
+    with database(Settings.from_environment()) as connection:
+        samples = load_samples(connection, games.load(connection, plays="none"), selection, prior)
+        version = fit_and_score(choice, samples)
+        if output:
+            with replacing(output) as draft:
+                draft.write_bytes(version.to_bytes())
+        else:
+            models.save(connection, version)
+
+    used, left_out = sum(each.games.height for each in samples), sum(each.left_out for each in samples)
+    if json:
+        about = {"ref": version.ref, "seasons": version.seasons, "options": version.options}
+        print_json(about | {"games": used, "left_out": left_out, "scores": version.scores})
+        return
+    lines = [f"Trained {version.ref} on {used:,} games of {describe_seasons(version.seasons)}."]
+    if left_out:
+        lines.append(f"Games left out because their plays are missing or cut short: {left_out:,}.")
+    if version.scores:
+        scores = ", ".join(f"{measure} {value:.4f}" for measure, value in version.scores.items())
+        lines.append(f"With {version.seasons[-1]} held out: {scores}.")
+    lines.append(f"Wrote {output}." if output else f"To run it live: hoopcast models promote {version.ref}")
+    results.print(*lines, sep="\n", soft_wrap=True)

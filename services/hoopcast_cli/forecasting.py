@@ -1,0 +1,38 @@
+"""What `predict` and `chart` share: finding a model and reading files, with no needless server."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import Archive
+from hoopcast.models.registry import Choice
+from hoopcast.models.versions import SHIPPED, ModelVersion, shipped
+from hoopcast.settings import Settings
+from hoopcast.sources.files import read_each
+from hoopcast.sources.merge import merge
+from hoopcast_cli.output import printable, progress
+
+
+def find_version(model: str) -> ModelVersion:
+    """A shipped model's bare name means the shipped version. Any other comes from the history."""
+    choice = Choice.parse(model)
+    if choice.name in SHIPPED and choice.ref in (choice.name, shipped(choice.name).ref):
+        return shipped(choice.name)
+
+    from hoopcast.history import models
+    from hoopcast_cli.local.database import database
+
+    with database(Settings.from_environment()) as connection:
+        return models.load(connection, choice.ref)
+
+
+def read_files(paths: Sequence[Path], output: Path) -> Archive:
+    """Merge the files, saying what was repaired or set aside. `output` must not be one of them."""
+    archives = []
+    for reading in read_each(paths):
+        if reading.format and output.exists() and output.samefile(reading.path):
+            raise HoopcastError(f"{output} is one of the inputs: choose another name for the output")
+        for note in reading.notes:
+            progress.print(printable(f"{reading.path}: {note}"), soft_wrap=True)
+        archives.append(reading.archive)
+    return merge(archives)

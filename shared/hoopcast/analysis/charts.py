@@ -1,0 +1,115 @@
+"""The figures of `chart` and of the report."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from hoopcast.analysis.scorecards import Scorecard
+from hoopcast.game import clock
+from hoopcast.game.arrays import Floats
+
+_WIDE, _HALF = (10, 4.6), (5.4, 4.2)
+_GUIDE = "#8a8f98"
+
+
+def game_curve(curves: Mapping[str, pl.DataFrame]) -> Figure:
+    """One game's table of probabilities from each model, above the lead."""
+    game = next(iter(curves.values()))
+    end = game.row(-1, named=True)
+    figure = Figure(figsize=_WIDE, layout="constrained")
+    chance, lead = figure.subplots(2, sharex=True, height_ratios=[3, 1])
+    for model, curve in curves.items():
+        chance.step(curve["elapsed"], curve["p_home"], where="post", label=model, linewidth=1.3)
+    chance.axhline(0.5, color=_GUIDE, linewidth=0.8)
+    chance.set_ylim(-0.02, 1.02)
+    chance.yaxis.set_major_formatter(PercentFormatter(1))
+    chance.set_ylabel(f"Chance that {end['home_team']} wins", parse_math=False)
+    chance.set_title(_scoreline(end), loc="left", parse_math=False)
+    chance.legend(frameon=False)
+    margin = game["home_score"] - game["away_score"]
+    lead.fill_between(game["elapsed"], margin, step="post", color=_GUIDE, alpha=0.6, linewidth=0)
+    lead.set_ylabel(f"{end['home_team']} lead", parse_math=False)
+    lead.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    for axes in chance, lead:
+        _plain(axes)
+        _mark_periods(axes, max(end["period"], clock.QUARTERS))
+    return figure
+
+
+def brier_by_second(cards: Mapping[str, Scorecard]) -> Figure:
+    figure, axes = _figure(_HALF, "", "Brier")
+    for model, card in cards.items():
+        axes.plot(card.errors_by_second / card.games.height, label=model, linewidth=1.1)
+    _mark_periods(axes, clock.QUARTERS)
+    axes.set_ylim(bottom=0)
+    axes.legend(frameon=False)
+    return figure
+
+
+def reliability_diagram(cards: Mapping[str, Scorecard]) -> Figure:
+    figure, axes = _figure(_HALF, "Forecast for the home team", "Share that the home team won")
+    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=0.8, linestyle="--")
+    for model, card in cards.items():
+        axes.plot(*card.reliability.curve(), label=model, marker="o", markersize=4, linewidth=1.1)
+    axes.legend(frameon=False)
+    return figure
+
+
+def box_plots(briers: Mapping[str, Floats]) -> Figure:
+    figure, axes = _figure((_WIDE[0], 1 + 0.5 * len(briers)), "A game's Brier", "")
+    axes.boxplot(
+        list(briers.values()),
+        tick_labels=list(briers),
+        orientation="horizontal",
+        widths=0.6,
+        medianprops={"color": "black"},
+        flierprops={"markersize": 3, "markeredgecolor": _GUIDE},
+    )
+    axes.invert_yaxis()
+    return figure
+
+
+def briers_by(
+    label: str, briers: Mapping[str, Mapping[int, float] | Mapping[str, float]], colours: list[str]
+) -> Figure:
+    """A line for each model, in its colour from the other figures, whose models are `colours`."""
+    figure, axes = _figure(_HALF, label, "Brier")
+    for model, points in briers.items():
+        colour = f"C{colours.index(model)}"
+        axes.plot(list(points), list(points.values()), label=model, color=colour, marker="o", markersize=4)
+        axes.set_xticks(list(points))
+        axes.tick_params(axis="x", labelrotation=90 if len(points) > 8 else 0)
+    axes.legend(frameon=False)
+    return figure
+
+
+def _figure(size: tuple[float, float], across: str, up: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=size, layout="constrained")
+    return figure, _plain(figure.add_subplot(xlabel=across, ylabel=up))
+
+
+def _plain(axes: Axes) -> Axes:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(color=_GUIDE, alpha=0.25, linewidth=0.6)
+    return axes
+
+
+def _mark_periods(axes: Axes, periods: int) -> None:
+    """A line between periods, and each one's name under its middle."""
+    ends = clock.PERIOD_END[: periods + 1]
+    names = [clock.describe(period, 0).split()[0] for period in range(1, periods + 1)]
+    axes.set_xticks(ends, [""] * len(ends))
+    axes.set_xticks(ends[1:] - np.diff(ends) / 2, names, minor=True)
+    axes.tick_params(axis="x", which="minor", length=0)
+    axes.set_xlim(0, ends[-1] + 10)
+
+
+def _scoreline(end: Mapping[str, Any]) -> str:
+    when = "final" if end["status"] == "final" else clock.describe(end["period"], end["clock"])
+    score = f"{end['away_team']} {end['away_score']} at {end['home_team']} {end['home_score']}, {when}"
+    return f"{score} ({end['date'] or end['game_id']})"

@@ -1,0 +1,113 @@
+"""A table of win probabilities for the games of an archive, finished or not."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args
+
+import numpy as np
+import polars as pl
+
+from hoopcast.analysis.samples import prior_columns
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import SIDE, Archive
+from hoopcast.game.clock import QUARTERS
+from hoopcast.game.plays import SIDE_OF
+from hoopcast.game.seconds import every_second
+from hoopcast.game.snapshots import TIP_OFF, Snapshots
+from hoopcast.models.registry import DEFAULT
+from hoopcast.models.versions import ModelVersion, shipped
+from hoopcast.priors import PriorChoice, priors_for
+from hoopcast.sources.files import read, read_table
+from hoopcast.sources.merge import merge
+
+Every = Literal["play", "second"]
+
+COLUMNS = (
+    *("game_id", "date", "home_team", "away_team", "status", "period", "clock", "elapsed"),
+    *("home_score", "away_score", "possession", "p_home", "p_change", "provider_p_home", "play_id", "text"),
+    *("prior", "expected_margin", "model"),
+)
+
+_OF_A_MOMENT = ("game", "play", "period", "clock", "elapsed", "home_score", "away_score", "possession")
+_GAMES_AT_ONCE = 200
+_FINISHED = (pl.col("home_score") != pl.col("away_score")).fill_null(False)
+
+
+def win_probabilities(
+    *plays: str | os.PathLike[str] | pl.DataFrame,
+    model: str | ModelVersion = DEFAULT,
+    prior: PriorChoice = "line",
+    every: Every = "play",
+) -> pl.DataFrame:
+    """The table that `hoopcast predict` writes, for play-by-play and any game logs and lines given with it.
+
+    Each is a file, a folder or a polars DataFrame, in any layout that `hoopcast history import` reads.
+    """
+    for name, value, allowed in ("prior", prior, get_args(PriorChoice)), ("every", every, get_args(Every)):
+        if value not in allowed:
+            raise HoopcastError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
+    version = shipped(model) if isinstance(model, str) else model
+    archive = merge(
+        [read_table(each) if isinstance(each, pl.DataFrame) else read([Path(each)]) for each in plays]
+    )
+    return pl.concat(probabilities(archive, archive, version, prior, every))
+
+
+def probabilities(
+    archive: Archive, known: Archive, version: ModelVersion, prior: PriorChoice, every: Every
+) -> Iterator[pl.DataFrame]:
+    """The games of `archive` that have plays, some at a time, with priors from what is `known`."""
+    games = archive.games.filter(pl.col("game_id").is_in(archive.plays["game_id"].unique().implode()))
+    if games.is_empty():
+        raise HoopcastError(
+            "there are no plays to forecast: give play-by-play, with any logs and lines beside it"
+        )
+    games = games.hstack(priors_for(games, known, prior)).sort("date", "game_id", nulls_last=True)
+    for batch in games.iter_slices(_GAMES_AT_ONCE):
+        plays = archive.plays.filter(pl.col("game_id").is_in(batch["game_id"].implode()))
+        rows = forecast(batch, Archive(batch, plays).fold(), version, every)
+        latest_play = plays.select(
+            pl.col("text", "provider_p_home").gather(rows["play"]), play_id=pl.col("id").gather(rows["play"])
+        )
+        yield rows.hstack(latest_play).select(COLUMNS)
+
+
+def forecast(games: pl.DataFrame, folded: Snapshots, version: ModelVersion, every: Every) -> pl.DataFrame:
+    """Each game from its tip-off and, if it is over, to a row with the result. `games` carry their priors."""
+    moments = folded if every == "play" else _known_seconds(folded, games)
+    live = pl.DataFrame(
+        {name: getattr(moments, name) for name in _OF_A_MOMENT}
+        | {"p_home": version.p_home(moments, prior_columns(games))}
+    ).with_columns(
+        pl.col("play").replace(TIP_OFF, None),
+        pl.col("possession").replace_strict(SIDE_OF, return_dtype=SIDE),
+        status=pl.lit("live"),
+    )
+    rows = pl.concat([live, _finals(folded, games)], how="diagonal_relaxed").sort("game", maintain_order=True)
+    about = games.select("game_id", "date", "home_team", "away_team", "expected_margin", prior="source")
+    return rows.hstack(about[rows["game"]]).with_columns(
+        p_change=pl.col("p_home").diff().over("game").fill_null(0), model=pl.lit(version.ref)
+    )
+
+
+def _known_seconds(folded: Snapshots, games: pl.DataFrame) -> Snapshots:
+    """Not those after an unfinished game's latest play, nor those before a record that starts late."""
+    so_far = folded.elapsed[folded.last_rows].astype(np.intp) + 1
+    finished = games.select(_FINISHED).to_series().to_numpy()
+    seconds = every_second(folded, np.where(finished, folded.lengths, np.minimum(so_far, folded.lengths)))
+    has_first_quarter = np.isin(seconds.game, folded.game[(folded.period == 1) & (folded.play != TIP_OFF)])
+    return seconds[has_first_quarter | (seconds.play != TIP_OFF)]
+
+
+def _finals(folded: Snapshots, games: pl.DataFrame) -> pl.DataFrame:
+    return games.select(
+        "home_score",
+        "away_score",
+        game=pl.int_range(pl.len(), dtype=pl.Int32),
+        status=pl.lit("final"),
+        period=np.maximum(folded.period[folded.last_rows], QUARTERS),
+        clock=0.0,
+        elapsed=folded.lengths.astype(np.float64),
+        p_home=(pl.col("home_score") > pl.col("away_score")).cast(pl.Float64),
+    ).filter(_FINISHED)
