@@ -24,7 +24,7 @@ class Shelf:
         self._versions = {key: shipped(name) for name in SHIPPED for key in (name, shipped(name).ref)}
 
     async def take(self, refs: Sequence[str]) -> list[ModelVersion]:
-        """The versions named, each once, or the shipped ones for none. Waits for Postgres, never substitutes."""
+        """The versions named, or the shipped ones for none. It waits for Postgres, and never substitutes."""
         for ref in refs:
             if ref not in self._versions:
                 self._versions[ref] = await self._load(ref)

@@ -115,7 +115,8 @@ def swings(connection: Connection, game: RunGame) -> Swings:
     """How the probability moved over the game's plays."""
     plays = "FROM run_updates WHERE run_game = %s AND kind = 'play'"
     [(total, lowest, highest)] = connection.execute(
-        f"SELECT coalesce(sum(abs(p_change)), 0), coalesce(min(p_home), 0.5), coalesce(max(p_home), 0.5) {plays}",
+        f"""SELECT coalesce(sum(abs(p_change)), 0), coalesce(min(p_home), 0.5), coalesce(max(p_home), 0.5)
+        {plays}""",
         [game.id],
     )
     biggest = connection.execute(
@@ -128,7 +129,8 @@ def swings(connection: Connection, game: RunGame) -> Swings:
 def delete_older_than(connection: Connection, days: int) -> int:
     """Delete the games last updated more than `days` ago, and return how many. Their scores stay."""
     return connection.execute(
-        """WITH old AS (SELECT id FROM run_games WHERE updated_at < now() - make_interval(days => %s) FOR UPDATE),
+        """WITH
+            old AS (SELECT id FROM run_games WHERE updated_at < now() - make_interval(days => %s) FOR UPDATE),
             updates AS (DELETE FROM run_updates WHERE run_game IN (SELECT id FROM old)),
             seconds AS (DELETE FROM closed_seconds WHERE run_game IN (SELECT id FROM old))
         DELETE FROM run_games WHERE id IN (SELECT id FROM old)""",

@@ -32,8 +32,8 @@ def unreachable(settings: Settings, cause: BaseException) -> UnavailableError:
     )
 
 
-def missing_topic(name: str) -> HoopcastError:
-    return HoopcastError(f"the topic {name} does not exist: run `hoopcast migrate`")
+def missing_topic(name: str) -> UnavailableError:
+    return UnavailableError(f"the topic {name} does not exist: run `hoopcast migrate`")
 
 
 def _tls_context(settings: Settings) -> ssl.SSLContext:

@@ -41,7 +41,7 @@ async def process(
     on_assignment: Callable[[], None] = lambda: None,
     alongside: Sequence[Coroutine[None, None, None]] = (),
 ) -> None:
-    """Hand the service's input to `handle`, one record at a time and in each partition's order, until cancelled.
+    """Hand the service's input to `handle`, a record at a time in each partition's order, until cancelled.
 
     If `handle` raises `UnavailableError`, so does this, and the record comes again after a restart. Any other
     exception makes a dead letter. After `on_assignment`, other copies may have worked on our partitions.
@@ -109,8 +109,10 @@ class _Processor:
             try:
                 async with self._handling:
                     await self._handle_or_bury(event.message)
-            except Exception as error:
-                self._failure.set_exception(error)
+            except (Exception, asyncio.CancelledError) as error:
+                if self._app.should_stop:
+                    raise
+                self._failure.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
                 # Returning or raising would have Faust restart the agent at the record after this one.
                 await asyncio.Event().wait()
             event.ack()

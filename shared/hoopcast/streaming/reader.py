@@ -1,12 +1,13 @@
 """Reading topics with no consumer group, and so with nothing to commit."""
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from datetime import datetime
 from typing import NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError
+from aiokafka.errors import KafkaError, UnknownTopicOrPartitionError
 
 from hoopcast.settings import Settings
 from hoopcast.streaming.connection import client_options, missing_topic, unreachable
@@ -67,20 +68,21 @@ async def read_to_end(
 async def _consumer(
     settings: Settings, topics: Sequence[Topic], partition: int | None
 ) -> AsyncIterator[AIOKafkaConsumer]:
+    names = [topic.name(settings) for topic in topics]
     consumer = AIOKafkaConsumer(
         **client_options(settings), auto_offset_reset="earliest", fetch_max_wait_ms=100
     )
+    if partition is None:
+        consumer.subscribe(names)  # with no group, this takes every partition
+    else:
+        consumer.assign([TopicPartition(name, partition) for name in names])
     try:
         await consumer.start()
-        parts = []
-        for name in (topic.name(settings) for topic in topics):
-            numbers = consumer.partitions_for_topic(name)
-            if not numbers:
-                raise missing_topic(name)
-            parts += [TopicPartition(name, number) for number in numbers if partition in (None, number)]
-        consumer.assign(parts)
         yield consumer
+    except UnknownTopicOrPartitionError:
+        raise missing_topic(" or ".join(names)) from None
     except KafkaError as error:
         raise unreachable(settings, error) from None
     finally:
-        await consumer.stop()
+        # In a task of its own, because `stop` can leak the cancellation of its helpers.
+        await asyncio.wait([asyncio.create_task(consumer.stop())], timeout=2)

@@ -45,7 +45,7 @@ HEALTH = Health()
 
 
 class _Handler(MetricsHandler):
-    def do_GET(self) -> None:
+    def do_GET(self) -> None:  # noqa: N802
         checks = {"/health/live": HEALTH.liveness_problem, "/health/ready": HEALTH.readiness_problem}
         if self.path not in checks:
             super().do_GET()

@@ -16,10 +16,10 @@ def configure_logs(service: str, settings: Settings) -> None:
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             processors=[
+                structlog.stdlib.add_logger_name,
                 structlog.stdlib.ProcessorFormatter.remove_processors_meta,
                 lambda _logger, _method, line: {"service": service, **line},
                 structlog.stdlib.add_log_level,
-                structlog.stdlib.add_logger_name,
                 structlog.processors.TimeStamper(fmt="iso"),
                 structlog.processors.format_exc_info,
                 structlog.processors.JSONRenderer(),
