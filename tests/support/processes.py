@@ -26,7 +26,7 @@ def serving(settings, *names, instance="test"):
     finally:
         for service in services.values():
             service.process.kill()
-            print(service.process.failure("was ended by the test"))
+            print(service.process.log.read_text()[-5000:])
 
 
 def eventually(probe, seconds=90):

@@ -84,8 +84,11 @@ def _run(settings: Settings, planner: Planner | None, title: str, exit_when_done
         watch = Watch(pipeline, title, console)
         try:
             watch.until_done()
-        finally:
-            _report(watch.board.summary(), json)
+        except KeyboardInterrupt:
+            with suppress(OSError):  # The terminal may be gone.
+                _report(watch.board.summary(), json)
+            raise
+        _report(watch.board.summary(), json)
         if exit_when_done:
             return
         console.print("Every game is over. The page and the topics stay up until Ctrl-C.")

@@ -10,7 +10,7 @@ Handler = Callable[[int, FrameType | None], object]
 
 @contextmanager
 def sure_cleanup() -> Iterator[ExitStack]:
-    """SIGTERM and a closed terminal end the block as Ctrl-C does, and none cuts the stack's callbacks short."""
+    """SIGTERM and a closed terminal end the block as Ctrl-C does, and none cuts the clean-up short."""
     with _handled_by(_ignore), ExitStack() as cleanup, _handled_by(_interrupt):
         yield cleanup
 

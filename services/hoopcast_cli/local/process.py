@@ -66,7 +66,7 @@ class Process:
 
     def failure(self, what: str) -> HoopcastError:
         with self.log.open(errors="replace") as log:
-            ending = "".join(deque(log, maxlen=12)).rstrip()
+            ending = "\n".join(line.rstrip()[:300] for line in deque(log, maxlen=6))
         return HoopcastError(f"{self.name} {what}. Its log, {self.log}, ends:\n{ending}")
 
     def send(self, number: signal.Signals, *, children: bool = False) -> None:

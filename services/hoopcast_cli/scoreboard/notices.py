@@ -12,7 +12,7 @@ _FRAME = {"service", "logger", "level", "timestamp", "event", "exception"}
 
 
 class Notices:
-    """hoopcast's own warnings and errors, and all that ingest says of today's games. Repeats are held back."""
+    """Our own warnings and errors, and all that ingest says of today's games. Repeats are held back."""
 
     def __init__(self, logs: list[Path]) -> None:
         self._read_to = {log: log.stat().st_size for log in logs}
