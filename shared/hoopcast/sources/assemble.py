@@ -3,55 +3,115 @@
 import polars as pl
 
 from hoopcast.game import clock
-from hoopcast.game.archive import GAMES, PLAYERS, PLAYS, Archive
+from hoopcast.game.archive import BOX_SCORES, GAMES, PLAYERS, PLAYS, Archive
 from hoopcast.game.plays import Kind
+from hoopcast.game.record import Stage
 from hoopcast.sources.notes import Notes
 
 _DEFAULTS = {"kind": Kind.OTHER.value, "points": 0, "shot_value": 0, "free_throws_left": 0, "text": ""}
-_PEOPLE = ("player", "second_player", "third_player")
+_LIMITS = {
+    **dict.fromkeys(["player", "second_player", "third_player"], (1, 2**31 - 1)),
+    **dict.fromkeys(["home_score", "away_score"], (0, 999)),
+    "points": (0, 9),
+    "shot_value": (0, 3),
+    "provider_p_home": (0, 1),
+}
+_DONE_BY_A_PLAYER = [Kind.SHOT, Kind.FREE_THROW, Kind.REBOUND, Kind.TURNOVER, Kind.FOUL, Kind.SHOOTING_FOUL]
 
 
 def conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """The schema's columns, null where `rows` has none or a value does not fit."""
-    return rows.select(
-        (pl.col(name) if name in rows else pl.lit(None)).cast(dtype, strict=False).alias(name)
+    return pl.DataFrame(
+        rows[name].cast(dtype, strict=False)
+        if name in rows
+        else pl.Series(name, dtype=dtype).clear(rows.height)
         for name, dtype in schema.items()
     )
 
 
-def kind_when(*rules: tuple[pl.Expr, Kind]) -> pl.Expr:
-    """The kind of the first rule that holds."""
-    return pl.coalesce(pl.when(holds).then(pl.lit(kind.value, PLAYS["kind"])) for holds, kind in rules)
-
-
-def side_of(team: str | pl.Expr, home: str = "home_team", away: str = "away_team") -> pl.Expr:
+def side_of(team: str, home: str = "home_team", away: str = "away_team") -> pl.Expr:
     """A team of neither side gives null."""
-    team = pl.col(team) if isinstance(team, str) else team
-    return pl.when(team == pl.col(home)).then(pl.lit("home")).when(team == pl.col(away)).then(pl.lit("away"))
+    at_home, visiting = pl.col(team) == pl.col(home), pl.col(team) == pl.col(away)
+    return pl.when(at_home).then(pl.lit("home")).when(visiting).then(pl.lit("away"))
 
 
-def assemble(games: pl.DataFrame, plays: pl.DataFrame, players: pl.DataFrame, notes: Notes) -> Archive:
-    """Games with no score of their own are settled from their plays, if those reach the final horn."""
-    games = notes.set_aside(
-        conform(games, GAMES), pl.col("home_team") == pl.col("away_team"), "games without two teams"
+def game_length(periods: pl.Expr) -> pl.Expr:
+    """In minutes."""
+    return (clock.REGULATION + (periods.cast(pl.Int32) - clock.QUARTERS).clip(0) * clock.OVERTIME) // 60
+
+
+def players_in(plays: pl.DataFrame) -> pl.DataFrame:
+    """Whoever acts or comes in, from plays that also have `name` and `second_name`."""
+    substitution = pl.col("kind") == Kind.SUBSTITUTION
+    acting = plays.filter(substitution | pl.col("kind").is_in(_DONE_BY_A_PLAYER))
+    coming_in = plays.filter(substitution).with_columns(player="second_player", name="second_name")
+    return pl.concat([acting, coming_in]).select("game_id", "player", "side", pl.coalesce("name", "player"))
+
+
+def with_meanings(
+    games: pl.DataFrame, provider: str, meanings: list[tuple[str, Stage, bool]]
+) -> pl.DataFrame:
+    """`games` with each one's season and stage, and on a neutral court if either says so."""
+    told = pl.DataFrame(
+        meanings, {name: GAMES[name] for name in ("season", "stage", "neutral")}, orient="row"
     )
+    neutral = told["neutral"] | games["neutral"].fill_null(False) if "neutral" in games else told["neutral"]
+    return games.with_columns(*told.with_columns(neutral)).with_columns(
+        pl.col("game_id").cast(pl.String), provider=pl.lit(provider)
+    )
+
+
+def pair_up(rows: pl.DataFrame, notes: Notes) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Games and their box scores, from a row for each `team`. With no one team `at_home`, the court is neutral."""
+    rows = notes.without_repeats(rows, "team")
+    rows = notes.set_aside(rows, pl.len().over("game_id") != 2, "rows of games without exactly two teams")
+    rows = rows.sort("game_id", "at_home", "team")
+    away, home = rows.gather_every(2), rows.gather_every(2, offset=1)
+    games = home.with_columns(
+        home_team="team",
+        home_score="pts",
+        away_team=away["team"],
+        away_score=away["pts"],
+        neutral=home["at_home"] == away["at_home"],
+    )
+    return games, rows
+
+
+def of_results(games: pl.DataFrame, box_scores: pl.DataFrame, notes: Notes) -> Archive:
+    """Official results with no plays."""
+    games = notes.set_aside(games, pl.col("home_score") == pl.col("away_score"), "games with no winner")
+    archive = Archive(games=_with_two_teams(games, notes), box_scores=conform(box_scores, BOX_SCORES))
+    return archive.where(pl.lit(True))
+
+
+def of_plays(games: pl.DataFrame, plays: pl.DataFrame, players: pl.DataFrame, notes: Notes) -> Archive:
+    """Plays in order of the clock, so that one added late takes its place."""
     plays = conform(plays, PLAYS).with_columns(
-        *(pl.col(name).fill_null(default) for name, default in _DEFAULTS.items()),
-        pl.when(pl.col(_PEOPLE) > 0).then(pl.col(_PEOPLE)),
+        pl.when(pl.col(name).is_between(*limits)).then(name) for name, limits in _LIMITS.items()
     )
-    on_the_clock = pl.col("period").is_between(1, clock.MAX_PERIODS) & pl.col("clock").is_between(
-        0, clock.QUARTER
-    )
-    plays = notes.set_aside(plays, ~on_the_clock, "plays with no possible period or clock")
-    players = conform(players, PLAYERS).drop_nulls(["player", "name", "side"])
-    archive = Archive(
-        games=games.sort("game_id"),
+    plays = plays.with_columns(pl.col(name).fill_null(default) for name, default in _DEFAULTS.items())
+    in_a_period = pl.col("period").is_between(1, clock.MAX_PERIODS)
+    possible = in_a_period & pl.col("clock").is_between(0, clock.QUARTER) & pl.col("id").is_not_null()
+    plays = notes.set_aside(plays, ~possible, "plays with no number, or no possible period or clock")
+    players = conform(players, PLAYERS).drop_nulls(["name", "side"]).filter(pl.col("player") > 0)
+    return Archive(
+        games=_with_two_teams(games, notes),
         plays=plays.sort("game_id", "period", "clock", descending=[False, False, True], maintain_order=True),
         players=players.unique(["game_id", "player"], keep="first").sort("game_id", "player"),
     ).where(pl.lit(True))
-    horn = (pl.col("kind") == Kind.PERIOD_END) & (pl.col("period") >= clock.QUARTERS)
-    in_play = ~pl.col("kind").is_in([Kind.PERIOD_START.value, Kind.OTHER.value])
-    last_periods = archive.plays.group_by("game_id").agg(
-        over=pl.col("period").filter(horn).max() >= pl.col("period").filter(in_play).max()
+
+
+def settled_at_the_horn(archive: Archive) -> Archive:
+    """A file has no status: a game is over if the last period in which anyone played has ended."""
+    period, kind = pl.col("period"), pl.col("kind")
+    last_horn = period.filter(kind == Kind.PERIOD_END).max()
+    last_played = period.filter(~kind.is_in([Kind.PERIOD_START, Kind.OTHER])).max()
+    games = archive.plays.group_by("game_id").agg(over=last_horn >= last_played.clip(clock.QUARTERS))
+    return archive.settled(archive.games["game_id"].is_in(games.filter("over")["game_id"].implode()))
+
+
+def _with_two_teams(games: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    unknown = pl.col("home_team") == pl.col("away_team")
+    return notes.set_aside(conform(games, GAMES), unknown, "games whose two teams are not known").sort(
+        "game_id"
     )
-    return archive.settled(archive.games["game_id"].is_in(last_periods.filter("over")["game_id"].implode()))

@@ -5,6 +5,7 @@ Each parser gives null for a cell that it cannot read.
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import wraps
 
 import polars as pl
@@ -14,9 +15,9 @@ from hoopcast.game.teams import team_code
 from hoopcast.sources.notes import Notes
 
 Parser = Callable[[pl.Series], pl.Series]
-Layout = Mapping[str, Parser]
 
 _MOST_UNREADABLE = 0.01
+_BLANK = r"(?i)^\s*(#?n/?a|nan|null|none|-)?\s*$"
 _DATE_SPELLINGS = ("%Y/%m/%d", "%Y%m%d", "%m/%d/%y", "%d/%m/%y", "%m/%d/%Y", "%d/%m/%Y")
 _DATE_SPELLINGS_WITH_A_NAME = ("%B/%d/%Y", "%d/%B/%y", "%d/%B/%Y")
 _TRUTH = {
@@ -31,25 +32,36 @@ _TRUTH = {
 }
 
 
-def parse(table: pl.DataFrame, layout: Layout, notes: Notes) -> pl.DataFrame:
-    """The layout's columns as values, blank where absent. A few unreadable rows are set aside; many are an error."""
-    columns = []
-    readable = pl.repeat(True, table.height, eager=True)
-    for name, parser in layout.items():
-        cells = table.get_column(name, default=pl.repeat(None, table.height, eager=True)).cast(pl.String)
-        columns.append(values := parser(cells).alias(name))
-        if values.null_count() == cells.null_count():
-            continue
-        unreadable = values.is_null() & cells.str.contains(r"(?i)^\s*(nan?|null|none)?\s*$").not_().fill_null(
-            False
-        )
-        if count := unreadable.sum():
-            example = f"{cells.filter(unreadable)[0][:40]!r} in column {name}"
-            if count > _MOST_UNREADABLE * table.height:
-                raise HoopcastError(f"cannot read {example} as a {parser.__name__.replace('_', ' ')}")
-            notes.append(f"set aside, rows that cannot be read: {count:,} ({example})")
-            readable &= ~unreadable
-    return pl.DataFrame(columns).filter(readable)
+@dataclass(frozen=True)
+class Layout:
+    """A table's columns, named in lower case, and how each is read."""
+
+    required: Mapping[str, Parser]
+    optional: Mapping[str, Parser] = field(default_factory=dict)
+
+    def parse(self, table: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+        """The columns as values. A few unreadable rows are set aside, and many are an error."""
+        if missing := [name for name in self.required if name not in table]:
+            raise HoopcastError(f"it lacks the column {', '.join(missing)}")
+        table = table.filter(pl.any_horizontal(pl.all().is_not_null()))
+        blank = pl.Series(dtype=pl.String).clear(table.height)
+        columns, unreadable = [], blank.is_not_null()
+        for name, parser in {**self.required, **self.optional}.items():
+            cells = table.get_column(name, default=blank).cast(pl.String)
+            columns.append(values := parser(cells).alias(name))
+            if values.null_count() > cells.null_count():
+                unreadable |= _unreadable(cells, values, parser.__name__.replace("_", " "), notes)
+        return pl.DataFrame(columns).filter(~unreadable)
+
+
+def _unreadable(cells: pl.Series, values: pl.Series, expected: str, notes: Notes) -> pl.Series:
+    failed = values.is_null() & ~cells.str.contains(_BLANK).fill_null(True)
+    if count := failed.sum():
+        example = f"{cells.filter(failed)[0][:40]!r} in column {cells.name} is not a {expected}"
+        if count > _MOST_UNREADABLE * len(cells):
+            raise HoopcastError(example)
+        notes.append(f"set aside, rows that cannot be read: {count:,} ({example})")
+    return failed
 
 
 def _each_spelling_once(parser: Parser) -> Parser:
@@ -130,9 +142,7 @@ def date(cells: pl.Series) -> pl.Series:
     return best
 
 
-def moment(cells: pl.Series) -> pl.Series:
-    """A UTC time. It only annotates a play, so see `optional`."""
-    spelled = (
-        cells.str.replace(r"(Z|\+00:?00)$", "").str.replace(" ", "T").str.replace(r"(T\d\d:\d\d)$", "$1:00")
-    )
+def moment(column: str) -> pl.Expr:
+    """A column of UTC times. They only annotate plays, so one that cannot be read is just left out."""
+    spelled = pl.col(column).str.replace(r"(Z|\+00:?00)$", "").str.replace(" ", "T")
     return spelled.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us", time_zone="UTC", strict=False)

@@ -7,14 +7,16 @@ from hoopcast.sources import cells
 from hoopcast.sources.assemble import conform
 from hoopcast.sources.notes import Notes
 
-REQUIRED: cells.Layout = {
-    "date": cells.date,
-    "home": cells.team,
-    "away": cells.team,
-    "whos_favored": cells.word,
-    "spread": cells.number,
-}
-OPTIONAL: cells.Layout = {"total": cells.number}
+LAYOUT = cells.Layout(
+    required={
+        "date": cells.date,
+        "home": cells.team,
+        "away": cells.team,
+        "whos_favored": cells.word,
+        "spread": cells.number,
+    },
+    optional={"total": cells.number},
+)
 
 
 def translate(rows: pl.DataFrame, notes: Notes) -> Archive:

@@ -2,45 +2,43 @@
 
 import polars as pl
 
+from hoopcast.game.record import Stage
 from hoopcast.game.seasons import season_starting
+from hoopcast.sources.assemble import with_meanings
 from hoopcast.sources.notes import Notes
 
-_STAGES = {
-    "1": "preseason",
-    "2": "regular",
-    "3": "all_star",
-    "4": "playoffs",
-    "5": "play_in",
-    "6": "cup_final",
-}
-_SEASONS = {f"{year % 100:02}": season_starting(year) for year in range(1946, 2046)}
-_FIRST_SEEDING_GAME_OF_2020 = "0021901231"
+PATTERN = r"^00[1-6]\d{7}$"
+
+_STAGES: tuple[Stage, ...] = ("preseason", "regular", "all_star", "playoffs", "play_in", "cup_final")
+_FIRST_SEASON = 1946
+_FIRST_IN_THE_BUBBLE = "0021901231"
 _NEARLY_WHOLE = 0.95
 
 
+def meaning(game_id: str) -> tuple[str, Stage, bool]:
+    """A game's season and stage, and whether they make its court neutral."""
+    season = season_starting(_FIRST_SEASON + (int(game_id[3:5]) - _FIRST_SEASON) % 100)
+    stage = _STAGES[int(game_id[2]) - 1]
+    in_the_bubble = season == "2019-20" and game_id >= _FIRST_IN_THE_BUBBLE
+    return season, stage, in_the_bubble or stage in ("all_star", "cup_final")
+
+
 def described(games: pl.DataFrame, notes: Notes) -> pl.DataFrame:
-    """`games` with provider, season and stage, and with the neutral courts that an id gives away."""
-    game_id = pl.col("game_id")
-    stage = game_id.str.slice(2, 1).replace_strict(_STAGES, default=None, return_dtype=pl.String)
-    season = game_id.str.slice(3, 2).replace_strict(_SEASONS, default=None, return_dtype=pl.String)
-    in_the_bubble = (season == "2019-20") & (game_id >= _FIRST_SEEDING_GAME_OF_2020) & (stage != "all_star")
-    games = games.with_columns(
-        provider=pl.lit("nba"),
-        season=season,
-        stage=stage,
-        neutral=in_the_bubble
-        | stage.is_in(["all_star", "cup_final"])
-        | ("neutral" in games and pl.col("neutral")),
-    )
-    return notes.set_aside(games, stage.is_null() | ~game_id.str.starts_with("00"), "ids of no NBA game")
+    games = notes.set_aside(games, ~pl.col("game_id").str.contains(PATTERN), "ids of no NBA game")
+    _note_missing(games["game_id"], notes)
+    return with_meanings(games, "nba", [meaning(game_id) for game_id in games["game_id"]])
 
 
-def note_missing(game_ids: pl.Series, notes: Notes) -> None:
+def games_in(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    """The games of rows that have a `team` and a `side`. A few rows may name the wrong team."""
+    team = {side: pl.col("team").filter(side=side).drop_nulls().mode().min() for side in ("home", "away")}
+    return described(rows.group_by("game_id").agg(home_team=team["home"], away_team=team["away"]), notes)
+
+
+def _note_missing(game_ids: pl.Series, notes: Notes) -> None:
     """Regular-season games are numbered from 1, so a gap in a nearly whole season is a missing game."""
-    regular = game_ids.filter(game_ids.str.starts_with("002")).cast(pl.Int64)
-    for season in (regular // 100_000).unique().sort():
-        present = regular.filter(regular // 100_000 == season)
-        expected = pl.int_range(season * 100_000 + 1, present.sort()[-1] + 1, eager=True)
-        if len(present) >= _NEARLY_WHOLE * len(expected):
-            missing = expected.filter(~expected.is_in(present.implode()))
-            notes.add("games missing from the season, or never played", missing.cast(pl.String).str.zfill(10))
+    present = {game_id for game_id in game_ids if game_id.startswith("002")}
+    for last in {game_id[:5]: game_id for game_id in sorted(present)}.values():
+        expected = {f"{last[:5]}{number:05}" for number in range(1, int(last[5:]) + 1)}
+        if len(expected & present) >= _NEARLY_WHOLE * len(expected):
+            notes.add("games missing from the season, or never played", pl.Series(list(expected - present)))

@@ -5,28 +5,30 @@ import polars as pl
 from hoopcast.game.archive import KIND, Archive
 from hoopcast.game.plays import Kind
 from hoopcast.sources import cells, nba_ids
-from hoopcast.sources.assemble import assemble
+from hoopcast.sources.assemble import of_plays, settled_at_the_horn
 from hoopcast.sources.notes import Notes
 
-REQUIRED: cells.Layout = {
-    "game_id": cells.game_id,
-    "eventnum": cells.whole_number,
-    "eventmsgtype": cells.whole_number,
-    "eventmsgactiontype": cells.whole_number,
-    "period": cells.whole_number,
-    "pctimestring": cells.clock,
-    "homedescription": cells.text,
-    "visitordescription": cells.text,
-    "score": cells.text,
-    "person1type": cells.whole_number,
-    "player1_team_abbreviation": cells.team,
-}
-OPTIONAL: cells.Layout = {
-    "neutraldescription": cells.text,
-    **{f"person{n}type": cells.whole_number for n in "23"},
-    **{f"player{n}_id": cells.whole_number for n in "123"},
-    **{f"player{n}_name": cells.text for n in "123"},
-}
+LAYOUT = cells.Layout(
+    required={
+        "game_id": cells.game_id,
+        "eventnum": cells.whole_number,
+        "eventmsgtype": cells.whole_number,
+        "eventmsgactiontype": cells.whole_number,
+        "period": cells.whole_number,
+        "pctimestring": cells.clock,
+        "homedescription": cells.text,
+        "visitordescription": cells.text,
+        "score": cells.text,
+        "person1type": cells.whole_number,
+        "player1_team_abbreviation": cells.team,
+    },
+    optional={
+        "neutraldescription": cells.text,
+        **{f"person{n}type": cells.whole_number for n in "23"},
+        **{f"player{n}_id": cells.whole_number for n in "123"},
+        **{f"player{n}_name": cells.text for n in "123"},
+    },
+)
 
 _MADE, _MISSED, _FREE_THROW, _FOUL, _JUMP_BALL = 1, 2, 3, 6, 10
 _EVENTS = {
@@ -64,19 +66,15 @@ _PLAYER_TYPES = [4, 5]
 
 
 def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
-    rows = notes.set_aside(rows, ~pl.struct("game_id", "eventnum").is_first_distinct(), "repeated plays")
-    team = pl.col("player1_team_abbreviation")
-    games = rows.group_by("game_id").agg(
-        home_team=team.filter(person1type=4).drop_nulls().mode().min(),
-        away_team=team.filter(person1type=5).drop_nulls().mode().min(),
-    )
+    rows = notes.without_repeats(rows, "eventnum")
+    games = nba_ids.games_in(rows.select("game_id", team="player1_team_abbreviation", side=_side(1)), notes)
     players = pl.concat(
         rows.select("game_id", player=_player(n), name=f"player{n}_name", side=_side(n)).unique(
             ["game_id", "player"], keep="first"
         )
         for n in (1, 2, 3)
     )
-    return assemble(nba_ids.described(games, notes), _plays(rows), players, notes)
+    return settled_at_the_horn(of_plays(games, _plays(rows), players, notes))
 
 
 def _plays(rows: pl.DataFrame) -> pl.DataFrame:

@@ -19,3 +19,7 @@ class Notes(list[str]):
         marked = rows.select(faulty.fill_null(True)).to_series()
         self.add(f"set aside, {what}", rows["game_id"].filter(marked))
         return rows.filter(~marked) if marked.any() else rows
+
+    def without_repeats(self, rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
+        """The first of the rows that share a game and `keys`."""
+        return self.set_aside(rows, ~pl.struct("game_id", *keys).is_first_distinct(), "repeated rows")

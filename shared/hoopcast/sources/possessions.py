@@ -5,22 +5,25 @@ import polars as pl
 from hoopcast.game.archive import PLAYERS, Archive
 from hoopcast.game.plays import Kind
 from hoopcast.sources import cells, nba_ids
-from hoopcast.sources.assemble import assemble, side_of
+from hoopcast.sources.assemble import of_plays, settled_at_the_horn, side_of
 from hoopcast.sources.notes import Notes
 
-REQUIRED: cells.Layout = {
-    "gameid": cells.game_id,
-    "gamedate": cells.date,
-    "period": cells.whole_number,
-    "starttime": cells.clock,
-    "endtime": cells.clock,
-    "startscoredifferential": cells.whole_number,
-    "fg2m": cells.whole_number,
-    "fg3m": cells.whole_number,
-    "team": cells.team,
-    "htm": cells.team,
-    "vtm": cells.team,
-}
+LAYOUT = cells.Layout(
+    required={
+        "gameid": cells.game_id,
+        "gamedate": cells.date,
+        "period": cells.whole_number,
+        "starttime": cells.clock,
+        "endtime": cells.clock,
+        "startscoredifferential": cells.whole_number,
+        "fg2m": cells.whole_number,
+        "fg3m": cells.whole_number,
+        "team": cells.team,
+        "htm": cells.team,
+        "vtm": cells.team,
+    },
+)
+
 
 _SHOT_CLOCK = 24
 
@@ -29,7 +32,8 @@ def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
     rows = rows.rename({"gameid": "game_id", "gamedate": "date", "htm": "home_team", "vtm": "away_team"})
     games = rows.select("game_id", "date", "home_team", "away_team").unique("game_id", keep="first")
     rows = notes.set_aside(rows, side_of("team").is_null(), "possessions of neither team")
-    return assemble(nba_ids.described(games, notes), _plays(_in_order(rows)), PLAYERS.to_frame(), notes)
+    plays = _plays(_in_order(rows))
+    return settled_at_the_horn(of_plays(nba_ids.described(games, notes), plays, PLAYERS.to_frame(), notes))
 
 
 def _in_order(rows: pl.DataFrame) -> pl.DataFrame:

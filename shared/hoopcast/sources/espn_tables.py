@@ -1,0 +1,197 @@
+"""ESPN's games as sportsdataverse flattens them into season files: plays, team box scores and schedules."""
+
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from hoopcast.game import clock
+from hoopcast.game.archive import BOX_SCORES, LINES, Archive
+from hoopcast.game.plays import Kind
+from hoopcast.game.record import Stage
+from hoopcast.game.seasons import BUBBLE_CLOSED, BUBBLE_OPENED, season_of
+from hoopcast.game.teams import CODES
+from hoopcast.sources import cells, labels
+from hoopcast.sources.assemble import (
+    conform,
+    of_plays,
+    of_results,
+    pair_up,
+    players_in,
+    settled_at_the_horn,
+    side_of,
+    with_meanings,
+)
+from hoopcast.sources.notes import Notes
+
+_STAGES: dict[int | None, Stage] = {1: "preseason", 3: "playoffs", 4: "all_star", 5: "play_in"}
+_FILLER_SPREAD = 2.5
+_TOO_MANY_FOR_CHANCE = 5
+_BOX_COUNTS = {
+    "field_goals_made": "fgm",
+    "field_goals_attempted": "fga",
+    "three_point_field_goals_made": "fg3m",
+    "three_point_field_goals_attempted": "fg3a",
+    "free_throws_made": "ftm",
+    "free_throws_attempted": "fta",
+    "offensive_rebounds": "oreb",
+    "defensive_rebounds": "dreb",
+    "assists": "ast",
+    "steals": "stl",
+    "blocks": "blk",
+    "fouls": "pf",
+    "team_score": "pts",
+}
+_GAME = {"game_id": cells.whole_number, "game_date": cells.date, "season_type": cells.whole_number}
+
+PLAYS = cells.Layout(
+    required={
+        **dict.fromkeys(["game_id", "game_play_number", "period_number"], cells.whole_number),
+        **dict.fromkeys(["team_id", "home_team_id", "away_team_id"], cells.whole_number),
+        **dict.fromkeys(["score_value", "home_score", "away_score"], cells.whole_number),
+        **dict.fromkeys(["scoring_play", "shooting_play"], cells.truth_value),
+        "clock_display_value": cells.clock,
+        "type_text": cells.word,
+        "text": cells.text,
+    },
+    optional={
+        **dict.fromkeys(
+            ["athlete_id_1", "athlete_id_2", "athlete_id_3", "points_attempted"], cells.whole_number
+        ),
+        **dict.fromkeys(["athlete_name_1", "athlete_name_2", "wallclock"], cells.text),
+        "provider_p_home": cells.number,
+    },
+)
+SEASON = cells.Layout(
+    required={
+        **PLAYS.required,
+        **_GAME,
+        **dict.fromkeys(["home_team_abbrev", "away_team_abbrev"], cells.team),
+        "home_team_spread": cells.number,
+        "game_spread_available": cells.truth_value,
+    },
+    optional=PLAYS.optional,
+)
+TEAM_BOX = cells.Layout(
+    required={
+        **_GAME,
+        "team_abbreviation": cells.team,
+        "team_home_away": cells.word,
+        **dict.fromkeys([*_BOX_COUNTS, "turnovers"], cells.whole_number),
+    },
+    optional={"total_turnovers": cells.whole_number},
+)
+SCHEDULE = cells.Layout(
+    required={
+        **_GAME,
+        **dict.fromkeys(["home_abbreviation", "away_abbreviation"], cells.team),
+        **dict.fromkeys(["home_score", "away_score"], cells.whole_number),
+        **dict.fromkeys(["neutral_site", "status_type_completed"], cells.truth_value),
+        "status_type_name": cells.word,
+    },
+    optional={"notes_headline": cells.text},
+)
+
+
+def meaning(day: date, season_type: int | None, teams: set[str], headline: str) -> tuple[str, Stage, bool]:
+    """A game's season and stage, and whether they make its court neutral.
+
+    ESPN files the All-Star game and the Cup final under the regular season.
+    """
+    stage = _STAGES.get(season_type, "regular")
+    if stage == "regular" and not teams <= CODES:
+        stage = "all_star"
+    elif stage == "regular" and "championship" in headline.lower():
+        stage = "cup_final"
+    return season_of(day), stage, stage in ("all_star", "cup_final") or BUBBLE_OPENED <= day <= BUBBLE_CLOSED
+
+
+def translate_season(rows: pl.DataFrame, notes: Notes) -> Archive:
+    rows = rows.rename({"home_team_abbrev": "home_team", "away_team_abbrev": "away_team"})
+    games = _described(rows.unique("game_id", keep="first").drop("home_score", "away_score"), notes)
+    plays = translate_plays(rows.sort("game_id", "game_play_number"), notes)
+    archive = settled_at_the_horn(of_plays(games, plays, players_in(plays), notes))
+    return replace(archive, lines=_lines(games, notes))
+
+
+def translate_plays(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    rows = rows.rename({"game_play_number": "id", "period_number": "period", "clock_display_value": "clock"})
+    rows = notes.without_repeats(rows, "id")
+    shot = pl.when(pl.col("shooting_play") | pl.col("scoring_play")).then(pl.lit("field goal"))
+    worth = pl.coalesce(
+        *(pl.when(pl.col(name) >= 2).then(name) for name in ("score_value", "points_attempted")),
+        2 + pl.col("text").str.contains("(?i)three point"),
+    )
+    # A substitution names who comes in first.
+    swapped = pl.when(kind=Kind.SUBSTITUTION)
+    plays = labels.with_kinds(rows, shot, "type_text").with_columns(
+        pl.col("game_id", "id").cast(pl.String),
+        **labels.points(made=pl.col("scoring_play"), shot_value=worth),
+        text=pl.col("text").str.replace_all(r"\s+", " ").str.strip_chars(),
+        side=side_of("team_id", "home_team_id", "away_team_id"),
+        player=swapped.then("athlete_id_2").otherwise("athlete_id_1"),
+        name=swapped.then("athlete_name_2").otherwise("athlete_name_1"),
+        second_player=swapped.then("athlete_id_1").otherwise("athlete_id_2"),
+        second_name="athlete_name_1",
+        third_player="athlete_id_3",
+        happened_at=cells.moment("wallclock"),
+    )
+    return pl.concat([_period_starts(plays), plays], how="diagonal_relaxed")
+
+
+def translate_team_box(rows: pl.DataFrame, notes: Notes) -> Archive:
+    rows = box_counts(rows).with_columns(team="team_abbreviation", at_home=pl.col("team_home_away") == "home")
+    games, box_scores = pair_up(rows, notes)
+    return of_results(_described(games, notes), box_scores, notes)
+
+
+def box_counts(rows: pl.DataFrame) -> pl.DataFrame:
+    """`rows` with the counts under our names. As in the NBA's logs, turnovers include the team's own."""
+    turnovers = pl.max_horizontal(pl.col("^(total_)?turnovers$").cast(pl.Int16, strict=False), pl.lit(None))
+    return rows.with_columns(tov=turnovers).rename(_BOX_COUNTS, strict=False)
+
+
+def translate_schedule(rows: pl.DataFrame, notes: Notes) -> Archive:
+    final = pl.col("status_type_completed") & pl.col("status_type_name").str.contains("final")
+    rows = notes.without_repeats(notes.set_aside(rows, ~final, "games not finished"))
+    games = rows.rename(
+        {"home_abbreviation": "home_team", "away_abbreviation": "away_team", "neutral_site": "neutral"}
+    )
+    return of_results(_described(games, notes), BOX_SCORES.to_frame(), notes)
+
+
+def _described(games: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    games = notes.set_aside(
+        games, pl.col("game_date").is_null() | pl.col("game_id").is_null(), "games with no date or id"
+    )
+    meanings = [
+        meaning(
+            game["game_date"],
+            game["season_type"],
+            {game["home_team"], game["away_team"]},
+            game.get("notes_headline") or "",
+        )
+        for game in games.iter_rows(named=True)
+    ]
+    return with_meanings(games.with_columns(date="game_date"), "espn", meanings)
+
+
+def _period_starts(plays: pl.DataFrame) -> pl.DataFrame:
+    """ESPN lists none, and they tell whose ball it is."""
+    periods = plays.group_by("game_id", "period").agg(listed=(pl.col("kind") == Kind.PERIOD_START).any())
+    return periods.filter(~pl.col("listed")).select(
+        "game_id",
+        "period",
+        id=pl.format("start-{}", "period"),
+        clock=pl.when(pl.col("period") > clock.QUARTERS).then(clock.OVERTIME).otherwise(clock.QUARTER),
+        kind=pl.lit(Kind.PERIOD_START.value, plays.schema["kind"]),
+        text=pl.format("Start of period {}", "period"),
+    )
+
+
+def _lines(games: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    spread = pl.col("home_team_spread")
+    all_filler = (spread.abs() == _FILLER_SPREAD).all() & (pl.len() >= _TOO_MANY_FOR_CHANCE)
+    filler = ~pl.col("game_spread_available") | spread.is_null() | all_filler
+    lines = notes.set_aside(games, filler, "spreads that are a filler, not a line")
+    return conform(lines.with_columns(line_margin=spread), LINES).sort("date", "home_team")

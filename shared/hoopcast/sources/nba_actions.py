@@ -1,0 +1,88 @@
+"""The play-by-play of cdn.nba.com, as one game's reply or flattened into a `cdnnba` season file."""
+
+import polars as pl
+
+from hoopcast.game.archive import Archive
+from hoopcast.game.plays import Kind
+from hoopcast.sources import cells, labels, nba_ids
+from hoopcast.sources.assemble import of_plays, players_in, side_of
+from hoopcast.sources.notes import Notes
+
+_SECOND_PLAYERS = [f"{role}personid" for role in ("assist", "block", "steal", "fouldrawn", "jumpballlost")]
+
+LAYOUT = cells.Layout(
+    required={
+        "gameid": cells.game_id,
+        "actionnumber": cells.whole_number,
+        "ordernumber": cells.whole_number,
+        "period": cells.whole_number,
+        "clock": cells.clock,
+        "actiontype": cells.word,
+        "subtype": cells.word,
+        "descriptor": cells.word,
+        "shotresult": cells.word,
+        "teamtricode": cells.team,
+        "scorehome": cells.whole_number,
+        "scoreaway": cells.whole_number,
+    },
+    optional={
+        **dict.fromkeys(["description", "playernamei", "timeactual"], cells.text),
+        **dict.fromkeys(["personid", "jumpballwonpersonid", *_SECOND_PLAYERS], cells.whole_number),
+    },
+)
+
+
+def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
+    """With no box score, the home team is the one whose baskets raise the home score."""
+    plays = translate_plays(rows, notes)
+    gain = (pl.col("home_score") - pl.col("away_score")).diff().over("game_id") * pl.col("points").sign()
+    gains = plays.with_columns(gain=gain).group_by("game_id", "team").agg(pl.col("gain").sum(), pl.len())
+    teams = gains.drop_nulls("team").sort("len", "team").group_by("game_id").tail(2)
+    told_apart = pl.col("gain").max() > pl.col("gain").min()
+    side = pl.when(pl.col("gain") == pl.col("gain").max()).then(pl.lit("home")).otherwise(pl.lit("away"))
+    games = nba_ids.games_in(teams.with_columns(side=pl.when(told_apart).then(side).over("game_id")), notes)
+    plays = plays.join(games, on="game_id", maintain_order="left").with_columns(side=side_of("team"))
+    archive = of_plays(games, plays, players_in(plays), notes)
+    ended = plays.filter(label="game end")["game_id"]
+    return archive.settled(archive.games["game_id"].is_in(ended.implode()))
+
+
+def translate_plays(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
+    """Plays with their `team`, but no side."""
+    rows = rows.rename({"gameid": "game_id", "actionnumber": "id", "teamtricode": "team"})
+    rows = notes.without_repeats(rows, "id").sort("game_id", "ordernumber", "id")
+    # These repeat what the shot or turnover says.
+    rows = rows.filter(~pl.col("actiontype").is_in(["block", "steal"]))
+    jump_ball = pl.when(kind=Kind.JUMP_BALL)
+    plays = labels.with_kinds(rows, "actiontype", "subtype", "descriptor").with_columns(
+        **labels.points(made=pl.col("shotresult") == "made", shot_value=3 - (pl.col("actiontype") == "2pt")),
+        clock=pl.col("clock").forward_fill().over("game_id", "period"),
+        text="description",
+        name="playernamei",
+        home_score="scorehome",
+        away_score="scoreaway",
+        player=jump_ball.then("jumpballwonpersonid").otherwise("personid"),
+        second_player=pl.coalesce(_SECOND_PLAYERS),
+        third_player=jump_ball.then("personid"),
+        happened_at=cells.moment("timeactual"),
+    )
+    return _with_substitutions_paired(plays)
+
+
+def _with_substitutions_paired(plays: pl.DataFrame) -> pl.DataFrame:
+    """The feed lists who leaves and who comes in separately. One with no partner stays half a substitution."""
+    stoppage = ["game_id", "period", "clock", "team"]
+    leaves, comes_in = (pl.col("label").str.starts_with(f"substitution {way}") for way in ("out", "in"))
+    plays = plays.with_columns(
+        turn=pl.when(leaves | comes_in).then(pl.int_range(pl.len()).over(*stoppage, "label"))
+    )
+    pair = [*stoppage, "turn"]
+    arrivals = plays.filter(comes_in).select(*pair, arrives="player", second_name="name", arrival="text")
+    plays = plays.join(arrivals, on=pair, how="left", maintain_order="left")
+    return plays.filter(~(comes_in & leaves.any().over(pair))).with_columns(
+        player=pl.when(~comes_in).then("player"),
+        second_player=pl.coalesce("arrives", "second_player"),
+        text=pl.when(leaves)
+        .then(pl.concat_str("text", "arrival", separator="; ", ignore_nulls=True))
+        .otherwise("text"),
+    )

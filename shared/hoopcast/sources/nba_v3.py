@@ -1,0 +1,100 @@
+"""stats.nba.com's PlayByPlayV3."""
+
+import polars as pl
+
+from hoopcast.game.archive import Archive
+from hoopcast.game.plays import Kind
+from hoopcast.sources import cells, labels, nba_ids
+from hoopcast.sources.assemble import of_plays, settled_at_the_horn
+from hoopcast.sources.notes import Notes
+
+LAYOUT = cells.Layout(
+    required={
+        "gameid": cells.game_id,
+        "actionid": cells.whole_number,
+        "period": cells.whole_number,
+        "clock": cells.clock,
+        "actiontype": cells.word,
+        "subtype": cells.word,
+        "description": cells.text,
+        "location": cells.word,
+        "teamtricode": cells.team,
+        "scorehome": cells.whole_number,
+        "scoreaway": cells.whole_number,
+    },
+    optional={"personid": cells.whole_number, "playername": cells.text, "playernamei": cells.text},
+)
+
+
+def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
+    rows = rows.rename({"gameid": "game_id", "actionid": "id", "description": "text", "teamtricode": "team"})
+    rows = notes.without_repeats(rows, "id").sort("game_id", "id")
+    rows = labels.with_kinds(rows, "actiontype", "subtype").with_columns(
+        side=pl.col("location").replace_strict({"h": "home", "v": "away"}, default=None),
+        # Teams, coaches and referees have ids too, but no team code beside them.
+        player=pl.when(pl.col("team").is_not_null()).then("personid"),
+    )
+    players = rows.drop_nulls(["player", "side"]).unique(["game_id", "player"], keep="first")
+    plays = _with_others_named(_plays(rows), _spellings(rows, players))
+    unknown = (pl.col("kind") == Kind.SUBSTITUTION) & pl.col("second_player").is_null()
+    notes.add("substitutes known only by surname", plays.filter(unknown)["game_id"])
+    players = players.with_columns(name=pl.coalesce("playernamei", "playername"))
+    return settled_at_the_horn(of_plays(nba_ids.games_in(rows, notes), plays, players, notes))
+
+
+def _plays(rows: pl.DataFrame) -> pl.DataFrame:
+    """A block or steal has an unlabelled row of its own, after the play that it belongs to."""
+    text = pl.col("text")
+    credit = ((pl.col("label").str.strip_chars() == "") & text.str.contains("BLOCK|STEAL")).fill_null(False)
+    credited = pl.when(credit.shift(-1))
+    return rows.with_columns(
+        **labels.points(made=~text.str.starts_with("MISS"), shot_value=2 + text.str.contains("3PT")),
+        text=credited.then(text + "; " + text.shift(-1)).otherwise(text),
+        second_player=credited.then(pl.col("player").shift(-1)),
+        home_score="scorehome",
+        away_score="scoreaway",
+    ).filter(~rows.select(credit).to_series())
+
+
+def _spellings(rows: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
+    """How descriptions spell each player: `Doncic`, or `Ja. Green` beside a team-mate of that name."""
+    in_own_plays = pl.col("text").str.extract(
+        r"^(?:SUB: .* FOR |MISS )?(.+?)(?: REBOUND| Free Throw| \d+' |$)"
+    )
+    own_plays = rows.filter(
+        pl.col("kind").is_in([Kind.SUBSTITUTION, Kind.REBOUND, Kind.FREE_THROW, Kind.SHOT])
+    )
+    unaccented = pl.col("playername", "playernamei").str.normalize("NFKD").str.replace_all(r"\p{M}", "")
+    players = players.with_columns(unaccented)
+    return (
+        pl.concat(
+            frame.select("game_id", "side", "player", spelling=spelling)
+            for frame, spelling in [
+                (own_plays, in_own_plays),
+                (players, "playername"),
+                (players, "playernamei"),
+            ]
+        )
+        .drop_nulls()
+        .unique()
+    )
+
+
+def _with_others_named(plays: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFrame:
+    """Whoever comes in, assists, jumps or takes the tip is only named, so look the name up in the game."""
+
+    def look_up(pattern: str, *among: str) -> pl.DataFrame:
+        keys = [*among, "spelling"]
+        unambiguous = spellings.unique(keys, keep="none")
+        named = plays.select(*among, spelling=pl.col("text").str.extract(pattern))
+        return named.join(unambiguous, on=keys, how="left", maintain_order="left")
+
+    substitute = look_up(r"^SUB: (.+) FOR ", "game_id", "side")
+    assist = look_up(r"\(([^()]+) \d+ AST\)", "game_id", "side")
+    jumper = look_up(r" vs\. (.+):", "game_id")
+    tip = look_up(r": Tip to (.+)", "game_id")
+    return plays.with_columns(
+        second_player=pl.coalesce("second_player", substitute["player"], assist["player"], jumper["player"]),
+        third_player=tip["player"],
+        side=pl.when(kind=Kind.JUMP_BALL).then(tip["side"]).otherwise("side"),
+    )

@@ -1,0 +1,109 @@
+"""What the feeds' JSON replies have in common."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import msgspec
+import polars as pl
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import BOX_SCORES, LINES, Archive
+from hoopcast.game.convert import archive_of, games_of
+from hoopcast.game.record import Game, Header, Status
+from hoopcast.sources.assemble import conform, of_plays
+from hoopcast.sources.notes import Notes
+
+Shape = TypeVar("Shape")
+Record = Mapping[str, Any]
+
+
+class Camel(msgspec.Struct, rename="camel", kw_only=True):
+    """Part of a reply, with only the fields that are read."""
+
+
+@dataclass(frozen=True)
+class Report:
+    """One game as a feed tells it: for the stream, and for the history with its line and final box score."""
+
+    game: Game
+    archive: Archive
+    notes: Notes
+
+
+def decode(reply: bytes, shape: type[Shape], what: str) -> Shape:
+    reply = reply.removeprefix(b"\xef\xbb\xbf").strip()
+    if not reply:
+        raise HoopcastError(f"{what} is empty")
+    if reply.startswith(b"<"):
+        raise HoopcastError(f"{what} is a web page, not JSON: the request was probably blocked")
+    try:
+        return msgspec.json.decode(reply, type=shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise HoopcastError(f"{what} has the wrong shape: {error}") from None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise HoopcastError(f"{what} is not whole JSON: {error}") from None
+
+
+def table(records: Sequence[Record], **constants: object) -> pl.DataFrame:
+    """Records as a file would hold them: columns of text, named in lower case."""
+    names = {
+        name for record in records for name, value in record.items() if not isinstance(value, list | dict)
+    }
+    cells = {name: [record.get(name) for record in records] for name in names}
+    cells |= {name: [value] * len(records) for name, value in constants.items()}
+    return pl.DataFrame(
+        {
+            name.lower(): pl.Series(
+                [None if cell in (None, "") else str(cell) for cell in column], dtype=pl.String
+            )
+            for name, column in cells.items()
+        }
+    )
+
+
+def listing(
+    game_id: str, header: Header, status: Status, home_score: int | None, away_score: int | None
+) -> Game:
+    """A game with no plays. It is final only with a winner."""
+    if status == "final" and (home_score is None or away_score is None or home_score == away_score):
+        status = "live"
+    if status in ("scheduled", "postponed"):
+        home_score = away_score = None
+    return Game(
+        game_id=game_id,
+        header=header,
+        status=status,
+        as_of=0.0,
+        plays=[],
+        home_score=home_score,
+        away_score=away_score,
+    )
+
+
+def report(
+    listed: Game, plays: pl.DataFrame, players: pl.DataFrame, box: pl.DataFrame, notes: Notes
+) -> Report:
+    archive = of_plays(archive_of([listed]).games, plays, players, notes)
+    box_scores = conform(box, BOX_SCORES) if listed.status == "final" else BOX_SCORES.to_frame()
+    [told] = games_of(archive, "live")
+    game = msgspec.structs.replace(listed, plays=told.plays, players=told.players)
+    return Report(game, replace(archive, box_scores=box_scores, lines=_lines([listed])), notes)
+
+
+def results(listed: Sequence[Game], notes: Notes) -> Archive:
+    """A scoreboard's finished games, and all its lines."""
+    notes.add(
+        "set aside, games not finished",
+        pl.Series([game.game_id for game in listed if game.status != "final"]),
+    )
+    return replace(archive_of(game for game in listed if game.status == "final"), lines=_lines(listed))
+
+
+def _lines(games: Sequence[Game]) -> pl.DataFrame:
+    lines = [
+        (header.date, header.home_team, header.away_team, header.prior.line_margin, header.prior.line_total)
+        for header in (game.header for game in games)
+        if header.prior
+    ]
+    return pl.DataFrame(lines, LINES, orient="row")
