@@ -1,0 +1,93 @@
+"""Server-sent events.
+
+A client has no queue, only the id of the last event it was sent. At each beat it gets what came after that
+id, or the whole state if that is too much, so a slow one costs no memory and holds up nobody.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from hoopcast.streaming.messages import Evaluation, Update
+from hoopcast_gateway.board import Board
+from hoopcast_gateway.run import Run, RunSummary
+from hoopcast_gateway.scores import Scores
+
+PULSE_SECONDS = 5
+_NO_RUN_ID = "none"
+
+
+class State(Struct):
+    """Replaces all that the client holds."""
+
+    run: Annotated[str | None, Meta(description="Null until the run has a record")]
+    games: Annotated[list[Update], Meta(description="The latest update of each of tonight's games")]
+    scores: Scores
+
+
+class Pulse(Struct):
+    """Comes first, and then every five seconds."""
+
+    now: Annotated[datetime, Meta(description="The gateway's clock, to judge `published_at` by")]
+    runs: list[RunSummary]
+
+
+Event = Pulse | State | Update | Evaluation | Scores
+
+
+def event_name(kind: type[Event]) -> str:
+    return kind.__name__.lower()
+
+
+class Broadcast:
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        self._next_beat = asyncio.Event()
+        # Clients that keep up all ask the same, so a beat is encoded once.
+        self._catch_up = lru_cache(maxsize=32)(_catch_up)
+
+    def beat(self) -> None:
+        """Wake every client to look at the board."""
+        self._catch_up.cache_clear()
+        beat, self._next_beat = self._next_beat, asyncio.Event()
+        beat.set()
+
+    async def frames(self, run: str | None, last_id: str) -> AsyncIterator[bytes]:
+        """One client's stream. With no run named, it moves on to whichever is the default."""
+        pulse_due = 0.0
+        while True:
+            beat = self._next_beat
+            if time.monotonic() >= pulse_due:
+                pulse_due = time.monotonic() + PULSE_SECONDS
+                yield _frame(Pulse(datetime.now(UTC), self._board.summaries()))
+            if self._board.caught_up:
+                frames, last_id = self._catch_up(self._board.run(run), last_id)
+                if frames:
+                    yield frames
+            await beat.wait()
+
+
+def _catch_up(run: Run | None, last_id: str) -> tuple[bytes, str]:
+    """The frames that bring a client up to date, and the id it then has."""
+    if run is None:
+        nothing = State(None, [], Scores([], []))
+        return b"" if last_id == _NO_RUN_ID else _frame(nothing, _NO_RUN_ID), _NO_RUN_ID
+    missed = run.records_after(last_id)
+    if missed is None:
+        return _frame(State(run.name, run.tonight(), run.scores()), run.last_id), run.last_id
+    frames = [_frame(record, event_id) for event_id, record in missed]
+    if any(isinstance(record, Evaluation) for _, record in missed):
+        # First, since it has no id: a client cut off before it then asks for it again.
+        frames.insert(0, _frame(run.scores()))
+    return b"".join(frames), run.last_id
+
+
+def _frame(event: Event, event_id: str | None = None) -> bytes:
+    head = f"event: {event_name(type(event))}\n" + (f"id: {event_id}\n" if event_id else "")
+    return b"%bdata: %b\n\n" % (head.encode(), msgspec.json.encode(event))

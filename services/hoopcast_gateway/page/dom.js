@@ -1,0 +1,36 @@
+// Building elements. A string child is always a text node, so a feed's words cannot become markup.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...present(children));
+  return element;
+}
+
+const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
+
+export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const byId = (id) => document.getElementById(id);
+
+/** Replace the children, unless they would be the same: a reader's selection and focus then stay. */
+export function show(parent, ...children) {
+  const next = fill(parent.cloneNode(), {}, children);
+  if (!next.isEqualNode(parent)) parent.replaceChildren(...next.childNodes);
+}
+
+/** Put elements that outlive a drawing in order, and leave the focus where it was. */
+export function arrange(parent, elements) {
+  if (elements.length === parent.children.length && elements.every((e, i) => e === parent.children[i])) return;
+  const focused = document.activeElement;
+  parent.replaceChildren(...elements);
+  if (parent.contains(focused)) focused.focus({ preventScroll: true });
+}
+
+export async function getJson(path) {
+  const reply = await fetch(path, { signal: AbortSignal.timeout(10_000) });
+  if (!reply.ok) throw new Error(`${path}: ${reply.status}`);
+  return reply.json();
+}

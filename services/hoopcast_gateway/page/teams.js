@@ -1,0 +1,24 @@
+// Each team's colour and its change strip, from the palette in theme.css.
+
+const COLOURS = {
+  ATL: "red gold", BKN: "ink silver", BOS: "green gold", CHA: "teal purple", CHI: "red ink",
+  CLE: "wine gold", DAL: "blue silver", DEN: "navy gold", DET: "blue red", GSW: "blue gold",
+  HOU: "red silver", IND: "gold navy", LAC: "navy red", LAL: "purple gold", MEM: "sky gold",
+  MIA: "wine ink", MIL: "green gold", MIN: "navy green", NOP: "gold navy", NYK: "orange blue",
+  OKC: "sky orange", ORL: "blue silver", PHI: "blue red", PHX: "orange purple", POR: "red ink",
+  SAC: "purple silver", SAS: "silver ink", TOR: "red purple", UTA: "purple gold", WAS: "navy red",
+};
+
+// Hard to tell apart, with full colour vision or without.
+const ALIKE = ["red wine orange green", "blue navy sky purple teal", "gold orange green", "silver ink", "silver sky teal"];
+
+const alike = (one, other) => ALIKE.some((group) => group.includes(one) && group.includes(other));
+const coloursOf = (team) => (Object.hasOwn(COLOURS, team) ? COLOURS[team] : "blue orange").split(" ");
+
+/** Set `--home` and `--away`. As on court, the visitors change. */
+export function dress(element, game) {
+  const [home] = coloursOf(game.home_team);
+  const away = [...coloursOf(game.away_team), "ink"].find((colour) => !alike(colour, home));
+  element.style.setProperty("--home", `var(--${home})`);
+  element.style.setProperty("--away", `var(--${away})`);
+}

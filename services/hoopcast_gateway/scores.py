@@ -1,0 +1,46 @@
+"""How well the models have done in a run."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from hoopcast.scoring.calibration import ReliabilityBins
+from hoopcast.streaming.messages import Evaluation, Reliability, RollingScore
+
+
+class Calibration(Struct):
+    """A model's reliability diagram, across its versions, with a point for each tenth that it forecast."""
+
+    model: str
+    games: Annotated[int, Meta(description="The scored games that the gateway holds")]
+    p_home: Annotated[list[float], Meta(description="The mean forecast")]
+    home_won: Annotated[list[float], Meta(description="How often it came true")]
+
+
+class Scores(Struct):
+    """The latest rolling scores, and the reliability diagrams, the default model's first."""
+
+    rolling: list[RollingScore]
+    calibration: list[Calibration]
+
+
+def calibration(evaluations: Iterable[Evaluation]) -> list[Calibration]:
+    by_model: dict[str, dict[str, tuple[Reliability, bool]]] = defaultdict(dict)
+    for game in evaluations:
+        for score in game.scores:
+            # Where a challenger is another version of the default, the default stands for the name.
+            by_model[score.model.partition(":")[0]].setdefault(
+                game.game_id, (score.reliability, game.home_score > game.away_score)
+            )
+    return [_calibration(model, list(games.values())) for model, games in by_model.items()]
+
+
+def _calibration(model: str, games: list[tuple[Reliability, bool]]) -> Calibration:
+    forecasts = np.array([bins.forecasts for bins, _ in games])
+    p_sum = np.array([bins.p_home_sum for bins, _ in games])
+    home_won = np.array([won for _, won in games], dtype=np.float64)
+    forecast, happened = ReliabilityBins(forecasts.sum(0), p_sum.sum(0), home_won @ forecasts).curve()
+    return Calibration(model, len(games), forecast.tolist(), happened.tolist())
