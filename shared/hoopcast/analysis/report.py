@@ -16,7 +16,7 @@ from hoopcast.analysis.probabilities import forecast
 from hoopcast.analysis.scorecards import MEASURES
 from hoopcast.analysis.studies import Study
 from hoopcast.game.arrays import changed
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.history.seasons import describe_seasons
 
 
 def report(backtest: Backtest, studies: Mapping[str, Study]) -> str:

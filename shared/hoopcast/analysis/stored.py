@@ -5,9 +5,9 @@ import polars as pl
 from hoopcast.analysis.samples import Sample, Selection, sample_of
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
-from hoopcast.game.seasons import describe_seasons
 from hoopcast.history import games as stored_games
 from hoopcast.history.connection import Connection
+from hoopcast.history.seasons import describe_seasons, require_seasons
 from hoopcast.priors import PriorChoice, priors_for
 
 
@@ -15,7 +15,7 @@ def load_samples(
     connection: Connection, known: Archive, selection: Selection, prior: PriorChoice
 ) -> list[Sample]:
     """A sample for each selected season. `known` is the whole history, without its plays."""
-    stored_games.require_seasons(connection, selection.seasons, with_plays=True)
+    require_seasons(connection, selection.seasons, with_plays=True)
     games = selection.of(known.games)
     games = games.hstack(priors_for(games, known, prior))
     samples = {
