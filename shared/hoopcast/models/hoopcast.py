@@ -28,11 +28,16 @@ FREE_THROW_CHANCES: Floats = np.array(
 )
 
 
+def edge(expected_margin: Floats) -> Floats:
+    """Heavy favourites win more often than their margin alone says, since they coast once they are safe."""
+    return expected_margin * (1 + 0.03 * np.abs(expected_margin))
+
+
 @dataclass(frozen=True)
 class Hoopcast:
     seconds_left: Floats  # of each row, rising
     log_odds: Floats  # between equal teams, by row, lead (0 in the middle) and ball (away, neither, home)
-    margin_weight: Floats  # log-odds for each point of expected margin, by row
+    edge_weight: Floats  # log-odds for each point of `edge`, by row
 
     @classmethod
     def fit(cls, seasons: Sequence[Season]) -> Self:
@@ -42,8 +47,12 @@ class Hoopcast:
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
         row = np.interp(snapshots.seconds_left, self.seconds_left, np.arange(len(self.seconds_left)))
-        lead, ball, margin = snapshots.lead, snapshots.next_ball, priors.expected_margin[snapshots.game]
-        p_home = self._look_up(row, lead, ball, margin)
+        lead, ball, pregame = (
+            snapshots.lead,
+            snapshots.next_ball,
+            edge(priors.expected_margin)[snapshots.game],
+        )
+        p_home = self._look_up(row, lead, ball, pregame)
 
         # Free throws are not learnt: the chance is the mean over how many go in.
         at_line = snapshots.free_throws.nonzero()[0]
@@ -51,17 +60,17 @@ class Hoopcast:
             each = at_line[:, None]
             leads = lead[each] + np.sign(snapshots.free_throws[each]) * POINTS
             chances = FREE_THROW_CHANCES.take(np.abs(snapshots.free_throws[at_line]), axis=0, mode="clip")
-            p_home[at_line] = (chances * self._look_up(row[each], leads, ball[each], margin[each])).sum(
+            p_home[at_line] = (chances * self._look_up(row[each], leads, ball[each], pregame[each])).sum(
                 axis=1
             )
         return p_home
 
-    def _look_up(self, row: Floats, lead: Ints, ball: Ints, margin: Floats) -> Floats:
+    def _look_up(self, row: Floats, lead: Ints, ball: Ints, pregame: Floats) -> Floats:
         rows, leads, balls = self.log_odds.shape
         below = np.minimum(row.astype(np.intp), rows - 2)
         largest = leads // 2
         cell = (below * leads + largest + np.minimum(np.maximum(lead, -largest), largest)) * balls + ball + 1
-        later = self.log_odds.take(cell) + self.margin_weight[below] * margin
-        earlier = self.log_odds.take(cell + leads * balls) + self.margin_weight[below + 1] * margin
+        later = self.log_odds.take(cell) + self.edge_weight[below] * pregame
+        earlier = self.log_odds.take(cell + leads * balls) + self.edge_weight[below + 1] * pregame
         p_home: Floats = 1 / (1 + np.exp((later - earlier) * (row - below) - later))
         return p_home

@@ -15,6 +15,7 @@ from scipy.special import expit
 from hoopcast.game import clock
 from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.game.snapshots import Snapshots
+from hoopcast.models.hoopcast import edge
 from hoopcast.models.interface import Season
 
 SECONDS_LEFT: Floats = (
@@ -27,25 +28,26 @@ _HALF_LIFE_IN_SEASONS = 6.0
 _HORN_LOG_ODDS = 7.0
 _NEWTON_STEPS = 9
 
-_SMOOTH_STEP = np.array([0.3, 0.3, 0.15, 0.004])
+# How much a term is expected to change from one row to the next.
+_SMOOTH_STEP = np.array([0.3, 0.3, 0.15, 0.003])  # the lead, its bend, the ball and the edge
 _ENDGAME_STEP = 0.15
-_ENDGAME_SIZE = 1.0
 _ENDGAME_SECONDS = 40.0
 
 _SMOOTH_TERMS = len(_SMOOTH_STEP)
-_MARGIN_TERM = _SMOOTH_TERMS - 1
+_EDGE_TERM = _SMOOTH_TERMS - 1
 _ENDGAME_TERMS = 3 * _CLOSE_LEAD + 1
 _TERMS = _SMOOTH_TERMS + _ENDGAME_TERMS
 _ROWS = len(SECONDS_LEFT)
+_OVERTIME_ROW = SECONDS_LEFT.tolist().index(clock.OVERTIME)
 
 
 def fit_table(seasons: Sequence[Season]) -> tuple[Floats, Floats]:
-    """The log-odds between equal teams, and the weight of the expected margin."""
+    """The log-odds between equal teams, and the weight of the pregame edge."""
     designs, wins, ages = [], [], []
     for age, season in enumerate(reversed(seasons)):
         now, row = moments(season.snapshots, SECONDS_LEFT)
         now, row = now[now.free_throws == 0], row[now.free_throws == 0]
-        designs.append(_design(row, now.lead, now.possession, season.priors.expected_margin[now.game]))
+        designs.append(_design(row, now.lead, now.possession, edge(season.priors.expected_margin)[now.game]))
         wins.append(season.home_won[now.game])
         ages.append(np.full(len(now), age))
     weight = 0.5 ** (np.concatenate(ages) / _HALF_LIFE_IN_SEASONS)
@@ -54,14 +56,13 @@ def fit_table(seasons: Sequence[Season]) -> tuple[Floats, Floats]:
     cells = np.mgrid[:_ROWS, -_LARGEST_LEAD : _LARGEST_LEAD + 1, -1:2]
     row, lead, ball = cells.reshape(3, -1)
     log_odds = (_design(row, lead, ball, np.zeros(len(row))) @ terms).reshape(cells.shape[1:])
-    margin_weight = terms[_MARGIN_TERM::_TERMS].clip(0)
-    # A tie at the horn is the start of overtime.
-    margin_weight[0] = np.interp(clock.OVERTIME, SECONDS_LEFT, margin_weight)
-    return _never_falling(_settled_at_the_horn(log_odds)), margin_weight
+    edge_weight = terms[_EDGE_TERM::_TERMS].clip(0)
+    edge_weight[0] = edge_weight[_OVERTIME_ROW]  # the penalty has them all but equal
+    return _never_falling(_settled_at_the_horn(log_odds)), edge_weight
 
 
 def moments(plays: Snapshots, seconds_left: Floats) -> tuple[Snapshots, Ints]:
-    """Each game at each of `seconds_left` (which rise from 0), and again in each overtime; and which it is."""
+    """Each game at each of `seconds_left`, in regulation and in each overtime, and the index of that time."""
     ends = clock.PERIOD_END[clock.QUARTERS :, None]
     on_the_clock = (seconds_left > 0) & ((ends == clock.REGULATION) | (seconds_left <= clock.OVERTIME))
     game, end, row = np.nonzero(on_the_clock & (ends <= plays.lengths[:, None, None]))
@@ -75,12 +76,12 @@ def moments(plays: Snapshots, seconds_left: Floats) -> tuple[Snapshots, Ints]:
     return held.followed_by(at_zero), np.append(row, np.zeros(len(at_zero), dtype=np.intp))
 
 
-def _design(row: Ints, lead: Ints, ball: Ints, margin: Floats) -> sparse.csr_array:
+def _design(row: Ints, lead: Ints, ball: Ints, pregame: Floats) -> sparse.csr_array:
     """Swapping the teams changes the sign of every term, so equal teams that are level get one half."""
     spread = np.sqrt(SECONDS_LEFT[row] + 10)
     state = 3 * lead + ball
     endgame = np.sign(state) * (np.abs(lead) <= _CLOSE_LEAD)
-    values = [lead / spread, np.tanh(lead / spread * 3) / 3 - lead / spread, ball / spread, margin, endgame]
+    values = [lead / spread, np.tanh(lead / spread * 3) / 3 - lead / spread, ball / spread, pregame, endgame]
     term = np.tile(np.arange(len(values)), (len(row), 1))
     term[:, -1] += np.abs(state).clip(1, _ENDGAME_TERMS) - 1
     starts = np.arange(len(row) + 1) * len(values)
@@ -102,13 +103,20 @@ def _regress(design: sparse.csr_array, won: Bools, weight: Floats) -> Floats:
 
 def _penalty() -> sparse.csr_array:
     """Every term changes little from row to row, and the endgame's shrink to nothing as time is added."""
-    steps = np.diff(np.eye(_ROWS), axis=0)
-    step_size = np.append(_SMOOTH_STEP, np.full(_ENDGAME_TERMS, _ENDGAME_STEP))
+    rows, terms = np.eye(_ROWS), np.eye(_TERMS)
+    step = np.append(_SMOOTH_STEP, np.full(_ENDGAME_TERMS, _ENDGAME_STEP))
     size = np.full((_ROWS, _TERMS), 10.0)
-    size[:, _SMOOTH_TERMS:] = _ENDGAME_SIZE / (1 + SECONDS_LEFT[:, None] / _ENDGAME_SECONDS) ** 2
-    return sparse.kron(steps.T @ steps, np.diag(step_size**-2), "csr") + sparse.diags_array(
-        size.ravel() ** -2
+    size[:, _SMOOTH_TERMS:] = (1 + SECONDS_LEFT[:, None] / _ENDGAME_SECONDS) ** -2
+    # A tie at the horn is the start of overtime, so the edge must be worth the same at both.
+    across_the_horn = np.kron(rows[0] - rows[_OVERTIME_ROW], terms[[_EDGE_TERM]]) / 1e-4
+    should_be_small = sparse.vstack(
+        [
+            sparse.kron(np.diff(rows, axis=0), terms / step, "csr"),
+            sparse.diags_array(1 / size.ravel()),
+            across_the_horn,
+        ]
     )
+    return should_be_small.T @ should_be_small
 
 
 def _settled_at_the_horn(log_odds: Floats) -> Floats:

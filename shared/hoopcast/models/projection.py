@@ -63,7 +63,7 @@ class Projector:
 def projection(snapshots: Snapshots, prior: Prior, p_home: Floats) -> dict[str, Floats]:
     """Columns named as the fields of `Projection`, for one game's snapshots and their win probabilities.
 
-    `p_home_covers` and `p_over` are there only where `prior` has the line. Landing on a line does not beat it.
+    `p_home_covers` and `p_over` are there only where `prior` has the line. A push does not beat it.
     """
     return _shipped().project(snapshots, prior, p_home)
 
@@ -85,10 +85,10 @@ def margin_terms(snapshots: Snapshots, p_home: Floats, expected_margin: Floats |
 
 
 def total_terms(snapshots: Snapshots, p_home: Floats, expected_total: Floats | float) -> Floats:
-    # In overtime, only the pace says anything about the points to come.
-    pace = (snapshots.home_score + snapshots.away_score + 5) / (snapshots.elapsed + 60) * clock.REGULATION
+    played = snapshots.elapsed / clock.REGULATION
+    surplus = snapshots.home_score + snapshots.away_score - expected_total * played
     in_doubt = p_home * (1 - p_home)
-    terms = (1, expected_total, pace, in_doubt, np.sqrt(in_doubt), np.abs(snapshots.free_throws))
+    terms = (1, expected_total, surplus, in_doubt, np.sqrt(in_doubt), np.abs(snapshots.free_throws))
     return np.array(np.broadcast_arrays(*terms))
 
 

@@ -30,8 +30,8 @@ _LARGEST_SURPRISE = 25.0
 # Left alone, each term drifts back to its usual value and its usual spread.
 _TERMS = (
     # usual value, spread, days for a difference to halve, share that lasts a summer
-    *[(0.0, 4.0, 2000.0, 0.75)] * len(_CODES),  # quality
-    *[(0.0, 2.0, 40.0, 1.0)] * len(_CODES),  # form
+    *[(0.0, 4.5, 2000.0, 0.75)] * len(_CODES),  # quality
+    *[(0.0, 1.7, 20.0, 1.0)] * len(_CODES),  # form
     (HOME_COURT_POINTS, 0.7, 2000.0, 1.0),
     (-1.8, 0.3, 2000.0, 1.0),  # the second night of a back-to-back
 )
@@ -118,7 +118,7 @@ def rate(games: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
 
 
 def _latest_before(days: list[dt.date], results: pl.DataFrame) -> Iterator[TeamRatings | None]:
-    """For `days` in order. The shipped ratings have seen every game to their date, so serve only later days."""
+    """For `days` in order. The shipped ratings would look ahead on any day up to their own."""
     shipped = shipped_ratings()
     yield from _follow([day for day in days if day <= shipped.day], results, None)
     later = results.filter(pl.col("date") > shipped.day)
