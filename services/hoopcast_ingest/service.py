@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from hoopcast.settings import Settings
 from hoopcast.streaming.writer import Writer
 from hoopcast.telemetry.health import HEALTH
+from hoopcast_ingest.live.following import follow_games
 from hoopcast_ingest.replay.plan import Plan
 from hoopcast_ingest.replay.planning import plan_demo, require_own_topics
 from hoopcast_ingest.replay.sending import send
@@ -15,6 +16,13 @@ _BETWEEN_NIGHTS_SECONDS = 15
 
 
 async def run(settings: Settings) -> None:
+    if settings.replay or settings.demo:
+        await _play(settings)
+    else:
+        await follow_games(settings)
+
+
+async def _play(settings: Settings) -> None:
     stop = threading.Event()
     plans = [Plan.open(settings.replay)] if settings.replay else _nights(settings, stop)
     try:

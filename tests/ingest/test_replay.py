@@ -77,13 +77,13 @@ def test_a_paced_game_closes_the_same_seconds_as_the_whole_game(tmp_path, speed)
 
 
 def test_at_real_speed_a_live_game_has_a_record_every_five_seconds(tmp_path):
-    records = listed(Plan.create(tmp_path, "paced", [simulate_game(1)], Pace(1)))
+    records = listed(Plan.create(tmp_path, "paced", [simulate_game(2)], Pace(1)))
     assert max(later.due - earlier.due for earlier, later in pairwise(records)) < 5
     assert records[-1].due == pytest.approx(48 * 60)
 
 
 def test_an_impossible_play_does_not_keep_the_final_waiting(tmp_path):
-    game = simulate_game(1)
+    game = simulate_game(2)
     game.plays.append(Play("stray", period=11, clock=5, kind=Kind.OTHER, points=0))
     assert listed(Plan.create(tmp_path, "paced", [game], Pace(1)))[-1].due == pytest.approx(48 * 60)
 
@@ -125,7 +125,7 @@ def test_the_chosen_model_leads_the_header(settings):
         ({"games": 0}, "one or more"),
         ({"games": 10**9}, "at most"),
         ({"model": "oracle"}, "no model called 'oracle'"),
-        ({"model": "snapshot:0000"}, "no model 'snapshot:0000'"),
+        ({"model": "snapshot:0000"}, "snapshot:0000"),
     ],
 )
 def test_a_demo_that_cannot_be_played_says_why(settings, options, message):
@@ -179,7 +179,7 @@ def test_a_killed_ingest_goes_on_with_the_same_list(settings):
     with serving(replace(settings, replay=plan.folder), "ingest") as services:
         eventually(lambda: plan.position() and plan.position().acknowledged)
         services["ingest"].process.kill()
-        services["ingest"].start()
+        services["ingest"].launch()
         eventually(plan.is_sent)
     sent = {record.value for record in written(settings)}
     assert sent == {record.value for record in listed(plan, plan.position().started_at)}

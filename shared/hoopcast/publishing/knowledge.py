@@ -48,9 +48,12 @@ def running_models(connection: Connection | None, default: str | None) -> tuple[
 def prior_of(header: Header, line: Line, known: Archive) -> Prior:
     game = Game(game_id="coming", header=header, status="scheduled", as_of=0, plays=[])
     if line != Line():
-        row = (header.date, header.home_team, header.away_team, *line)
-        known = replace(known, lines=pl.DataFrame([row], LINES, orient="row"))
+        known = replace(known, lines=lines_of(header, line))
     try:
         return priors_of(priors_for(archive_of([game]).games, known, "line"))[0]
     except msgspec.ValidationError as error:
         raise HoopcastError(f"{line} is not a line for a basketball game: {error}") from None
+
+
+def lines_of(header: Header, line: Line) -> pl.DataFrame:
+    return pl.DataFrame([(header.date, header.home_team, header.away_team, *line)], LINES, orient="row")

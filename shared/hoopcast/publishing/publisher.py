@@ -29,11 +29,13 @@ _GLANCE_SECONDS = 0.1
 class _Sent:
     """What is remembered of the latest record of a game."""
 
-    game: Game  # without its plays
-    fingerprint: int
-    started: bool
+    run: str
+    live: bool
     sent_at: float
     confirmed_at: float
+    as_of: float = 0.0
+    fingerprint: int | None = None
+    frozen_header: Header | None = None
 
 
 class Publisher:
@@ -78,10 +80,10 @@ class Publisher:
         The scores are the official ones of a final. Raises `HoopcastError`, and sends nothing, if the
         pipeline would refuse the record.
         """
-        now, before = self._clock(), self._sent.get(game_id)
+        now, run = self._clock(), self.runs.get(header.origin, LIVE_RUN)
         game = Game(
             game_id=game_id,
-            run=self.runs.get(header.origin, LIVE_RUN),
+            run=run,
             header=header,
             status=status,
             as_of=0.0,
@@ -90,17 +92,29 @@ class Publisher:
             away_score=away_score,
             players=list(players),
         )
-        frozen = before and before.started and before.game.run == game.run and status != "scheduled"
-        game.header = before.game.header if before and frozen else self._completed(game, line, now)
+        before = self._sent.get(game_id)
+        if before is None or before.run != run:
+            before = _Sent(run, live=False, sent_at=now, confirmed_at=now)
+        frozen = before.frozen_header if status != "scheduled" else None
+        game.header = frozen or self._completed(game, line or Line(), now)
         fingerprint = hash(encode(game))
-        if before and before.fingerprint == fingerprint:
+        if fingerprint == before.fingerprint:
             before.confirmed_at = now
             return
-        game.as_of = max(now, nextafter(before.game.as_of, inf)) if before else now
-        game.received_at = datetime.fromtimestamp(now, UTC)
-        self._outbox.add(game_id, encode(game))
-        started = status in ("live", "final")
-        self._sent[game_id] = _Sent(replace(game, plays=[], players=[]), fingerprint, started, now, now)
+        game.as_of, game.received_at = (
+            max(now, nextafter(before.as_of, inf)),
+            datetime.fromtimestamp(now, UTC),
+        )
+        self._outbox.add(game_id, msgspec.json.encode(game))
+        frozen = game.header if plays or status in ("live", "final") else None
+        # A final without a winner may still be live. A tick for a game that is not does nothing.
+        live = status == "live" or (status == "final" and home_score == away_score)
+        self._sent[game_id] = _Sent(run, live, now, now, game.as_of, fingerprint, frozen)
+
+    def expect(self, game_id: str) -> None:
+        """Tick for a real game that is known to be live, though no copy of it has come yet."""
+        now = self._clock()
+        self._sent.setdefault(game_id, _Sent(LIVE_RUN, live=True, sent_at=now, confirmed_at=now))
 
     def close(self) -> None:
         """Deliver what is left. Raises `UnavailableError` if the broker does not take it."""
@@ -114,7 +128,7 @@ class Publisher:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _completed(self, game: Game, line: Line | None, now: float) -> Header:
+    def _completed(self, game: Game, line: Line, now: float) -> Header:
         """The header with today's team codes, a date, the prior and the models, unless it has its own."""
         encode(replace(game, plays=[]))
         header = game.header
@@ -124,7 +138,7 @@ class Publisher:
         header = replace(
             header, home_team=_code(header.home_team), away_team=_code(header.away_team), date=day
         )
-        prior = header.prior or self.knowledge.prior(header, line or Line())
+        prior = header.prior or self.knowledge.prior(header, line)
         return replace(header, prior=prior, models=header.models or self.knowledge.models)
 
     def _keep_ticking(self) -> None:
@@ -134,16 +148,11 @@ class Publisher:
                 quiet_for = now - sent.confirmed_at
                 if quiet_for > _FORGOTTEN_AFTER_SECONDS:
                     del self._sent[game_id]
-                elif _is_live(sent.game) and now - sent.sent_at >= TICK_SECONDS:
+                elif sent.live and now - sent.sent_at >= TICK_SECONDS:
                     sent.sent_at = now
-                    tick = Tick(game_id=game_id, run=sent.game.run, stale=quiet_for >= STALE_SECONDS)
+                    tick = Tick(game_id=game_id, run=sent.run, stale=quiet_for >= STALE_SECONDS)
                     self._outbox.add_tick(game_id, msgspec.json.encode(tick))
 
 
 def _code(team: str) -> str:
     return code if (code := team_code(team)) in CODES else team
-
-
-def _is_live(game: Game) -> bool:
-    tied = game.home_score is not None and game.home_score == game.away_score
-    return game.status == "live" or (game.status == "final" and tied)

@@ -1,0 +1,1 @@
+"""Following the day's real games on ESPN's feed or the NBA's."""

@@ -1,0 +1,122 @@
+"""Fetching one address of a feed again and again, politely, and naming each way that it can fail."""
+
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Literal
+
+import aiohttp
+
+from hoopcast.errors import HoopcastError
+
+# Twenty times the longest real reply.
+MAX_REPLY_BYTES = 16 * 2**20
+TIMEOUT_SECONDS = 10.0
+_LONGEST_RETRY_AFTER = 3600.0
+_VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+Failure = Literal[
+    "no_file_yet",
+    "blocked",
+    "empty",
+    "older",
+    "wrong_game",
+    "unreadable",
+    "too_large",
+    "rate_limited",
+    "server_error",
+    "timeout",
+    "unreachable",
+]
+
+
+class PollError(HoopcastError):
+    def __init__(self, outcome: Failure, reason: str, retry_after: float = 0.0) -> None:
+        super().__init__(reason)
+        self.outcome, self.retry_after = outcome, retry_after
+
+
+def open_session(timeout: float = TIMEOUT_SECONDS) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        headers={"User-Agent": f"hoopcast/{version('hoopcast')}"},
+        timeout=aiohttp.ClientTimeout(total=timeout),
+        # With a limit on connections, requests that hang would keep the others waiting.
+        connector=aiohttp.TCPConnector(limit=0),
+        trust_env=True,
+    )
+
+
+class Document:
+    """An address and its latest copy, which is downloaded again only if it has changed."""
+
+    def __init__(self, session: aiohttp.ClientSession, url: str, headers: dict[str, str]) -> None:
+        self._session, self._url, self._headers = session, url, headers
+        self._copy = b""
+        self._conditions: dict[str, str] = {}
+
+    async def fetch(self) -> bytes:
+        # Reasons never quote the address, which may hold a password.
+        try:
+            async with self._session.get(self._url, headers=self._headers | self._conditions) as reply:
+                if reply.status == HTTPStatus.NOT_MODIFIED and self._copy:
+                    return self._copy
+                body = await _read(reply)
+        except TimeoutError:
+            raise PollError("timeout", "no reply in time") from None
+        except aiohttp.ClientError as error:
+            raise PollError(
+                "unreachable", f"cannot be reached ({_cause(error)}): check the network"
+            ) from None
+        _require_content(reply, body)
+        self._copy = body
+        self._conditions = {
+            condition: reply.headers[name] for name, condition in _VALIDATORS.items() if name in reply.headers
+        }
+        # A date has whole seconds, and a game's file can change twice in one.
+        if reply.headers.get("Last-Modified") == reply.headers.get("Date"):
+            self._conditions.pop("If-Modified-Since", None)
+        return body
+
+
+async def _read(reply: aiohttp.ClientResponse) -> bytes:
+    body = bytearray()
+    async for chunk in reply.content.iter_any():
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise PollError("too_large", f"the reply is over the limit of {MAX_REPLY_BYTES:,} bytes")
+    return bytes(body)
+
+
+def _require_content(reply: aiohttp.ClientResponse, body: bytes) -> None:
+    status, start = reply.status, body[:200].lstrip().lower()
+    wait = _retry_after(reply.headers.get("Retry-After", ""))
+    # The NBA's files are in a store that answers 403, in XML, for one that does not exist.
+    from_the_store = start.startswith((b"<?xml", b"<error")) and b"<html" not in start
+    if status == HTTPStatus.NOT_FOUND or (status == HTTPStatus.FORBIDDEN and from_the_store):
+        raise PollError("no_file_yet", "no file yet", wait)
+    if status == HTTPStatus.TOO_MANY_REQUESTS:
+        raise PollError("rate_limited", "asks for fewer requests (HTTP 429)", wait)
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) or (reply.ok and start.startswith(b"<")):
+        raise PollError("blocked", f"has blocked this client (HTTP {status}, and no data)", wait)
+    if status != HTTPStatus.OK and status != HTTPStatus.NO_CONTENT:
+        raise PollError("server_error", f"answered HTTP {status}", wait)
+    if body.strip() in (b"", b"{}"):
+        raise PollError("empty", "the reply is empty", wait)
+
+
+def _retry_after(header: str) -> float:
+    """The header holds seconds or a date."""
+    try:
+        wait = int(header) if header.isdigit() else _seconds_until(parsedate_to_datetime(header))
+    except ValueError:
+        return 0.0
+    return min(wait, _LONGEST_RETRY_AFTER)
+
+
+def _seconds_until(moment: datetime) -> float:
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+
+
+def _cause(error: aiohttp.ClientError) -> str:
+    return error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__

@@ -1,0 +1,92 @@
+"""The two feeds: which documents make a scoreboard or a game, and who translates them."""
+
+import asyncio
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+from urllib.parse import quote
+
+import aiohttp
+
+from hoopcast.game.record import Game
+from hoopcast.settings import Settings
+from hoopcast.sources import espn, nba_live
+from hoopcast.sources.replies import EmptyReplyError, Report
+from hoopcast_ingest.live.documents import Document, PollError
+
+Content = TypeVar("Content")
+Replies = dict[str, bytes]  # by the name of the file that a recording keeps each in
+
+
+class Source(Generic[Content]):
+    """Documents that are read together. They are translated only when they have changed."""
+
+    def __init__(self, documents: dict[str, Document], translate: Callable[..., Content]) -> None:
+        self._documents, self._translate = documents, translate
+        self._latest: tuple[Replies, Content] | None = None
+
+    async def read(self) -> tuple[Replies, Content]:
+        """Raises `PollError`. Only the first document has to exist."""
+        first, *others = self._documents.values()
+        bodies = await asyncio.gather(first.fetch(), *map(_if_there, others))
+        replies = {name: body for name, body in zip(self._documents, bodies, strict=True) if body}
+        if not self._latest or self._latest[0] != replies:
+            try:
+                self._latest = replies, await asyncio.to_thread(self._translate, *bodies)
+            except EmptyReplyError as error:
+                raise PollError("empty", str(error)) from None
+            except Exception as error:  # whatever one game's reply holds, the others go on
+                raise PollError("unreadable", str(error)) from None
+        return self._latest
+
+
+async def _if_there(document: Document) -> bytes | None:
+    try:
+        return await document.fetch()
+    except PollError as error:
+        if error.outcome != "no_file_yet":
+            raise
+        return None
+
+
+@dataclass(frozen=True)
+class Espn:
+    session: aiohttp.ClientSession
+    settings: Settings
+    name: Literal["espn"] = "espn"
+
+    def scoreboard(self, day: dt.date) -> Source[list[Game]]:
+        name = f"scoreboard_{day}.json"
+        return Source({name: self._document(f"scoreboard?dates={day:%Y%m%d}")}, espn.scoreboard)
+
+    def game(self, game_id: str) -> Source[Report]:
+        event = quote(game_id, safe="")
+        return Source({f"summary_{event}.json": self._document(f"summary?event={event}")}, espn.summary)
+
+    def _document(self, path: str) -> Document:
+        return Document(self.session, f"{self.settings.espn_url.rstrip('/')}/{path}", {})
+
+
+@dataclass(frozen=True)
+class Nba:
+    session: aiohttp.ClientSession
+    settings: Settings
+    name: Literal["nba"] = "nba"
+
+    def scoreboard(self) -> Source[list[Game]]:
+        """Yesterday's until late morning. There is none for any other day."""
+        name = "todaysScoreboard_00.json"
+        return Source({name: self._document(f"scoreboard/{name}")}, nba_live.scoreboard)
+
+    def game(self, game_id: str) -> Source[Report]:
+        names = {kind: f"{kind}_{quote(game_id, safe='')}.json" for kind in ("boxscore", "playbyplay")}
+        documents = {name: self._document(f"{kind}/{name}") for kind, name in names.items()}
+        return Source(documents, lambda boxscore, playbyplay: nba_live.game(playbyplay, boxscore))
+
+    def _document(self, path: str) -> Document:
+        url = f"{self.settings.nba_url.rstrip('/')}/{path}"
+        return Document(self.session, url, {"Referer": "https://www.nba.com/"})
+
+
+Feed = Espn | Nba

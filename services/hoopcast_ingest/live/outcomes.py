@@ -1,0 +1,58 @@
+"""How polls of one thing have been ending: counted, said once, and answered with a longer pause."""
+
+import random
+from typing import Literal
+
+import structlog
+
+from hoopcast.telemetry import metrics
+from hoopcast_ingest.live.documents import Failure, PollError
+
+_OTHER_FEED = {"espn": "nba", "nba": "espn"}
+_ORDINARY: tuple[Failure, ...] = ("no_file_yet", "older")
+
+# In intervals. A feed that refuses us is left alone for longer than one that is merely failing.
+_LONGEST_PAUSE: dict[Failure, int] = {"older": 1, "no_file_yet": 2, "blocked": 150, "rate_limited": 30}
+_LONGEST_PAUSE_OTHERWISE = 8
+
+log = structlog.get_logger(__name__)
+
+
+class Outcomes:
+    def __init__(
+        self,
+        feed: str,
+        document: Literal["scoreboard", "game", "line", "results"],
+        interval: float,
+        **about: str,
+    ) -> None:
+        self._feed, self._document, self._interval = feed, document, interval
+        self._log = log.bind(feed=feed, document=document, **about)
+        self._failure: Failure | None = None
+        self._failures_in_a_row = 0
+
+    def good(self) -> None:
+        metrics.FEED_POLLS.labels(self._feed, self._document, "ok").inc()
+        metrics.FEED_LAST_GOOD.labels(self._feed, self._document).set_to_current_time()
+        if self._failure and self._failure not in _ORDINARY:
+            self._log.info("the feed is answering again")
+        self._failure, self._failures_in_a_row = None, 0
+
+    def failed(self, error: PollError) -> float:
+        """How long to wait before asking again."""
+        metrics.FEED_POLLS.labels(self._feed, self._document, error.outcome).inc()
+        if error.outcome != self._failure:
+            self._say(error)
+        self._failure = error.outcome
+        self._failures_in_a_row += 1
+        longest = _LONGEST_PAUSE.get(error.outcome, _LONGEST_PAUSE_OTHERWISE)
+        intervals = min(2 ** min(self._failures_in_a_row, 10), longest)
+        return max(self._interval * random.uniform(max(intervals / 2, 1), intervals), error.retry_after)
+
+    def _say(self, error: PollError) -> None:
+        reason = f"{self._feed}: {error}"
+        if error.outcome == "blocked" and self._document in ("scoreboard", "game"):
+            other = _OTHER_FEED[self._feed]
+            reason += f". Try the other feed: --feed {other}, or HOOPCAST_FEED={other}"
+        say = self._log.info if error.outcome in _ORDINARY else self._log.warning
+        say("a poll gave nothing to use", outcome=error.outcome, reason=reason)

@@ -1,0 +1,44 @@
+"""Keeping a feed's replies as they came."""
+
+import gzip
+from pathlib import Path
+
+import structlog
+
+from hoopcast.drafts import replacing
+from hoopcast.errors import HoopcastError
+from hoopcast_ingest.live.feeds import Replies
+
+log = structlog.get_logger(__name__)
+
+
+class Recording:
+    """The folder has each game's latest replies, ready to replay, and `.polls` every reply that was new."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._polls = folder, folder / ".polls"
+        self._kept: dict[str, int] = {}
+        try:
+            self._polls.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise HoopcastError(f"cannot record in {folder}: {error.strerror}") from None
+
+    def keep(self, replies: Replies, now: float, *, to_replay: bool) -> None:
+        """A full disk is reported, and stops no game."""
+        try:
+            for name, body in replies.items():
+                if self._is_new(f".polls/{name}", body):
+                    _write(self._polls / f"{now * 1000:.0f}-{name}.gz", gzip.compress(body, compresslevel=3))
+                if to_replay and self._is_new(name, body):
+                    _write(self._folder / name, body)
+        except HoopcastError as error:
+            log.warning("a reply was not recorded", reason=str(error))
+
+    def _is_new(self, place: str, body: bytes) -> bool:
+        before, self._kept[place] = self._kept.get(place), hash(body)
+        return before != hash(body)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(content)

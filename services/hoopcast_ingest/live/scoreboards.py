@@ -1,0 +1,93 @@
+"""Which games there are to follow, with ESPN's line for each."""
+
+import asyncio
+import datetime as dt
+from collections.abc import Callable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from hoopcast.game.prior import Prior
+from hoopcast.game.record import Game
+from hoopcast.game.seasons import game_date
+from hoopcast_ingest.live.documents import PollError
+from hoopcast_ingest.live.feeds import Espn, Nba, Source
+from hoopcast_ingest.live.outcomes import Outcomes
+
+MatchUp = tuple[dt.date | None, str, str]
+
+_LINES_SECONDS = 300.0
+_WAIT_FOR_LINES_SECONDS = 3.0
+
+
+def today(now: float) -> dt.date:
+    return game_date(dt.datetime.fromtimestamp(now, dt.UTC))
+
+
+class EspnScoreboard:
+    """Today's games; and yesterday's, which may have run past midnight or ended while nobody followed."""
+
+    def __init__(self, espn: Espn, now: Callable[[], float]) -> None:
+        self._espn, self._now = espn, now
+        self._days: dict[dt.date, Source[list[Game]]] = {}
+        self._yesterday_is_over: dt.date | None = None
+
+    async def games(self) -> list[Game]:
+        day = today(self._now())
+        yesterday = day - dt.timedelta(days=1)
+        self._days = {each: self._days.get(each) or self._espn.scoreboard(each) for each in (yesterday, day)}
+        _, listed = await self._days[day].read()
+        earlier: list[Game] = []
+        if self._yesterday_is_over != yesterday:
+            with suppress(PollError):  # it is asked for again, and must not keep today's games waiting
+                _, earlier = await self._days[yesterday].read()
+                if all(game.status in ("final", "postponed") for game in earlier):
+                    self._yesterday_is_over = yesterday
+        return list({game.game_id: game for game in earlier + listed}.values())
+
+
+class NbaScoreboard:
+    """The NBA gives no lines. If ESPN gives none either, the prior is the rating."""
+
+    def __init__(self, nba: Nba, espn: Espn, interval: float, now: Callable[[], float]) -> None:
+        self._source, self._espn, self._now = nba.scoreboard(), espn, now
+        self._outcomes = Outcomes("espn", "line", interval)
+        self._lines: dict[MatchUp, Prior] = {}
+        self._lines_due = 0.0
+
+    async def games(self) -> list[Game]:
+        _, listed = await self._source.read()
+        if self._now() >= self._lines_due:
+            self._lines_due = self._now() + _LINES_SECONDS
+            await self._refresh_lines(listed)
+        return [
+            replace(game, header=replace(game.header, prior=self._lines.get(_match_up(game))))
+            for game in listed
+        ]
+
+    async def _refresh_lines(self, listed: list[Game]) -> None:
+        self._lines = {key: self._lines[key] for key in map(_match_up, listed) if key in self._lines}
+        wanted = {_match_up(g) for g in listed if g.status == "scheduled" or _match_up(g) not in self._lines}
+        try:
+            async with asyncio.timeout(_WAIT_FOR_LINES_SECONDS):
+                for day in {day for day, *_ in wanted if day}:
+                    _, offered = await self._espn.scoreboard(day).read()
+                    await asyncio.gather(*(self._take_line(g) for g in offered if _match_up(g) in wanted))
+                    self._outcomes.good()
+        except TimeoutError:
+            self._outcomes.failed(PollError("timeout", "no line in time"))
+        except PollError as error:
+            self._lines_due += self._outcomes.failed(error)
+
+    async def _take_line(self, offered: Game) -> None:
+        line = offered.header.prior
+        if line is None and offered.status in ("live", "final"):
+            # The scoreboard drops a line at tip-off, and the game's summary keeps it.
+            with suppress(PollError):
+                line = (await self._espn.game(offered.game_id).read())[1].game.header.prior
+        if line:
+            self._lines[_match_up(offered)] = line
+
+
+def _match_up(game: Game) -> MatchUp:
+    return game.header.date, game.header.home_team, game.header.away_team
