@@ -30,7 +30,7 @@ def read_files(paths: Sequence[Path], output: Path) -> Archive:
     """Merge the files, saying what was repaired or set aside. `output` must not be one of them."""
     archives = []
     for reading in read_each(paths):
-        if reading.format and output.exists() and output.samefile(reading.path):
+        if reading.format and output.resolve() == reading.path.resolve():
             raise HoopcastError(f"{output} is one of the inputs: choose another name for the output")
         for note in reading.notes:
             progress.print(printable(f"{reading.path}: {note}"), soft_wrap=True)

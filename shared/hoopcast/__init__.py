@@ -4,12 +4,12 @@ import pkgutil
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hoopcast.analysis.probabilities import win_probabilities
+    from hoopcast.analysis.play_by_play import win_probabilities
     from hoopcast.analysis.situation import win_probability
 
 __all__ = ["win_probabilities", "win_probability"]
 
-_MODULES = {"win_probabilities": "probabilities", "win_probability": "situation"}
+_MODULES = {"win_probabilities": "play_by_play", "win_probability": "situation"}
 
 
 def __getattr__(name: str) -> object:

@@ -1,9 +1,7 @@
 """A table of win probabilities for the games of an archive, finished or not."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -15,11 +13,8 @@ from hoopcast.game.clock import QUARTERS
 from hoopcast.game.plays import SIDE_OF
 from hoopcast.game.seconds import every_second
 from hoopcast.game.snapshots import TIP_OFF, Snapshots
-from hoopcast.models.registry import DEFAULT
-from hoopcast.models.versions import ModelVersion, shipped
+from hoopcast.models.versions import ModelVersion
 from hoopcast.priors import PriorChoice, priors_for
-from hoopcast.sources.files import read, read_table
-from hoopcast.sources.merge import merge
 
 Every = Literal["play", "second"]
 
@@ -32,26 +27,6 @@ COLUMNS = (
 _OF_A_MOMENT = ("game", "play", "period", "clock", "elapsed", "home_score", "away_score", "possession")
 _GAMES_AT_ONCE = 200
 _FINISHED = (pl.col("home_score") != pl.col("away_score")).fill_null(False)
-
-
-def win_probabilities(
-    *plays: str | os.PathLike[str] | pl.DataFrame,
-    model: str | ModelVersion = DEFAULT,
-    prior: PriorChoice = "line",
-    every: Every = "play",
-) -> pl.DataFrame:
-    """The table that `hoopcast predict` writes, for play-by-play and any game logs and lines given with it.
-
-    Each is a file, a folder or a polars DataFrame, in any layout that `hoopcast history import` reads.
-    """
-    for name, value, allowed in ("prior", prior, get_args(PriorChoice)), ("every", every, get_args(Every)):
-        if value not in allowed:
-            raise HoopcastError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-    version = shipped(model) if isinstance(model, str) else model
-    archive = merge(
-        [read_table(each) if isinstance(each, pl.DataFrame) else read([Path(each)]) for each in plays]
-    )
-    return pl.concat(probabilities(archive, archive, version, prior, every))
 
 
 def probabilities(

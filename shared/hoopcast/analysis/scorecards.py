@@ -20,8 +20,6 @@ MEASURES = ("brier", "brier_regulation", "brier_clutch", "log_loss")
 
 _CLUTCH_FROM = clock.REGULATION - 120
 _CLUTCH_LEAD = 6
-# Few enough that a batch's seconds stay in the processor's cache.
-_GAMES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Scorecard:
 
 
 def score(version: ModelVersion, seasons: Sequence[Season]) -> Scorecard:
-    batches = (batch for season in seasons for batch in season.batches(_GAMES_AT_ONCE))
+    batches = (batch for season in seasons for batch in season.batches())
     return Scorecard.joined([_score(version, batch) for batch in batches])
 
 

@@ -40,8 +40,8 @@ class Season:
     def home_won(self) -> Bools:
         return self.final_margin > 0
 
-    def batches(self, size: int) -> Iterator[Self]:
-        """The season cut into runs of `size` games, each numbered from 0."""
+    def batches(self, size: int = 32) -> Iterator[Self]:
+        """Runs of games, each numbered from 0, few enough that their seconds fit the processor's cache."""
         for first in range(0, len(self.final_margin), size):
             games = slice(first, first + size)
             snapshots = self.snapshots[slice(*self.snapshots.game.searchsorted([first, first + size]))]

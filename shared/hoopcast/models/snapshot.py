@@ -20,7 +20,7 @@ from hoopcast.models.tally import Pooling, Tally, Weights, state_of
 
 Neighbours = Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 Nearest = Literal["lead", "pie"]
-PieStep = Annotated[float, Meta(ge=0.5, le=100)]
+PieStep = Annotated[float, Meta(ge=0.2, le=100)]
 Window = Literal[15, 30, 60]
 
 
@@ -105,7 +105,11 @@ class SnapshotMomentum:
             seconds = every_second(season.snapshots)  # momentum changes between plays too
             return Spells.of(seconds, _with_momentum(seconds, window), season.home_won)
 
-        return cls(Tally.of([spells(each) for each in seasons]), Pooling(neighbours, weights), window)
+        return cls(
+            Tally.of([spells(batch) for each in seasons for batch in each.batches()]),
+            Pooling(neighbours, weights),
+            window,
+        )
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
         state = _with_momentum(snapshots, self.window)
