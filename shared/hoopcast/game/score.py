@@ -2,26 +2,53 @@
 
 import numpy as np
 
-from hoopcast.game.arrays import Ints, changed, latest, running_total
-from hoopcast.game.plays import AWAY, HOME, NOT_SHOWN, PlayColumns
+from hoopcast.game import clock
+from hoopcast.game.arrays import Bools, Ints, changed, latest, running_total
+from hoopcast.game.plays import AWAY, HOME, KIND_CODE, NOT_SHOWN, Kind, PlayColumns
+
+_SECONDS_OF_DOUBT = 120
+_MOST_POINTS_TAKEN_BACK = 4
+_FIRST_MINUTE = 60
+_FEWEST_SECONDS_A_POINT = 10
 
 
 def keep_score(plays: PlayColumns, start: Ints) -> tuple[Ints, Ints]:
     """Add up each play's own points, and use the scores that the feed shows as a check.
 
-    A shown score that disagrees is a typo until the next basket disagrees in the same way. Then a play
-    is missing or points came off the board, and the shown score is believed.
+    A shown score that disagrees is a typo until baskets have gone on disagreeing in the same way. Then a
+    play is missing or points came off the board, and the shown score is believed.
     """
     home = running_total(plays.points * (plays.side == HOME), start)
     away = running_total(plays.points * (plays.side == AWAY), start)
     home_gap, away_gap = plays.home_score - home, plays.away_score - away
 
-    shown = np.flatnonzero((plays.home_score != NOT_SHOWN) & (plays.away_score != NOT_SHOWN))
-    confirmed = ~changed(home_gap[shown]) & ~changed(away_gap[shown]) & (plays.points[shown] > 0)
-    tip_off = shown == start[shown]
-    joins_mid_game = np.roll(tip_off, 1) & (plays.period[shown] > 1)
-    believed = np.zeros(len(plays), dtype=np.bool_)
-    believed[shown] = tip_off | confirmed | joins_mid_game
+    shown = (plays.home_score != NOT_SHOWN) & (plays.away_score != NOT_SHOWN)
+    believed = _opening_scores(plays, start, shown)
+    # Any other row may repeat an old score.
+    checks = shown & (believed | (plays.points > 0) | (plays.kind == KIND_CODE[Kind.PERIOD_END]))
+    believed[checks] |= _confirmed(plays[checks], home_gap[checks], away_gap[checks])
 
     source = latest(believed)
     return (home + home_gap[source]).astype(np.int16), (away + away_gap[source]).astype(np.int16)
+
+
+def _opening_scores(plays: PlayColumns, start: Ints, shown: Bools) -> Bools:
+    """The tip-off's 0-0, and the first score of a feed that joins later, which can only be taken at its word."""
+    first_play = np.minimum(start + 1, len(plays) - 1)
+    joins_late = clock.elapsed(plays.period, plays.clock)[first_play] > _SECONDS_OF_DOUBT
+    scores_shown = running_total(shown, start)
+    opening: Bools = shown & ((scores_shown == 1) | ((scores_shown == 2) & joins_late))
+    return opening
+
+
+def _confirmed(checks: PlayColumns, home_gap: Ints, away_gap: Ints) -> Bools:
+    """A gap must be possible when it opens, then last two minutes, or longer than the period has left."""
+    elapsed = clock.elapsed(checks.period, checks.clock)
+    opened = elapsed[latest(changed(checks.game) | changed(home_gap) | changed(away_gap))]
+    most_missed = np.maximum(opened - _FIRST_MINUTE, 0) / _FEWEST_SECONDS_A_POINT
+    possible = np.minimum(home_gap, away_gap) >= -_MOST_POINTS_TAKEN_BACK
+    possible &= np.maximum(home_gap, away_gap) <= most_missed
+    lasted = elapsed - opened > np.minimum(checks.clock, _SECONDS_OF_DOUBT)
+    no_gap = (home_gap == 0) & (away_gap == 0) & (checks.points > 0)
+    confirmed: Bools = (possible & lasted) | no_gap
+    return confirmed

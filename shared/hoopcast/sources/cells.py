@@ -47,7 +47,7 @@ class Layout:
         blank = pl.Series(dtype=pl.String).clear(table.height)
         columns, unreadable = [], blank.is_not_null()
         for name, parser in {**self.required, **self.optional}.items():
-            cells = table.get_column(name, default=blank).cast(pl.String)
+            cells = table.get_column(name, default=blank)
             columns.append(values := parser(cells).alias(name))
             if values.null_count() > cells.null_count():
                 unreadable |= _unreadable(cells, values, parser.__name__.replace("_", " "), notes)

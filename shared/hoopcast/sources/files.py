@@ -3,13 +3,16 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-
+from itertools import chain
 from pathlib import Path
+
+import polars as pl
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
-from hoopcast.sources.formats import UnknownFormatError, translate
-from hoopcast.sources.merge import Disagreements, merge
+from hoopcast.sources.disagreements import Disagreements
+from hoopcast.sources.formats import UnknownFormatError, translate, translate_table
+from hoopcast.sources.merge import merge
 from hoopcast.sources.notes import Notes
 from hoopcast.sources.packing import unpack
 
@@ -29,57 +32,62 @@ def read(paths: Iterable[Path]) -> Archive:
     return merge([reading.archive for reading in read_each(paths) if reading.format])
 
 
+def read_table(table: pl.DataFrame) -> Archive:
+    """A provider's table that is already in memory."""
+    return merge([translate_table(table.lazy(), Notes())[1]])
+
+
 def read_each(paths: Iterable[Path]) -> Iterator[Reading]:
     """One file at a time, so that memory stays that of the largest.
 
     A file that cannot be read is an error. Within a folder or an archive it is set aside, unless all are.
     """
-    paths = list(map(Path, paths))
-    for path in paths:
+    disagreements = Disagreements()
+    for path, files in [(Path(path), find([path])) for path in paths]:
+        for reading in _readings(path, files):
+            reading.notes.extend(disagreements.notes_on(reading.archive.games))
+            yield reading
+
+
+def find(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and those in the folders named that are not hidden."""
+    files = []
+    for path in map(Path, paths):
         if not path.exists():
             raise HoopcastError(f"cannot read {path}: there is no such file or folder")
-    disagreements = Disagreements()
-    for path in paths:
-        failures, any_read = [], False
-        for file, outcome in _outcomes(path):
-            if isinstance(outcome, Reading):
-                any_read = True
-                outcome.notes.extend(disagreements.notes_on(outcome.archive.games))
-                yield outcome
-                continue
-            failures.append((file, outcome))
-            if file != path:
-                yield _set_aside(file, outcome)
-            else:
-                raise HoopcastError(f"cannot read {path}: {outcome}")
-        if not any_read:
-            damaged = [
-                f"{file.name}: {error}"
-                for file, error in failures
-                if not isinstance(error, UnknownFormatError)
-            ]
-            raise HoopcastError(f"cannot read {path}: {damaged[0] if damaged else UnknownFormatError()}")
+        inside = (file for file in sorted(path.rglob("*")) if file.is_file() and not _hidden(file, path))
+        files.extend(inside if path.is_dir() else [path])
+    return files
 
 
-def _outcomes(path: Path) -> Iterator[tuple[Path, Reading | HoopcastError]]:
-    for file in sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]:
-        if file == path or not any(part.startswith(".") for part in file.relative_to(path).parts):
-            try:
-                for member, content in unpack(file):
-                    yield member, _attempt(member, content)
-            except HoopcastError as error:
-                yield file, error
+def _hidden(file: Path, folder: Path) -> bool:
+    return any(part.startswith(".") for part in file.relative_to(folder).parts)
 
 
-def _attempt(path: Path, content: bytes) -> Reading | HoopcastError:
-    notes = Notes()
+def _readings(path: Path, files: list[Path]) -> Iterator[Reading]:
+    any_read, cause = False, str(UnknownFormatError())
+    for file, outcome in chain.from_iterable(map(_outcomes, files)):
+        if isinstance(outcome, Reading):
+            any_read = True
+            yield outcome
+            continue
+        if file == path:
+            raise HoopcastError(f"cannot read {path}: {outcome}")
+        if not isinstance(outcome, UnknownFormatError):
+            cause = f"{file.name!r}: {outcome}"
+            log.warning("set aside %s", cause)
+        yield Reading(file, None, Archive(), [f"set aside: {outcome}"])
+    if not any_read:
+        raise HoopcastError(f"cannot read {path}: {cause}")
+
+
+def _outcomes(file: Path) -> Iterator[tuple[Path, Reading | HoopcastError]]:
     try:
-        return Reading(path, *translate(content, notes), notes)
+        for member, content in unpack(file):
+            notes = Notes()
+            try:
+                yield member, Reading(member, *translate(content, notes), notes)
+            except HoopcastError as error:
+                yield member, error
     except HoopcastError as error:
-        return error
-
-
-def _set_aside(path: Path, error: HoopcastError) -> Reading:
-    if not isinstance(error, UnknownFormatError):
-        log.warning("set aside %r: %s", str(path), error)
-    return Reading(path, None, Archive(), [f"set aside: {error}"])
+        yield file, error

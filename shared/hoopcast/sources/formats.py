@@ -23,7 +23,7 @@ from hoopcast.sources import (
 from hoopcast.sources.cells import Layout
 from hoopcast.sources.notes import Notes
 from hoopcast.sources.replies import Report
-from hoopcast.sources.tables import read_table
+from hoopcast.sources.tables import known_columns, scan
 
 
 class UnknownFormatError(HoopcastError):
@@ -73,10 +73,11 @@ def translate(content: bytes, notes: Notes) -> tuple[str, Archive]:
     """The name of the format, and what the contents hold."""
     if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return _translate_reply(content, notes)
-    return _translate_table(read_table(content, _KNOWN_COLUMNS), notes)
+    return translate_table(scan(content, _KNOWN_COLUMNS), notes)
 
 
-def _translate_table(table: pl.DataFrame, notes: Notes) -> tuple[str, Archive]:
+def translate_table(rows: pl.LazyFrame, notes: Notes) -> tuple[str, Archive]:
+    table = known_columns(rows, _KNOWN_COLUMNS)
     nearest = max(TABLES, key=lambda candidate: candidate.share_present(table))
     if nearest.share_present(table) < _RESEMBLANCE:
         raise UnknownFormatError
@@ -99,7 +100,7 @@ def _translate_reply(reply: bytes, notes: Notes) -> tuple[str, Archive]:
         case {"scoreboard": _}:
             return "NBA scoreboard", replies.results(nba_live.scoreboard(reply), notes)
         case {"game": {"actions": _}}:
-            return _translate_table(nba_live.actions(reply), notes)
+            return translate_table(nba_live.actions(reply).lazy(), notes)
         case {"game": {"homeTeam": _}}:
             return "NBA box score", reported(nba_live.game(None, reply))
         case {"resultSets": [_, *_]}:
@@ -107,5 +108,5 @@ def _translate_reply(reply: bytes, notes: Notes) -> tuple[str, Archive]:
             if not first.row_set:
                 raise HoopcastError("the reply is empty: it lists no rows")
             rows = [dict(zip(first.headers, row, strict=False)) for row in first.row_set]
-            return _translate_table(replies.table(rows), notes)
+            return translate_table(replies.table(rows).lazy(), notes)
     raise UnknownFormatError

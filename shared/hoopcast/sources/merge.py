@@ -29,7 +29,7 @@ def merge(archives: Sequence[Archive]) -> Archive:
         pl.concat(_copies(archive, number) for number, archive in enumerate(archives))
     )
     copies = copies.with_columns(
-        game=pl.coalesce(pl.format("{} {}", pl.col("date").max().over("game_id"), "teams"), "game_id")
+        game=pl.coalesce(pl.format("{} {}", pl.lit(_dates(copies)), "teams"), "game_id")
     )
     best = _best(copies, "seconds_covered", "finished", "play_by_play", "from_the_nba", "names_the_fouled")
     boxed = _best(copies.filter("boxed"), "finished", "from_the_nba").join(best, on="game", suffix="_kept")
@@ -50,34 +50,6 @@ def merge(archives: Sequence[Archive]) -> Archive:
         ),
         lines=lines.agg(pl.all().drop_nulls().last()),
     )
-
-
-class Disagreements:
-    """Tells, file by file, where a game is at odds with an earlier copy that `merge` will weigh against it."""
-
-    def __init__(self) -> None:
-        self._seen: dict[str, tuple[str, int | None]] = {}
-
-    def notes_on(self, games: pl.DataFrame) -> Notes:
-        other_teams, other_final = [], []
-        points = pl.col("home_score").cast(pl.Int32), pl.col("away_score").cast(pl.Int32)
-        in_order = pl.col("home_team") < pl.col("away_team")
-        final = pl.when(in_order).then(points[0] * 1000 + points[1]).otherwise(points[1] * 1000 + points[0])
-        for game_id, teams, score in games.select("game_id", teams=_TEAMS, score=final).iter_rows():
-            earlier_teams, earlier_score = self._seen.setdefault(game_id, (teams, score))
-            if teams != earlier_teams:
-                other_teams.append(game_id)
-            elif score and earlier_score and score != earlier_score:
-                other_final.append(game_id)
-        notes = Notes()
-        notes.add(
-            "ids with other teams in an earlier file, where the dated copy is kept", pl.Series(other_teams)
-        )
-        notes.add(
-            "finals that differ from an earlier file's, where the official one decides",
-            pl.Series(other_final),
-        )
-        return notes
 
 
 def _copies(archive: Archive, number: int) -> pl.DataFrame:
@@ -120,6 +92,17 @@ def _without_impostors(copies: pl.DataFrame) -> pl.DataFrame:
     return copies
 
 
+def _dates(copies: pl.DataFrame) -> pl.Series:
+    """From a copy with the same id, or else from the one game of another provider with the same result."""
+    date, result = pl.col("date"), ["season", "home_team", "away_team", "home_score", "away_score"]
+    copies = copies.with_columns(date.sort_by("finished", "archive").drop_nulls().last().over("game_id"))
+    one_each = (
+        (pl.col("game_id").n_unique() == 2) & (pl.col("provider").n_unique() == 2) & pl.col("finished").all()
+    )
+    copies = copies.with_columns(date.fill_null(pl.when(one_each).then(date.max()).over(result)))
+    return copies.select(date.max().over("game_id")).to_series()
+
+
 def _best(copies: pl.DataFrame, *merits: str) -> pl.DataFrame:
     return copies.sort(*merits, "archive", "game_id").unique("game", keep="last")
 
@@ -127,7 +110,7 @@ def _best(copies: pl.DataFrame, *merits: str) -> pl.DataFrame:
 def _games(copies: pl.DataFrame, best: pl.DataFrame) -> pl.DataFrame:
     stage = pl.col("stage")
     facts = (
-        copies.sort("archive")
+        copies.sort("finished", "archive")
         .group_by("game")
         .agg(
             pl.col("date").drop_nulls().last(),

@@ -96,7 +96,7 @@ def actions(reply: bytes) -> pl.DataFrame:
     """A play-by-play reply as its season file would hold it. stats.nba.com's V3 has the same outline."""
     told = replies.decode(reply, _PlayByPlay, "the NBA's play-by-play").game
     if not told.actions:
-        raise HoopcastError("the NBA's play-by-play is empty: it lists no plays")
+        raise replies.EmptyReplyError("the NBA's play-by-play is empty: it lists no plays")
     # The feed leaves out a field that no play has needed yet.
     absent = {"descriptor": None, "shotResult": None, "teamTricode": None, "subType": None}
     return replies.table([absent | told.actions[0], *told.actions[1:]], gameid=told.game_id)

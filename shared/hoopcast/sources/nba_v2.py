@@ -66,7 +66,7 @@ _PLAYER_TYPES = [4, 5]
 
 
 def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
-    rows = notes.without_repeats(rows, "eventnum")
+    rows = notes.without_repeats(rows, "eventnum").sort("game_id", "eventnum")
     games = nba_ids.games_in(rows.select("game_id", team="player1_team_abbreviation", side=_side(1)), notes)
     players = pl.concat(
         rows.select("game_id", player=_player(n), name=f"player{n}_name", side=_side(n)).unique(
@@ -83,6 +83,8 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
     score = pl.col("score").str.split_exact("-", 1).struct
     shot_value = event.is_in([_MADE, _MISSED]) * (2 + text.str.contains("3PT"))
     free_throw = event == _FREE_THROW
+    # An attempt that a lane violation voided is not marked as a miss, but it has no tally.
+    made = ~text.str.contains("MISS") & (text.str.contains("PTS") | pl.col("score").is_not_null())
     return rows.with_columns(
         text=pl.concat_str(
             descriptions.str.strip_chars().replace("", None), separator="; ", ignore_nulls=True
@@ -98,7 +100,7 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
             pl.when(free_throw).then(_kind(action, _FREE_THROWS)),
             _kind(event, _EVENTS),
         ),
-        points=(event == _MADE) * shot_value + (free_throw & ~text.str.contains("MISS")),
+        points=(event == _MADE) * shot_value + (free_throw & made),
         side=pl.when(event == _JUMP_BALL).then(_side(3)).otherwise(_side(1)),
         home_score=score[1].str.strip_chars(),
         away_score=score[0].str.strip_chars(),

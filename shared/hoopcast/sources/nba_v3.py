@@ -47,8 +47,9 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
     text = pl.col("text")
     credit = ((pl.col("label").str.strip_chars() == "") & text.str.contains("BLOCK|STEAL")).fill_null(False)
     credited = pl.when(credit.shift(-1))
+    made = ~text.str.starts_with("MISS") & (text.str.contains("PTS") | pl.col("scorehome").is_not_null())
     return rows.with_columns(
-        **labels.points(made=~text.str.starts_with("MISS"), shot_value=2 + text.str.contains("3PT")),
+        **labels.points(made, shot_value=2 + text.str.contains("3PT")),
         text=credited.then(text + "; " + text.shift(-1)).otherwise(text),
         second_player=credited.then(pl.col("player").shift(-1)),
         home_score="scorehome",

@@ -22,41 +22,50 @@ LAYOUT = cells.Layout(
         "htm": cells.team,
         "vtm": cells.team,
     },
+    optional=dict.fromkeys(["shootingfoulsdrawn", "nonshootingfoulsthatresultedinfts"], cells.whole_number),
 )
 
 
+_MEASURES = ["period", "starttime", "endtime", "startscoredifferential", "fg2m", "fg3m"]
 _SHOT_CLOCK = 24
+_BEST_POSSESSION = 6
+_MOST_FREE_THROWS = 3
 
 
 def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
     rows = rows.rename({"gameid": "game_id", "gamedate": "date", "htm": "home_team", "vtm": "away_team"})
     games = rows.select("game_id", "date", "home_team", "away_team").unique("game_id", keep="first")
-    rows = notes.set_aside(rows, side_of("team").is_null(), "possessions of neither team")
-    plays = _plays(_in_order(rows))
+    incomplete = pl.any_horizontal(side_of("team").is_null(), pl.col(_MEASURES).is_null())
+    rows = notes.set_aside(rows, incomplete, "possessions with a blank, or of neither team")
+    plays = _plays(_in_order(rows, notes))
     return settled_at_the_horn(of_plays(nba_ids.described(games, notes), plays, PLAYERS.to_frame(), notes))
 
 
-def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
+def _in_order(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     sign = pl.when(pl.col("team") == pl.col("home_team")).then(1).otherwise(-1)
-    return (
-        rows.select(
-            "game_id",
-            "period",
-            "starttime",
-            "endtime",
-            sign=sign,
-            lead=sign * pl.col("startscoredifferential"),
-            field_goals=2 * pl.col("fg2m") + 3 * pl.col("fg3m"),
-        )
-        .reverse()
-        .sort(
-            "game_id",
-            "period",
-            "starttime",
-            "endtime",
-            descending=[False, False, True, True],
-            maintain_order=True,
-        )
+    fouls = pl.sum_horizontal("shootingfoulsdrawn", "nonshootingfoulsthatresultedinfts")
+    rows = rows.select(
+        "game_id",
+        "period",
+        "starttime",
+        "endtime",
+        sign=sign,
+        lead=sign * pl.col("startscoredifferential"),
+        field_goals=2 * pl.col("fg2m") + 3 * pl.col("fg3m"),
+        fouled=fouls > 0,
+    ).sort(
+        "game_id",
+        "period",
+        -pl.col("starttime"),
+        -pl.col("endtime"),
+        pl.col("sign") * pl.col("lead"),
+        pl.all(),
+    )
+    far_from = [
+        (pl.col("lead") - pl.col("lead").shift(n)).abs().over("game_id") > _BEST_POSSESSION for n in (1, -1)
+    ]
+    return notes.set_aside(
+        rows, pl.all_horizontal(far_from).fill_null(False), "possessions with a wrong clock"
     )
 
 
@@ -70,11 +79,14 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
     same_game = (game == game.shift(-1)).fill_null(False)
     same_period = same_game & (period == period.shift(-1))
     unexplained = sign * (pl.col("lead").shift(-1) - pl.col("lead")) - pl.col("field_goals")
+    # Nothing follows the last possession to tell whether its free throws won the game.
+    own_lead = sign * pl.col("lead") + pl.col("field_goals")
+    decided = ~(pl.col("fouled") & own_lead.is_between(-_MOST_FREE_THROWS, 0))
     rows = rows.with_columns(
         number=pl.int_range(1, pl.len() + 1).over("game_id"),
         unexplained=pl.when(same_game).then(unexplained).otherwise(0),
         next_start=pl.when(same_period).then(pl.col("starttime").shift(-1)).otherwise(0),
-        ends_period=~same_period & (same_game | (pl.col("endtime") <= _SHOT_CLOCK)),
+        ends_period=~same_period & (same_game | ((pl.col("endtime") <= _SHOT_CLOCK) & decided)),
     ).with_columns(
         free_throws=pl.col("unexplained").clip(0) * (pl.col("next_start") == pl.col("endtime")),
     )

@@ -18,6 +18,10 @@ Shape = TypeVar("Shape")
 Record = Mapping[str, Any]
 
 
+class EmptyReplyError(HoopcastError):
+    """A reply that is well formed, and holds nothing."""
+
+
 class Camel(msgspec.Struct, rename="camel", kw_only=True):
     """Part of a reply, with only the fields that are read."""
 
@@ -34,7 +38,7 @@ class Report:
 def decode(reply: bytes, shape: type[Shape], what: str) -> Shape:
     reply = reply.removeprefix(b"\xef\xbb\xbf").strip()
     if not reply:
-        raise HoopcastError(f"{what} is empty")
+        raise EmptyReplyError(f"{what} is empty")
     if reply.startswith(b"<"):
         raise HoopcastError(f"{what} is a web page, not JSON: the request was probably blocked")
     try:
