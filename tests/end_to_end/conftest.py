@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 from contextlib import suppress
 from dataclasses import replace
@@ -36,7 +35,7 @@ class Up:
         return self._output.read_text()
 
     def wait_for(self, text):
-        eventually(lambda: self.popen.poll() is not None or text in self.printed, seconds=240)
+        eventually(lambda: self.popen.poll() is not None or text in self.printed, seconds=180)
         assert text in self.printed
         self.note_processes()
 

@@ -26,6 +26,11 @@ class Summary(Struct):
     unscored: list[Unscored]
 
 
+def default_first(evaluation: Evaluation) -> list[RollingScore]:
+    default = evaluation.scores[0].model.partition(":")[0] if evaluation.scores else None
+    return sorted(evaluation.rolling, key=lambda score: score.model != default)
+
+
 @dataclass
 class Board:
     run: str
@@ -36,7 +41,7 @@ class Board:
 
     @property
     def rolling(self) -> list[RollingScore]:
-        return self.newest.rolling if self.newest else []
+        return default_first(self.newest) if self.newest else []
 
     def note(self, record: Update | Evaluation) -> bool:
         """Take a record in. True for a milestone: a new status or period, or a new result."""

@@ -2,7 +2,7 @@
 
 from hoopcast.game import clock
 from hoopcast.streaming.messages import Evaluation, Update
-from hoopcast_cli.scoreboard.board import Summary
+from hoopcast_cli.scoreboard.board import Summary, default_first
 
 MOST_UNSCORED_NAMED = 20
 
@@ -14,8 +14,8 @@ def milestone(record: Update | Evaluation) -> str:
         return f"{moment(record):9} {game:20} {chance} ({record.origin})"
     rolling = [
         f"; over the last {score.games}, {score.brier.mean:.4f}"
-        for score in record.rolling
-        if score.window == "last_100"
+        for score in default_first(record)
+        if record.scores and score.window == "last_100"
     ]
     return f"{'Final':9} {game:20} {verdict(record)}{''.join(rolling[:1])}"
 
