@@ -31,10 +31,10 @@ def calibration(evaluations: Iterable[Evaluation]) -> list[Calibration]:
     by_model: dict[str, dict[str, tuple[Reliability, bool]]] = defaultdict(dict)
     for game in evaluations:
         for score in game.scores:
-            # Where a challenger is another version of the default, the default stands for the name.
-            by_model[score.model.partition(":")[0]].setdefault(
-                game.game_id, (score.reliability, game.home_score > game.away_score)
-            )
+            name = score.model.partition(":")[0]
+            # As in the rolling scores, a challenger with the default's name keeps its version.
+            model = score.model if game.game_id in by_model[name] else name
+            by_model[model][game.game_id] = score.reliability, game.home_score > game.away_score
     return [_calibration(model, list(games.values())) for model, games in by_model.items()]
 
 

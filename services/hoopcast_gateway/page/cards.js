@@ -16,7 +16,9 @@ export function inOrder(games) {
   return [...games].sort(
     (a, b) =>
       STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status) ||
-      (a.status === "final" ? Date.parse(b.published_at) - Date.parse(a.published_at) : start(a) - start(b)) ||
+      (a.status === "final"
+        ? Date.parse(b.published_at) - Date.parse(a.published_at)
+        : start(a) - start(b)) ||
       a.game_id.localeCompare(b.game_id, "en", { numeric: true }),
   );
 }
@@ -32,7 +34,12 @@ function drawCard(game, chosen, stream) {
   card.setAttribute("aria-current", game === chosen);
   card.style.setProperty("--p-home", game.p_home);
   dress(card, game);
-  show(card, statusOf(game, stream), SIDES.map((side) => teamRow(game, side)), html("span", { class: "split" }));
+  show(
+    card,
+    statusOf(game, stream),
+    SIDES.map((side) => teamRow(game, side)),
+    html("span", { class: "split" }),
+  );
   return card;
 }
 

@@ -19,7 +19,7 @@ export function drawCurve(newGame, newPoints) {
     .filter((point) => point.kind === "play" && point.p_change !== 0)
     .sort((a, b) => Math.abs(b.p_change) - Math.abs(a.p_change))
     .slice(0, BIGGEST);
-  chart = new Chart(frame.clientWidth, frame.clientHeight, game, points, biggest);
+  chart = new Chart(frame, game, points, biggest);
   frame.replaceChildren(chart.element);
   show(byId("biggest"), biggest.length ? biggest.map(bigPlay) : html("li", { class: "note" }, "None yet."));
   pointAt(points.find((point) => point.seq === pointedSeq));
@@ -51,7 +51,11 @@ function pointAt(point) {
     byId("play"),
     html("b", {}, gameClock(play)),
     html("span", { class: "words" }, text),
-    html("span", { class: "figures" }, [score(play), chance, moved && swing(game, play.p_change)].filter(Boolean).join(" · ")),
+    html(
+      "span",
+      { class: "figures" },
+      [score(play), chance, moved && swing(game, play.p_change)].filter(Boolean).join(" · "),
+    ),
   );
   frame.setAttribute("aria-valuemax", game.seq);
   frame.setAttribute("aria-valuenow", play.seq);
@@ -59,7 +63,7 @@ function pointAt(point) {
 }
 
 for (const name of ["pointerdown", "pointermove"]) {
-  frame.addEventListener(name, (event) => pointAt(chart.nearest(event.clientX - frame.getBoundingClientRect().left)));
+  frame.addEventListener(name, (event) => pointAt(chart.nearest(event.clientX)));
 }
 frame.addEventListener("keydown", (event) => {
   const index = points.findIndex((point) => point.seq === pointedSeq);

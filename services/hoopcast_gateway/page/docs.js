@@ -16,10 +16,20 @@ function typeOf(schema) {
 }
 
 const row = (name, type, description) =>
-  html("tr", {}, [html("code", {}, name), type, prose(description)].map((cell) => html("td", {}, cell)));
+  html(
+    "tr",
+    {},
+    [html("code", {}, name), type, prose(description)].map((cell) => html("td", {}, cell)),
+  );
 
 const entry = (id, title, summary, rows) =>
-  html("section", { id, class: "panel" }, html("h3", {}, title), html("p", {}, prose(summary)), html("table", {}, rows));
+  html(
+    "section",
+    { id, class: "panel" },
+    html("h3", {}, title),
+    html("p", {}, prose(summary)),
+    html("table", {}, rows),
+  );
 
 function endpoint([path, { get }]) {
   const [[mediaType, { schema }]] = Object.entries(get.responses[200].content);
@@ -31,7 +41,9 @@ function endpoint([path, { get }]) {
 }
 
 function record([name, { description, properties }]) {
-  const rows = Object.entries(properties).map(([field, schema]) => row(field, typeOf(schema), schema.description));
+  const rows = Object.entries(properties).map(([field, schema]) =>
+    row(field, typeOf(schema), schema.description),
+  );
   return entry(name, name, description, rows);
 }
 

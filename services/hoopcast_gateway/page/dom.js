@@ -8,7 +8,8 @@ function fill(element, attributes, children) {
 
 const present = (children) => children.flat(Infinity).filter((child) => child != null && child !== false);
 
-export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -23,7 +24,8 @@ export function show(parent, ...children) {
 
 /** Put elements that outlive a drawing in order, and leave the focus where it was. */
 export function arrange(parent, elements) {
-  if (elements.length === parent.children.length && elements.every((e, i) => e === parent.children[i])) return;
+  if (elements.length === parent.children.length && elements.every((e, i) => e === parent.children[i]))
+    return;
   const focused = document.activeElement;
   parent.replaceChildren(...elements);
   if (parent.contains(focused)) focused.focus({ preventScroll: true });

@@ -47,12 +47,15 @@ function chosen(games) {
   const last = stream.games.get(shown?.game_id);
   const newest = Math.max(...games.map((game) => Date.parse(game.published_at)));
   const justEnded = last?.status === "final" && newest - Date.parse(last.published_at) < 60_000;
-  const live = games.filter((game) => game.status === "live").sort((a, b) => b.leverage - a.leverage);
-  return picked ?? (last?.status === "live" || justEnded ? last : (live[0] ?? games[0]));
+  const live = games.filter((game) => game.status === "live" && !stream.doubt(game));
+  const [tensest] = live.toSorted((a, b) => b.leverage - a.leverage);
+  const stays = justEnded || live.includes(last) || (last?.status === "live" && !tensest);
+  return picked ?? (stays ? last : (tensest ?? games[0]));
 }
 
 function notice(game) {
-  if (stream.lost) return "The connection to hoopcast is lost. What you see may be out of date. Trying again…";
+  if (stream.lost)
+    return "The connection to hoopcast is lost. What you see may be out of date. Trying again…";
   return stream.run === undefined ? "Connecting…" : game && DOUBTS[stream.doubt(game)];
 }
 
@@ -64,7 +67,8 @@ function drawMasthead(game) {
 
   const choices = byId("runs");
   choices.hidden = stream.runs.length < 2 && !wantedRun;
-  const option = (run, label) => html("option", { value: run, ...(run === wantedRun && { selected: "" }) }, label);
+  const option = (run, label) =>
+    html("option", { value: run, ...(run === wantedRun && { selected: "" }) }, label);
   show(
     choices,
     option("", "Latest run"),

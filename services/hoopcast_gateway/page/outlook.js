@@ -26,21 +26,28 @@ export function drawOutlook(game) {
     byId("outlook"),
     tile("Before tip-off", likelier(game, pregame.p_home), `from ${SOURCES[pregame.source]}${age}`),
     projection && game.status !== "final" && projected(game, projection),
-    series && tile("To win the series", likelier(game, series.p_home), `${standing(game, series)} before this game`),
+    series && tile("To win the series", likelier(game, series.p_home), standing(game, series)),
   );
 }
 
 function projected(game, { margin, margin_low, margin_high, total, total_low, total_high, ...lines }) {
   const { line_margin, p_home_covers, line_total, p_over } = lines;
   return [
-    tile("Final margin", lead(game, margin, 1), `80%: ${lead(game, margin_low)} to ${lead(game, margin_high)}`),
+    tile(
+      "Final margin",
+      lead(game, margin, 1),
+      `80%: ${lead(game, margin_low)} to ${lead(game, margin_high)}`,
+    ),
     tile("Final total", total.toFixed(0), `80%: ${total_low.toFixed(0)} to ${total_high.toFixed(0)}`),
-    p_home_covers !== null && tile("To cover", likelier(game, p_home_covers), `line: ${lead(game, line_margin, 1)}`),
+    p_home_covers !== null &&
+      tile("To cover", likelier(game, p_home_covers), `line: ${lead(game, line_margin, 1)}`),
     p_over !== null && tile("To go over", percent(p_over), `line: ${line_total.toFixed(1)}`),
   ];
 }
 
 function standing(game, { home_wins, away_wins }) {
   const score = `${Math.max(home_wins, away_wins)}–${Math.min(home_wins, away_wins)}`;
-  return home_wins === away_wins ? score : `${teamOf(game, favoured(home_wins - away_wins))} led ${score}`;
+  return home_wins === away_wins
+    ? `came in level at ${score}`
+    : `${teamOf(game, favoured(home_wins - away_wins))} came in ${score} up`;
 }

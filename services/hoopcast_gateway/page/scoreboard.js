@@ -31,7 +31,12 @@ function team(game, side, names) {
   return html(
     "div",
     { class: `team ${side}${chance === 0 ? " beaten" : ""}` },
-    html("div", { class: "name" }, html("small", {}, names[code]?.city), html("b", {}, names[code]?.nickname ?? code)),
+    html(
+      "div",
+      { class: "name" },
+      html("small", {}, names[code]?.city),
+      html("b", {}, names[code]?.nickname ?? code),
+    ),
     html("b", { class: "chance" }, game.status === "final" ? chance === 1 && "Won" : percent(chance)),
     html("div", { class: "score" }, hasStarted(game) && game[`${side}_score`], ball),
   );

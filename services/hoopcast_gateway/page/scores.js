@@ -10,12 +10,15 @@ export function drawScores({ rolling, calibration }) {
   const models = [...new Set([...calibration, ...rows].map(({ model }) => model))];
   const series = (model) => `model-${models.indexOf(model)}`;
   rows.sort((a, b) => models.indexOf(a.model) - models.indexOf(b.model));
-  show(byId("rolling"), rows.length ? table(rows, series) : html("p", { class: "note" }, "No game has been scored yet."));
+  show(
+    byId("rolling"),
+    rows.length ? table(rows, series) : html("p", { class: "note" }, "No game has been scored yet."),
+  );
   show(byId("reliability"), calibration.length > 0 && diagram(calibration, series));
 }
 
 function table(rows, series) {
-  const titles = ["Model", "Games", "Brier", "Log loss", "Against default"];
+  const titles = ["Model", "Games", "Brier", "Log loss", "Vs default"];
   const trained = Math.max(...rows.map((row) => row.games_trained_on));
   const body = rows.map((row) =>
     html(
@@ -28,7 +31,11 @@ function table(rows, series) {
       row.versus_default.mean === 0 ? html("td", {}, "–") : estimate(row.versus_default, "always"),
     ),
   );
-  const head = html("tr", {}, titles.map((title) => html("th", { scope: "col" }, title)));
+  const head = html(
+    "tr",
+    {},
+    titles.map((title) => html("th", { scope: "col" }, title)),
+  );
   return [
     html("table", {}, html("thead", {}, head), html("tbody", {}, body)),
     html(
@@ -42,7 +49,12 @@ function table(rows, series) {
 
 function estimate({ mean, low, high }, signDisplay = "auto") {
   const figure = new Intl.NumberFormat("en", { minimumFractionDigits: 3, signDisplay }).format;
-  return html("td", {}, html("b", {}, figure(mean)), low !== null && html("small", {}, `${figure(low)} to ${figure(high)}`));
+  return html(
+    "td",
+    {},
+    html("b", {}, figure(mean)),
+    low !== null && html("small", {}, `${figure(low)} to ${figure(high)}`),
+  );
 }
 
 function diagram(calibration, series) {
@@ -63,7 +75,11 @@ function diagram(calibration, series) {
     );
   });
   const ideal = svg("path", { class: "even", d: `M${x(0)},${y(0)}L${x(1)},${y(1)}` });
-  const picture = { viewBox: `0 -8 ${EDGE + SIZE + 18} ${SIZE + 28}`, role: "img", "aria-label": "Reliability diagram" };
+  const picture = {
+    viewBox: `0 -8 ${EDGE + SIZE + 18} ${SIZE + 28}`,
+    role: "img",
+    "aria-label": "Reliability diagram",
+  };
   const caption = `How often the home team won (up) for each chance it was given (across), in ${count(calibration[0].games, "game")}.`;
   return [svg("svg", picture, grid, ideal, curves.reverse()), html("figcaption", { class: "note" }, caption)];
 }

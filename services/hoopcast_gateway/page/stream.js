@@ -94,7 +94,8 @@ export class Stream {
 
   // The browser reconnects by itself, except after a proxy's error page or on a connection that just hangs.
   #watch() {
-    const patience = this.#source.readyState === EventSource.CLOSED ? RETRY : this.lost ? SILENCE : STREAM_LIFE;
+    const patience =
+      this.#source.readyState === EventSource.CLOSED ? RETRY : this.lost ? SILENCE : STREAM_LIFE;
     if (Date.now() - this.#openedAt > patience) this.#open();
     this.changed();
   }

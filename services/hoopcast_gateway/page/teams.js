@@ -1,5 +1,6 @@
-// Each team's colour and its change strip, from the palette in theme.css.
+// Each team's colour and its change strip, from the palette in styles/theme.css.
 
+// prettier-ignore
 const COLOURS = {
   ATL: "red gold", BKN: "ink silver", BOS: "green gold", CHA: "teal purple", CHI: "red ink",
   CLE: "wine gold", DAL: "blue silver", DEN: "navy gold", DET: "blue red", GSW: "blue gold",
@@ -10,7 +11,13 @@ const COLOURS = {
 };
 
 // Hard to tell apart, with full colour vision or without.
-const ALIKE = ["red wine orange green", "blue navy sky purple teal", "gold orange green", "silver ink", "silver sky teal"];
+const ALIKE = [
+  "red wine orange green",
+  "blue navy sky purple teal",
+  "gold orange green",
+  "silver ink",
+  "silver sky teal",
+];
 
 const alike = (one, other) => ALIKE.some((group) => group.includes(one) && group.includes(other));
 const coloursOf = (team) => (Object.hasOwn(COLOURS, team) ? COLOURS[team] : "blue orange").split(" ");
@@ -18,7 +25,7 @@ const coloursOf = (team) => (Object.hasOwn(COLOURS, team) ? COLOURS[team] : "blu
 /** Set `--home` and `--away`. As on court, the visitors change. */
 export function dress(element, game) {
   const [home] = coloursOf(game.home_team);
-  const away = [...coloursOf(game.away_team), "ink"].find((colour) => !alike(colour, home));
+  const away = [...coloursOf(game.away_team), "ink", "red"].find((colour) => !alike(colour, home));
   element.style.setProperty("--home", `var(--${home})`);
   element.style.setProperty("--away", `var(--${away})`);
 }

@@ -38,7 +38,7 @@ export const hasStarted = (game) => game.status === "live" || game.status === "f
 /** A home margin as `BOS by 4.5`. */
 export function lead(game, margin, digits = 0) {
   const points = Math.abs(margin).toFixed(digits);
-  return Number(points) ? `${teamOf(game, favoured(margin))} by ${points}` : "even";
+  return Number(points) ? `${teamOf(game, favoured(margin))}\u00a0by\u00a0${points}` : "even";
 }
 
 /** A change in the home team's chance as `BOS +12%`. */

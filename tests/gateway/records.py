@@ -1,0 +1,61 @@
+"""Updates and evaluations: the predictor's own for a simulated game, and changed copies of them."""
+
+from datetime import UTC, datetime, timedelta
+from functools import cache
+
+import msgspec
+from msgspec.structs import replace
+
+from hoopcast.streaming.messages import Evaluation, Interval, ModelScore, Reliability, RollingScore, Update
+from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
+from hoopcast_ingest.simulator.night import simulate_game
+from tests.support.pipeline import updates_of
+
+GAME = {"game_id": "g", "run": "demo", "home_team": "BOS", "away_team": "LAL"}
+
+
+def ago(**span):
+    return datetime.now(UTC) - timedelta(**span)
+
+
+@cache
+def _updates():
+    return updates_of([simulate_game(1)])
+
+
+def whole_game(**changes):
+    return [replace(each, **GAME | {"published_at": ago()} | changes) for each in _updates()]
+
+
+def update(seq=1, **changes):
+    played = {"seq": seq, "kind": "play", "elapsed": float(seq), "text": f"Play {seq}"}
+    return replace(_updates()[20], **GAME | {"published_at": ago()} | played | changes)
+
+
+def evaluation(*, home_won=True, brier=0.125, models=("hoopcast:1",), forecasts=100, **changes):
+    """Of a game in which every forecast was 0.75."""
+    bins = Reliability([0] * 7 + [forecasts, 0, 0], [0.0] * 7 + [0.75 * forecasts, 0.0, 0.0])
+    mean = Interval(brier, None, None)
+    whole = Evaluation(
+        **GAME,
+        seq=500,
+        origin="simulated",
+        date=None,
+        home_score=101 if home_won else 99,
+        away_score=100,
+        joined_late=False,
+        not_scored=None,
+        scores=[ModelScore(model, "seconds", brier, 0.4, brier, False, bins) for model in models],
+        rolling=[RollingScore("hoopcast", "last_100", 1, 0, mean, mean, Interval(0.0, None, None))],
+        excitement=3.0,
+        comeback=1.5,
+        biggest_plays=[],
+        evaluated_at=ago(),
+    )
+    return replace(whole, **changes)
+
+
+def on_the_wire(record):
+    """Its topic, key and value."""
+    topic = PROBABILITIES if isinstance(record, Update) else EVALUATIONS
+    return topic, record.game_id.encode(), msgspec.json.encode(record)

@@ -1,0 +1,168 @@
+from random import Random
+
+import pytest
+from msgspec.structs import replace
+
+from hoopcast.streaming.messages import Reliability
+from hoopcast.streaming.reader import Record
+from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
+from hoopcast.telemetry import metrics
+from hoopcast_gateway import board as limits
+from hoopcast_gateway.board import Board
+from hoopcast_gateway.run import MAX_TONIGHT
+from hoopcast_gateway.scores import Calibration
+from tests.gateway.records import ago, evaluation, on_the_wire, update, whole_game
+
+
+def after(*records, board=None):
+    board = board or Board()
+    board.take([Record(topic, 0, 0, key, value) for topic, key, value in map(on_the_wire, records)])
+    return board
+
+
+def game_after(*records):
+    return after(*records).run("demo").games["g"]
+
+
+def scores_after(*records):
+    return after(*records).run("demo").scores()
+
+
+def test_a_curve_has_a_point_for_each_update():
+    updates = whole_game()
+    shown = [(p.seq, p.elapsed, p.p_home, p.home_score, p.text) for p in game_after(*updates).curve()]
+    assert shown == [(u.seq, u.elapsed, u.p_home, u.home_score, u.text) for u in updates]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_repeats_and_heartbeats_leave_a_game_as_it_would_have_been(seed):
+    chance, updates, sent = Random(seed), whole_game(), []
+    for place, each in enumerate(updates[:-1]):
+        sent += [each, replace(each, kind="heartbeat")][: chance.randint(1, 2)]
+        if chance.random() < 0.05:
+            sent += sent[chance.randint(place // 2, place) :][:40]
+    game = game_after(*sent, updates[-1], *sent[-9:])
+    assert game.curve() == game_after(*updates).curve()
+    assert game.latest == updates[-1]
+
+
+def test_a_heartbeat_brings_the_stale_flag():
+    assert game_after(update(1), update(1, kind="heartbeat", stale=True)).latest.stale
+
+
+def test_a_game_first_heard_of_in_a_heartbeat_is_shown():
+    assert [point.seq for point in game_after(update(9, kind="heartbeat")).curve()] == [9]
+
+
+def test_a_correction_that_turns_the_clock_back_takes_the_later_points_away():
+    game = game_after(update(1), update(2), update(3), update(4, kind="correction", elapsed=2.0))
+    assert [point.seq for point in game.curve()] == [1, 2, 4]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_changed_result_replaces_the_first_in_whatever_order_they_come(order):
+    both = [evaluation(seq=500, home_won=True, brier=0.1), evaluation(seq=501, home_won=False, brier=0.6)]
+    scores = scores_after(*both[::order])
+    assert scores.calibration == [Calibration("hoopcast", 1, [0.75], [0.0])]
+    assert scores.rolling[0].brier.mean == 0.6
+
+
+def test_the_rolling_scores_are_the_latest_evaluated_and_not_the_latest_read():
+    scores = scores_after(
+        evaluation(brier=0.2), evaluation(game_id="h", brier=0.3, evaluated_at=ago(seconds=1))
+    )
+    assert scores.rolling[0].brier.mean == 0.2
+
+
+def test_reliability_counts_every_forecast_of_a_model_across_its_versions():
+    scores = scores_after(
+        evaluation(game_id="a", forecasts=300, models=["hoopcast:1"]),
+        evaluation(game_id="b", home_won=False, models=["hoopcast:2", "hoopcast:3"]),
+        evaluation(game_id="c", models=[], not_scored="its plays are not whole"),
+    )
+    assert scores.calibration == [
+        Calibration("hoopcast", 2, [0.75], [0.75]),
+        Calibration("hoopcast:3", 1, [0.75], [0.0]),
+    ]
+
+
+def test_runs_of_one_game_never_mix():
+    board = after(update(1), update(2), evaluation(), update(1, run="again", text="Anew"))
+    assert [point.text for point in board.run("again").games["g"].curve()] == ["Anew"]
+    assert board.run("again").scores().rolling == []
+    assert len(board.run("demo").games["g"].curve()) == 2
+
+
+def test_the_default_run_is_the_most_recently_active():
+    board = after(
+        update(1, run="first", published_at=ago(hours=3)),
+        update(2, run="first", published_at=ago(hours=1)),
+        update(1, run="live", published_at=ago(hours=2)),
+    )
+    assert board.run(None).name == "first"
+
+
+@pytest.mark.parametrize(("older", "shown"), [("older", "newer"), ("live", "live")])
+def test_two_active_runs_do_not_take_turns(older, shown):
+    board = after(update(1, run=older), update(1, run="newer"))
+    for seq, run in enumerate([older, "newer", older], start=2):
+        assert after(update(seq, run=run), board=board).run(None).name == shown
+
+
+def test_tonight_leaves_out_last_night_and_keeps_games_listed_this_morning():
+    run = after(
+        update(game_id="last-night", status="final", published_at=ago(hours=20)),
+        update(game_id="abandoned", published_at=ago(days=2)),
+        update(game_id="late", status="scheduled", published_at=ago(hours=16)),
+        update(game_id="early", status="final"),
+    ).run(None)
+    assert [game.game_id for game in run.tonight()] == ["late", "early"]
+
+
+def test_a_live_game_is_not_crowded_out_of_tonight_by_finals():
+    finals = [update(game_id=f"f{n}", status="final") for n in range(2 * MAX_TONIGHT)]
+    tonight = after(update(published_at=ago(seconds=4)), *finals).run(None).tonight()
+    assert (len(tonight), tonight[0].game_id) == (MAX_TONIGHT, "g")
+
+
+def test_a_long_replay_forgets_its_own_oldest_games_and_not_the_live_ones(monkeypatch):
+    board = after(*whole_game(run="live"))
+    monkeypatch.setattr(limits, "MAX_BYTES", 4 * board.run("live").size)
+    for number in range(8):
+        after(*whole_game(game_id=str(number)), board=board)
+    assert list(board.run("demo").games) == ["5", "6", "7"]
+    assert list(board.run("live").games) == ["g"]
+
+
+def test_old_runs_are_forgotten_but_never_the_live_one():
+    board = after(update(run="live"), *(update(run=str(number)) for number in range(20)))
+    assert [summary.run for summary in board.summaries()] == [*map(str, range(19, 12, -1)), "live"]
+
+
+def test_an_endless_text_is_cut():
+    assert len(game_after(update(text="x" * 900_000)).latest.text) == limits.MAX_TEXT
+
+
+def short_bins():
+    whole = evaluation()
+    return replace(whole, scores=[replace(whole.scores[0], reliability=Reliability([1], [0.5]))])
+
+
+@pytest.mark.parametrize(
+    ("topic", "value"),
+    [
+        (PROBABILITIES, b""),
+        (PROBABILITIES, b'{"game_id": "\xff"}'),
+        (PROBABILITIES, b'{"unknown": ' + b"[" * 100_000),
+        (PROBABILITIES, on_the_wire(update(p_home=7.0))[2]),
+        (EVALUATIONS, b"null"),
+        (EVALUATIONS, on_the_wire(short_bins())[2]),
+    ],
+    ids=["empty", "not UTF-8", "nested", "out of range", "null", "short bins"],
+)
+def test_a_malformed_record_is_counted_and_passed_over(topic, value):
+    counter, board = metrics.RECORDS_IGNORED.labels("malformed"), Board()
+    before = counter._value.get()
+    board.take([Record(topic, 0, 0, None, value), Record(PROBABILITIES, 0, 1, *on_the_wire(update(2))[1:])])
+    assert counter._value.get() == before + 1
+    assert [point.seq for point in board.run(None).games["g"].curve()] == [2]
