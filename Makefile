@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints co
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
-.PHONY: help run live test lint format install lock
+.PHONY: help run live test chaos lint format install lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -18,6 +18,9 @@ live: install ## Follow today's games
 
 test: .venv/.dev ## Run the tests, on a real Kafka and a real Postgres
 	$(BIN)/pytest $(ARGS)
+
+chaos: .venv/.dev ## Replay real games through kills, freezes and outages; takes about 15 minutes
+	$(BIN)/pytest tests/faults -m chaos --capture=no $(ARGS)
 
 lint: .venv/.dev ## Check style, types and the layers of imports
 	$(BIN)/ruff check .

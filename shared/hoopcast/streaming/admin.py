@@ -10,7 +10,7 @@ from kafka.errors import BrokerResponseError, KafkaError
 
 from hoopcast.errors import HoopcastError
 from hoopcast.settings import Settings
-from hoopcast.streaming.connection import client_options, unreachable
+from hoopcast.streaming.connection import client_options, missing_topic, unreachable
 from hoopcast.streaming.topics import CATALOGUE, PLAYS, Topic, group_name
 
 _BROKERS_DEFAULT = -1
@@ -24,6 +24,8 @@ class Admin:
     def partitions(self, topic: Topic) -> list[TopicPartition]:
         name = topic.name(self.settings)
         (described,) = self.client.describe_topics([name])
+        if not described["partitions"]:
+            raise missing_topic(name)
         return [TopicPartition(name, number) for number in range(len(described["partitions"]))]
 
     def lag(self, service: str, topic: Topic) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from operator import add
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from msgspec import Struct
@@ -38,7 +38,7 @@ class Moments(Struct):
         return type(self)(*map(add, astuple(self), astuple(other)))
 
     def unpack(self) -> Snapshots:
-        columns = {
+        columns: dict[str, Any] = {
             name: np.array(getattr(self, name), dtype=np.float64 if name == "clock" else np.int16)
             for name in self.__struct_fields__
         }

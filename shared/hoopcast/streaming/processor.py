@@ -13,7 +13,7 @@ from typing import Any
 
 import faust
 import structlog
-from faust.types import TP, Message, StreamT
+from faust.types import TP, Message
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
@@ -97,14 +97,14 @@ class _Processor:
             await asyncio.wait_for(self._handling.acquire(), _GRACE_SECONDS)
         await asyncio.wait([asyncio.ensure_future(self._app.stop())], timeout=_GRACE_SECONDS)
 
-    async def _assigned(self, _app: faust.App, partitions: set[TP], **_: Any) -> None:
+    async def _assigned(self, *_args: Any, **_kwargs: Any) -> None:
         self._on_assignment()
         self._handled_to.clear()
         self._last_active = time.monotonic()
         HEALTH.waiting_for.discard("its input")
-        log.info("partitions assigned", partitions=len(partitions))
+        log.info("partitions assigned", partitions=len(self._app.consumer.assignment()))
 
-    async def _consume(self, stream: StreamT[bytes]) -> None:
+    async def _consume(self, stream: faust.Stream[bytes]) -> None:
         async for event in stream.noack().events():
             try:
                 async with self._handling:

@@ -7,10 +7,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
-from aiokafka.errors import KafkaError, UnknownTopicOrPartitionError
+from aiokafka.errors import KafkaError
 
 from hoopcast.settings import Settings
-from hoopcast.streaming.connection import client_options, missing_topic, unreachable
+from hoopcast.streaming.admin import admin
+from hoopcast.streaming.connection import client_options, unreachable
 from hoopcast.streaming.topics import Topic
 
 
@@ -68,21 +69,24 @@ async def read_to_end(
 async def _consumer(
     settings: Settings, topics: Sequence[Topic], partition: int | None
 ) -> AsyncIterator[AIOKafkaConsumer]:
-    names = [topic.name(settings) for topic in topics]
     consumer = AIOKafkaConsumer(
         **client_options(settings), auto_offset_reset="earliest", fetch_max_wait_ms=100
     )
-    if partition is None:
-        consumer.subscribe(names)  # with no group, this takes every partition
-    else:
-        consumer.assign([TopicPartition(name, partition) for name in names])
     try:
         await consumer.start()
+        if partition is None:
+            parts = await asyncio.to_thread(_all_partitions, settings, topics)
+        else:
+            parts = [TopicPartition(topic.name(settings), partition) for topic in topics]
+        consumer.assign(parts)
         yield consumer
-    except UnknownTopicOrPartitionError:
-        raise missing_topic(" or ".join(names)) from None
     except KafkaError as error:
         raise unreachable(settings, error) from None
     finally:
         # In a task of its own, because `stop` can leak the cancellation of its helpers.
         await asyncio.wait([asyncio.create_task(consumer.stop())], timeout=2)
+
+
+def _all_partitions(settings: Settings, topics: Sequence[Topic]) -> list[TopicPartition]:
+    with admin(settings) as cluster:
+        return [TopicPartition(*part) for topic in topics for part in cluster.partitions(topic)]

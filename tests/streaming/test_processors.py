@@ -1,0 +1,162 @@
+"""The three processors, as real processes on the real broker and database."""
+
+import datetime as dt
+import json
+import signal
+from dataclasses import replace as with_fields
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from hoopcast.analysis.samples import sample_of
+from hoopcast.analysis.training import fit
+from hoopcast.game.convert import archive_of
+from hoopcast.game.plays import Kind, Play
+from hoopcast.game.record import MAX_MODELS, MAX_PLAYS
+from hoopcast.history import games, models
+from hoopcast.models.registry import NAMES, Choice
+from hoopcast.models.versions import shipped
+from hoopcast.streaming.topics import DEAD_LETTERS, EVALUATIONS, MAX_GAME_BYTES, PLAYS, PROBABILITIES
+from hoopcast.streaming.writer import Writer
+from hoopcast.telemetry.health import STUCK_SECONDS, Health
+from hoopcast_ingest.simulator.night import simulate_game, simulate_night
+from tests.support.pipeline import PROCESSORS, decoded, drain, send
+from tests.support.processes import eventually, hoopcast, serving
+from tests.support.simulated import so_far
+
+GAME = replace(simulate_game(5), as_of=1000)
+DAY = dt.date(2026, 1, 5)
+
+
+@pytest.fixture
+def processors(kafka, settings):
+    with serving(settings, *PROCESSORS) as services:
+        yield services
+
+
+def with_header(game_id, **header):
+    return replace(GAME, game_id=game_id, header=replace(GAME.header, **header))
+
+
+def log_of(service):
+    return [json.loads(line) for line in service.process.log.read_text().splitlines()]
+
+
+def get(service, path):
+    port = eventually(lambda: [line["port"] for line in log_of(service) if "port" in line])[-1]
+    try:
+        with urlopen(f"http://127.0.0.1:{port}{path}") as reply:
+            return reply.status, reply.read().decode()
+    except HTTPError as refusal:
+        return refusal.code, refusal.read().decode()
+
+
+def test_bad_records_become_dead_letters_that_stop_nothing_and_can_be_sent_again(
+    processors, settings, connection
+):
+    later = with_fields(shipped("leader"), seasons=("1999-00",))
+    with Writer(settings) as writer:
+        writer.send(PLAYS, GAME.game_id, b"{broken \x1b[2J")
+        writer.send(PLAYS, "wrong", msgspec.json.encode(GAME))
+        writer.send(PLAYS, GAME.game_id, None)
+    send(settings, [with_header("early", models=(later.ref,)), GAME])
+    drain(settings)
+
+    assert [evaluation.game_id for evaluation in decoded(settings, EVALUATIONS)] == [GAME.game_id]
+    letters = decoded(settings, DEAD_LETTERS)
+    assert sorted((letter.service, letter.reason.split(":")[0][:21]) for letter in letters) == [
+        ("predictor", "there is no version '"),
+        ("snapshot-state", "the key must be the g"),
+        ("snapshot-state", "the record is not val"),
+        ("snapshot-state", "the record is not val"),
+    ]
+    assert b"{broken \x1b[2J" in [letter.value for letter in letters]
+    assert (
+        'hoopcast_dead_letters_total{topic="plays"} 3.0' in get(processors["snapshot-state"], "/metrics")[1]
+    )
+    assert "wrong" in hoopcast(settings, "dead-letters").stdout
+
+    models.save(connection, later)
+    assert hoopcast(settings, "dead-letters", "--game", "early", "--resend").stdout == "Sent 1 again.\n"
+    drain(settings)
+    assert {each.game_id: each.scores[0].model for each in decoded(settings, EVALUATIONS)}[
+        "early"
+    ] == later.ref
+
+
+def test_only_a_real_dated_final_joins_the_history(processors, settings, connection):
+    real = replace(with_header("real", origin="live", date=DAY), run="live")
+    unfinished = replace(with_header("unfinished", origin="live", date=dt.date(2026, 1, 6)), run="live")
+    simulated = with_header("simulated", date=dt.date(2026, 1, 7))
+    send(settings, [real, so_far(unfinished, 400), simulated, with_header("undated", origin="replay")])
+    drain(settings)
+    history = games.load(connection)
+    assert (history.games["game_id"].to_list(), history.plays.height) == (["real"], len(GAME.plays))
+
+
+def test_services_report_health_log_json_and_stop_cleanly_without_repeating_output(processors, settings):
+    send(settings, [so_far(GAME, 100)])
+    drain(settings)
+    for service in processors.values():
+        assert (get(service, "/health/live"), get(service, "/health/ready")) == ((200, "ok\n"), (200, "ok\n"))
+        service.process.send(signal.SIGTERM)
+    for service in processors.values():
+        service.process.wait_or_kill()
+        assert log_of(service)[-1]["event"] == "stopped"
+        service.launch()
+    send(settings, [GAME])
+    drain(settings)
+    assert [update.seq for update in decoded(settings, PROBABILITIES)] == list(range(1, len(GAME.plays) + 2))
+
+
+def test_a_stuck_service_is_not_alive_and_a_waiting_one_is_not_ready():
+    assert Health(waiting_for={"its input"}).liveness_problem() is None
+    assert Health(waiting_for={"its input"}).readiness_problem() == "waiting for its input"
+    assert "stuck" in Health(pulse=Health().pulse - STUCK_SECONDS - 1).liveness_problem()
+    assert "none is being handled" in Health(stalled=True).liveness_problem()
+
+
+def test_the_largest_legal_game_passes_through_every_model(processors, settings, connection):
+    archive = archive_of(replace(game, header=replace(game.header, date=DAY)) for game in simulate_night(0))
+    sample = sample_of("2025-26", archive.games.with_columns(expected_margin=2.0, net_pie=0.0), archive.plays)
+    versions = [fit(Choice.parse(name), [sample] * 2) for name in NAMES] + [shipped("hoopcast")]
+    for version in versions:
+        models.save(connection, version)
+    refs = [version.ref for version in versions]
+    game = largest_legal_game(refs)
+    assert (len(refs), len(msgspec.json.encode(game))) == (
+        MAX_MODELS,
+        pytest.approx(MAX_GAME_BYTES, abs=2500),
+    )
+
+    send(settings, [game])
+    drain(settings)
+    assert decoded(settings, DEAD_LETTERS) == []
+    assert len(decoded(settings, PROBABILITIES)) == MAX_PLAYS + 1
+    (evaluation,) = decoded(settings, EVALUATIONS)
+    assert [score.model for score in evaluation.scores] == [*refs, "feed"]
+    assert sum(evaluation.scores[0].reliability.forecasts) == 4 * 720 + 8 * 300
+
+
+def largest_legal_game(refs):
+    """Twelve periods, 2,000 plays, the longest names, and text up to the last kilobyte."""
+    plays = [
+        Play(
+            str(n),
+            1 + n * 12 // MAX_PLAYS,
+            250 - n * 12 % MAX_PLAYS / 8,
+            Kind.SHOT,
+            0,
+            "home",
+            provider_p_home=0.5,
+        )
+        for n in range(MAX_PLAYS)
+    ]
+    plays[-1] = replace(plays[-1], points=2)
+    game = with_header("g" * 64, home_team="h" * 32, away_team="a" * 32, models=tuple(refs))
+    game = replace(game, run="r" * 64, plays=plays, home_score=2, away_score=0)
+    room = (MAX_GAME_BYTES - len(msgspec.json.encode(game)) - 500) // MAX_PLAYS - len(',"text":""')
+    return replace(game, plays=[replace(play, text="x" * room) for play in plays])

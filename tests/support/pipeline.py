@@ -1,0 +1,52 @@
+"""The processors' pure steps, and the topics at either end of the real ones."""
+
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import partial
+
+import msgspec
+
+from hoopcast.errors import UnavailableError
+from hoopcast.models.versions import SHIPPED, shipped
+from hoopcast.streaming.admin import admin
+from hoopcast.streaming.topics import FORECASTS, PLAYS, SNAPSHOTS
+from hoopcast.streaming.writer import Writer
+from hoopcast_predictor.forecast import make_forecast
+from tests.support.plays_topic import progress_of, written
+from tests.support.processes import eventually
+
+PROCESSORS = ("snapshot-state", "predictor", "evaluator")
+NOW = datetime(2025, 1, 1, tzinfo=UTC)
+
+
+def forecasts_of(records, versions=None):
+    versions = versions or [shipped(name) for name in SHIPPED]
+    return [make_forecast(progress, versions, NOW) for progress in progress_of(records)]
+
+
+def updates_of(records):
+    return [update for forecast in forecasts_of(records) for update in forecast.updates]
+
+
+def send(settings, records):
+    with Writer(settings) as writer:
+        for record in records:
+            writer.send(PLAYS, record.game_id, msgspec.json.encode(record))
+
+
+def decoded(settings, topic):
+    (kind,) = topic.records
+    return [msgspec.json.decode(record.value, type=kind) for record in written(settings, topic)]
+
+
+def drain(settings, seconds=90):
+    """Wait until each processor in turn has committed all its input."""
+
+    def has_caught_up(service, topic):
+        time.sleep(0.1)
+        with suppress(UnavailableError), admin(settings) as cluster:
+            return cluster.lag(service, topic) == 0
+
+    for stage in zip((*PROCESSORS, "evaluator"), (PLAYS, SNAPSHOTS, FORECASTS, PLAYS), strict=True):
+        eventually(partial(has_caught_up, *stage), seconds)
