@@ -6,7 +6,14 @@ import msgspec
 import polars as pl
 
 from hoopcast.game.archive import Archive
-from hoopcast.game.prior import HOME_COURT_POINTS, Prior, PriorSource
+from hoopcast.game.prior import (
+    HIGHEST_TOTAL,
+    HOME_COURT_POINTS,
+    LARGEST_MARGIN,
+    LOWEST_TOTAL,
+    Prior,
+    PriorSource,
+)
 from hoopcast.ratings.pie import running_net_pie
 from hoopcast.ratings.teams import rate
 
@@ -50,12 +57,18 @@ def priors_of(frame: pl.DataFrame) -> list[Prior]:
 def _opinion(source: PriorSource, margin: pl.Series, day: pl.Series) -> pl.Expr:
     """What one source expects of each game, or null where it has nothing to say."""
     as_of = day.cast(pl.Datetime("us")).dt.replace_time_zone("America/New_York").dt.convert_time_zone("UTC")
-    opinion = pl.struct(expected_margin=margin, source=pl.lit(source), as_of=as_of)
+    opinion = pl.struct(
+        expected_margin=margin.clip(-LARGEST_MARGIN, LARGEST_MARGIN), source=pl.lit(source), as_of=as_of
+    )
     return pl.when(margin.is_not_null()).then(opinion)
 
 
 def _lines_for(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     """On a neutral court a bookmaker may call either team the home team, so look both ways round."""
+    lines = lines.with_columns(
+        pl.when(pl.col("line_margin").abs() <= LARGEST_MARGIN).then("line_margin"),
+        pl.when(pl.col("line_total").is_between(LOWEST_TOTAL, HIGHEST_TOTAL)).then("line_total"),
+    )
     turned = lines.with_columns(
         home_team="away_team", away_team="home_team", line_margin=0 - pl.col("line_margin")
     )

@@ -7,10 +7,12 @@ from msgspec import Meta, Struct
 from hoopcast.game.plays import Moment, Probability
 
 HOME_COURT_POINTS = 2.5
+LARGEST_MARGIN = 60
+LOWEST_TOTAL, HIGHEST_TOTAL = 50, 400
 
 PriorSource = Literal["line", "players", "rating", "home_court", "neutral_court"]
-Margin = Annotated[float, Meta(ge=-60, le=60)]
-Total = Annotated[float, Meta(ge=50, le=400)]
+Margin = Annotated[float, Meta(ge=-LARGEST_MARGIN, le=LARGEST_MARGIN)]
+Total = Annotated[float, Meta(ge=LOWEST_TOTAL, le=HIGHEST_TOTAL)]
 SeriesWins = Annotated[int, Meta(ge=0, le=3)]
 
 

@@ -17,12 +17,13 @@ from hoopcast.game.arrays import Floats
 from hoopcast.game.prior import Prior
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.hoopcast import FREE_THROW_RATE
+from hoopcast.models.horn import past_the_horn
 
 SHIPPED_PROJECTION = Path(__file__).with_name("shipped") / "projection.json"
 QUANTILES = np.array([[0.1], [0.5], [0.9]])
 
 _LOG_ODDS_OF_HIGH = float(np.log(QUANTILES[2, 0] / QUANTILES[0, 0]))
-_LEAST_SPREAD = 0.1
+_LEAST_SPREAD = 0.02
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,16 @@ class Projector:
         return msgspec.json.encode({name: array.round(4).tolist() for name, array in vars(self).items()})
 
     def project(self, snapshots: Snapshots, prior: Prior, p_home: Floats) -> dict[str, Floats]:
+        snapshots, over = past_the_horn(snapshots)
         row = np.interp(snapshots.seconds_left, self.seconds_left, np.arange(len(self.seconds_left)))
         lead, scored = snapshots.lead, snapshots.home_score + snapshots.away_score
         expected_total = prior.expected_total or prior.line_total
 
         terms = margin_terms(snapshots, p_home, prior.expected_margin)
-        margin = _Margin.of(_Curve.through(lead + _predict(self.margin, row, terms)), p_home)
+        margin = _Margin.of(_Curve.through(lead + _predict(self.margin, row, terms) * ~over), p_home)
         terms = total_terms(snapshots, p_home, expected_total or self.usual_total)
         to_come = _predict(self.total if expected_total else self.total_unaided, row, terms)
-        total = _Curve.through(scored + to_come)
+        total = _Curve.through(scored + to_come * ~over)
 
         margins, totals = margin.quantiles(), np.maximum(total.quantile(QUANTILES), scored)
         columns = dict(zip(("margin_low", "margin", "margin_high"), margins, strict=True))

@@ -19,6 +19,8 @@ def fit_projector(seasons: Sequence[Season], expected_totals: Sequence[Floats], 
     rows, margin, total, unaided = [], [], [], []
     for season, expected_total in zip(seasons, expected_totals, strict=True):
         now, row = moments(season.snapshots, _SECONDS_LEFT)
+        in_play = (row > 0) | (now.possession != 0)
+        now, row = now[in_play], row[in_play]
         p_home = model.p_home(now, season.priors)
         margin_to_come = season.final_margin[now.game] - now.lead
         total_to_come = season.final_total[now.game] - now.home_score - now.away_score

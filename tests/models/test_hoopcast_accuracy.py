@@ -1,0 +1,125 @@
+"""Our model on real seasons, always trained on earlier ones. `pytest -s` prints the figures."""
+
+import datetime as dt
+from dataclasses import replace
+from functools import cache, reduce
+from operator import add
+
+import numpy as np
+import polars as pl
+import pytest
+
+from hoopcast.analysis.samples import Selection, prior_columns, sample_of
+from hoopcast.analysis.scorecards import score
+from hoopcast.analysis.training import fit
+from hoopcast.game.prior import Prior
+from hoopcast.game.seasons import parse_seasons
+from hoopcast.game.seconds import every_second
+from hoopcast.models.leverage import leverage
+from hoopcast.models.projection_fit import fit_projector
+from hoopcast.models.registry import Choice
+from hoopcast.models.versions import shipped
+from hoopcast.priors import priors_for, priors_of
+from hoopcast.sources.files import read
+
+SEASONS = parse_seasons("2000-01:2024-25")
+RECENT = SEASONS[-4:]
+SHUTDOWN = dt.date(2020, 3, 11)
+
+
+@pytest.fixture(scope="module")
+def samples(data):
+    """By prior, then by season."""
+    known = read([data / name for name in ("game_logs", "lines.csv", "possessions", "plays_v2")])
+    games = Selection(SEASONS).of(known.games)
+    lined = games.hstack(priors_for(games, known, "line"))
+    rated = games.hstack(priors_for(games, known, "rating"))
+    by_line = {name: sample_of(name, lined.filter(season=name), known.plays) for name in SEASONS}
+
+    def by_rating(sample):
+        games = sample.games.select("game_id").join(rated, on="game_id", maintain_order="left")
+        return replace(sample, games=games, season=replace(sample.season, priors=prior_columns(games)))
+
+    return {"line": by_line, "rating": {name: by_rating(sample) for name, sample in by_line.items()}}
+
+
+@pytest.fixture(scope="module")
+def trained_before(samples):
+    @cache
+    def train(season, prior):
+        return fit(Choice.parse("hoopcast"), [samples[prior][name] for name in SEASONS if name < season])
+
+    return train
+
+
+@pytest.mark.parametrize(
+    ("season", "prior", "at_most"),
+    [
+        ("2016-17", "line", {"brier": 0.1560}),
+        ("2016-17", "rating", {"brier": 0.1586}),
+        ("2018-19", "line", {"brier_regulation": 0.1508}),
+        ("2018-19", "rating", {"brier_regulation": 0.1538}),
+        ("2019-20", "line", {"brier_regulation": 0.1557}),
+        ("2019-20", "rating", {"brier_regulation": 0.1587}),
+        ("2024-25", "line", {"brier": 0.1460, "brier_clutch": 0.141}),
+        ("2024-25", "rating", {"brier": 0.1500, "brier_clutch": 0.143}),
+    ],
+)
+def test_a_held_out_season_scores_as_promised(samples, trained_before, season, prior, at_most):
+    sample = samples[prior][season]
+    card = score(trained_before(season, prior), [sample.season])
+    if season == "2019-20":
+        card = replace(card, games=card.games.filter(sample.games["date"] <= SHUTDOWN))
+    for measure, promised in at_most.items():
+        print(f"\n{season} {prior} {measure} {card.means()[measure]:.5f}")
+        assert card.means()[measure] <= promised
+
+
+def test_every_tenth_of_the_probabilities_comes_true_as_often_as_it_says(samples, trained_before):
+    cards = [score(trained_before(name, "line"), [samples["line"][name].season]) for name in RECENT]
+    said, happened = reduce(add, (card.reliability for card in cards)).curve()
+    print("\nobserved less forecast, by tenth", (happened - said).round(3))
+    assert np.abs(happened - said).max() < 0.025
+
+
+def test_an_average_moment_has_a_leverage_of_one(samples):
+    seasons = [samples["line"][name].season for name in RECENT]
+    moments = [leverage(shipped("hoopcast"), season.snapshots[::17], season.priors) for season in seasons]
+    assert np.concatenate(moments).mean() == pytest.approx(1, abs=0.03)
+
+
+def test_projected_intervals_cover_four_games_in_five_in_every_quarter(samples, trained_before):
+    rows = []
+    for name in RECENT:
+        version = trained_before(name, "line")
+        earlier = [samples["line"][before] for before in SEASONS if before < name][-4:]
+        totals = [sample.games["expected_total"].fill_null(strategy="mean").to_numpy() for sample in earlier]
+        projector = fit_projector([sample.season for sample in earlier], totals, version)
+        rows.extend(_covered(samples["line"][name], version, projector))
+    by_quarter = pl.concat(rows).filter(pl.col("period") <= 4).group_by("period").mean().sort("period")
+    print(by_quarter)
+    assert by_quarter.drop("period").to_numpy() == pytest.approx(np.full((4, 3), 0.8), abs=0.02)
+
+
+def _covered(sample, version, projector):
+    """For each game, whether the intervals of every 13th second held its final margin and total."""
+    season = sample.season
+    seconds = every_second(season.snapshots)[::13]
+    p_home = version.p_home(seconds, season.priors)
+    starts = np.searchsorted(seconds.game, np.arange(sample.games.height + 1))
+    for game, prior in enumerate(priors_of(sample.games)):
+        rows = slice(*starts[game : game + 2])
+        lined = projector.project(seconds[rows], prior, p_home[rows])
+        unaided = projector.project(seconds[rows], Prior(prior.expected_margin, "rating"), p_home[rows])
+        yield pl.DataFrame(
+            {
+                "period": seconds.period[rows],
+                "margin": _holds(lined, "margin", season.final_margin[game]),
+                "total": _holds(lined, "total", season.final_total[game]),
+                "total with none expected": _holds(unaided, "total", season.final_total[game]),
+            }
+        )
+
+
+def _holds(columns, name, final):
+    return (columns[f"{name}_low"] <= final) & (final <= columns[f"{name}_high"])

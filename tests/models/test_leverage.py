@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+
+from hoopcast.models.leverage import leverage
+from hoopcast.models.versions import shipped
+from tests.support.situations import at_random, situations
+
+
+def leverage_of(**situation):
+    return leverage(shipped("hoopcast"), *situations(**situation))
+
+
+def test_a_close_game_matters_more_as_it_nears_its_end():
+    tip_off, half_time, last_minutes, last_shot = leverage_of(
+        period=[1, 3, 4, 4], left=[720, 720, 120, 8], ball=1
+    )
+    assert 0.5 < tip_off < half_time < last_minutes < 10 < last_shot
+
+
+def test_a_rout_does_not_matter():
+    assert leverage_of(left=120, lead=[25, -25], ball=1).max() < 0.01
+
+
+def test_a_lead_at_the_horn_leaves_nothing_to_swing():
+    assert leverage_of(left=0, lead=[1, -1]).tolist() == [0, 0]
+
+
+def test_in_a_break_the_next_possession_opens_the_next_period():
+    in_the_break = leverage_of(period=[2, 4], left=0)
+    assert in_the_break == pytest.approx(leverage_of(period=[3, 5], left=[720, 300]))
+
+
+def test_a_free_throw_to_tie_at_the_horn_matters_greatly():
+    assert leverage_of(left=0, lead=-1, free_throws=1) > 5
+
+
+def test_leverage_is_the_same_from_either_bench():
+    moments = at_random(2000)
+    swapped = moments | {what: -moments[what] for what in ("lead", "ball", "free_throws", "margin")}
+    assert leverage_of(**swapped) == pytest.approx(leverage_of(**moments), abs=1e-9)
+
+
+def test_a_row_has_the_same_leverage_alone_as_in_a_batch():
+    moments = at_random(100)
+    alone = [leverage_of(**{what: column[row] for what, column in moments.items()}) for row in range(100)]
+    assert np.concatenate(alone) == pytest.approx(leverage_of(**moments))
