@@ -119,14 +119,13 @@ def _print_tables(summary: Summary) -> None:
     priors = ", ".join(f"{source.replace('_', ' ')} in {count:,}" for source, count in summary.priors.items())
     results.print(f"{summary.games:,} games of {describe_seasons(summary.seasons)}. Prior used: {priors}.")
     for result in summary.models:
-        versus = [f"Less {first.model}", "95% interval"] if result in others else []
+        versus = ["Less the first", "95% interval"] if result in others else []
         table = Table("", "Score", "95% interval", *versus, box=None)
         for measure, estimate in result.scores.items():
             difference = _cells(result.versus_first[measure], "+.4f") if versus else ()
             table.add_row(measure, *_cells(estimate, ".4f"), *difference)
-        results.print(
-            f"\n{result.model} ({result.ref}), trained on {describe_seasons(result.seasons)}", table
-        )
+        name = result.ref if result.ref.startswith(result.model) else f"{result.ref} ({result.model})"
+        results.print(f"\n{name}, trained on {describe_seasons(result.seasons)}", table)
     for note in summary.notes:
         results.print(f"\n{note}")
 

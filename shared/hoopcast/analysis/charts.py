@@ -13,7 +13,7 @@ from hoopcast.analysis.scorecards import Scorecard
 from hoopcast.game import clock
 from hoopcast.game.arrays import Floats
 
-_WIDE, _HALF = (10, 4.6), (5.4, 4.2)
+_WIDE, _HALF = (10, 5), (5.4, 4.6)
 _GUIDE = "#8a8f98"
 
 
@@ -30,7 +30,7 @@ def game_curve(curves: Mapping[str, pl.DataFrame]) -> Figure:
     chance.yaxis.set_major_formatter(PercentFormatter(1))
     chance.set_ylabel(f"Chance that {end['home_team']} wins", parse_math=False)
     chance.set_title(_scoreline(end), loc="left", parse_math=False)
-    chance.legend(frameon=False)
+    _legend(figure, columns=3)
     margin = game["home_score"] - game["away_score"]
     lead.fill_between(game["elapsed"], margin, step="post", color=_GUIDE, alpha=0.6, linewidth=0)
     lead.set_ylabel(f"{end['home_team']} lead", parse_math=False)
@@ -47,7 +47,7 @@ def brier_by_second(cards: Mapping[str, Scorecard]) -> Figure:
         axes.plot(card.errors_by_second / card.games.height, label=model, linewidth=1.1)
     _mark_periods(axes, clock.QUARTERS)
     axes.set_ylim(bottom=0)
-    axes.legend(frameon=False)
+    _legend(figure, columns=2)
     return figure
 
 
@@ -56,7 +56,7 @@ def reliability_diagram(cards: Mapping[str, Scorecard]) -> Figure:
     axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=0.8, linestyle="--")
     for model, card in cards.items():
         axes.plot(*card.reliability.curve(), label=model, marker="o", markersize=4, linewidth=1.1)
-    axes.legend(frameon=False)
+    _legend(figure, columns=2)
     return figure
 
 
@@ -83,14 +83,18 @@ def briers_by(
         colour = f"C{colours.index(model)}"
         axes.plot(list(points), list(points.values()), label=model, color=colour, marker="o", markersize=4)
         axes.set_xticks(list(points))
-        axes.tick_params(axis="x", labelrotation=90 if len(points) > 8 else 0)
-    axes.legend(frameon=False)
+        axes.tick_params(axis="x", labelrotation=90 if isinstance(next(iter(points)), str) else 0)
+    _legend(figure, columns=2)
     return figure
 
 
 def _figure(size: tuple[float, float], across: str, up: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=size, layout="constrained")
     return figure, _plain(figure.add_subplot(xlabel=across, ylabel=up))
+
+
+def _legend(figure: Figure, columns: int) -> None:
+    figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize="small")
 
 
 def _plain(axes: Axes) -> Axes:

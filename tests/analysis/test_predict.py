@@ -1,0 +1,134 @@
+import csv
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import hoopcast
+from hoopcast.analysis.export import writer_for
+from hoopcast.analysis.probabilities import probabilities
+from hoopcast.analysis.scorecards import score
+from hoopcast.drafts import replacing
+from hoopcast.errors import HoopcastError
+from hoopcast.models.versions import shipped
+from tests.support.samples import simulated_sample, simulated_season
+
+THREE_OVERTIMES = "0022100748"
+
+
+@pytest.fixture
+def game_files(data):
+    return [data / f"feeds/nba_live/{part}_{THREE_OVERTIMES}.json" for part in ("playbyplay", "boxscore")]
+
+
+@pytest.fixture
+def no_server(monkeypatch, nowhere):
+    monkeypatch.setenv("HOOPCAST_POSTGRES_DSN", f"postgresql://{nowhere}/none")
+
+
+def table(archive, every):
+    return pl.concat(probabilities(archive, archive, shipped("hoopcast"), "line", every))
+
+
+@pytest.mark.parametrize("every", ["play", "second"])
+def test_a_game_is_certain_only_in_its_final_row(run, no_server, game_files, every):
+    run("predict", *game_files, "-o", "out.csv", "--every", every)
+    run("predict", *game_files, "-o", "out.parquet", "--every", every)
+    rows = pl.read_parquet("out.parquet")
+    final = rows["status", "period", "elapsed", "home_score", "away_score", "p_home"].row(-1)
+    assert final == ("final", 7, 3780, 120, 124, 0)
+    assert rows["p_home"][:-1].is_between(0.0001, 0.9999).all()
+    assert rows["p_home"][0] + rows["p_change"].sum() == pytest.approx(0)
+    assert_frame_equal(pl.read_csv("out.csv", schema=rows.schema), rows)
+    assert_frame_equal(hoopcast.win_probabilities(*game_files, every=every), rows)
+    if every == "second":
+        assert rows["elapsed"].to_list() == list(range(3781))
+
+
+def test_every_second_has_the_probability_that_the_backtest_scores():
+    error = (pl.col("p_home") - pl.col("p_home").last()) ** 2
+    briers = (
+        table(simulated_season("2002-03"), "second")
+        .group_by("game_id", maintain_order=True)
+        .agg(error.head(pl.len() - 1).mean())
+    )
+    scored = score(shipped("hoopcast"), [simulated_sample("2002-03").season])
+    assert briers["p_home"].to_list() == pytest.approx(scored.games["brier"].to_list())
+
+
+def test_seconds_that_no_play_covers_get_no_probability():
+    season = simulated_season("2002-03")
+    games = season.games.head(1).with_columns(pl.when(False).then(pl.col("home_score", "away_score")))
+    third_quarter = season.plays.filter(game_id=games["game_id"][0], period=3)
+    rows = table(replace(season, games=games, plays=third_quarter), "second")
+    assert rows["elapsed"].to_list() == list(range(1440, 2161))
+    assert set(rows["status"]) == {"live"}
+
+
+def test_a_table_in_memory_takes_its_prior_from_the_logs_and_lines_given_with_it(data):
+    plays = pl.read_parquet(data / "plays_v2/2016-17.parquet", n_rows=3000)
+    beside = data / "game_logs/2016-17.csv", data / "lines.csv"
+    assert set(hoopcast.win_probabilities(plays)["prior"]) == {"home_court"}
+    assert set(hoopcast.win_probabilities(plays, *beside)["prior"]) == {"line"}
+    assert set(hoopcast.win_probabilities(plays, *beside, prior="none")["prior"]) == {"home_court"}
+    with pytest.raises(HoopcastError, match="every must be one of play, second"):
+        hoopcast.win_probabilities(plays, every="minute")
+
+
+def test_a_model_that_is_not_shipped_comes_from_the_history(run, history, game_files):
+    run("train", "--model", "bayes", "--seasons", "2001-02")
+    run("predict", *game_files, "-o", "out.csv", "--model", "bayes")
+    assert pl.read_csv("out.csv")["model"].str.starts_with("bayes:").all()
+
+
+def test_text_stays_text_in_a_spreadsheet(tmp_path):
+    risky = ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1"]
+    part = pl.DataFrame({"text": [*risky, 'a "b", c=d'], "p_change": -0.5})
+    path = tmp_path / "out.CSV"
+    writer_for(path)([part[:3], part[3:]], path)
+    with path.open(newline="") as file:
+        _, *rows = csv.reader(file)
+    assert rows == [[f"'{text}", "-0.5"] for text in risky] + [['a "b", c=d', "-0.5"]]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_a_failure_part_way_leaves_the_old_output_and_nothing_else(tmp_path, name):
+    def parts():
+        yield pl.DataFrame({"p_home": [0.5]})
+        raise RuntimeError("part way")
+
+    (path := tmp_path / name).write_text("before")
+    with pytest.raises(Exception, match="part way"), replacing(path) as draft:
+        writer_for(path)(parts(), draft)
+    assert [(each, each.read_text()) for each in tmp_path.iterdir()] == [(path, "before")]
+
+
+def test_mistakes_are_refused_and_nothing_is_written(run, no_server, data, game_files):
+    Path("lines.csv").write_bytes(lines := (data / "lines.csv").read_bytes())
+    for arguments, cause in [
+        (["predict", *game_files, "-o", "out.xlsx"], ".csv or .parquet"),
+        (["predict", *game_files, "-o", "missing/out.csv"], "cannot write missing/out.csv"),
+        (["predict", *game_files, "lines.csv", "-o", "./lines.csv"], "one of the inputs"),
+        (["predict", "lines.csv", "-o", "out.parquet"], "no plays"),
+        (["predict", "absent.csv", "-o", "out.csv"], "no such file"),
+        (["chart", "123", *game_files], "'123' is neither a file nor a game"),
+        (["chart", THREE_OVERTIMES, *game_files, "-o", "out.doc"], ".png, .svg, .pdf"),
+    ]:
+        with pytest.raises(SystemExit, match=cause):
+            run(*arguments)
+    assert [(path.name, path.read_bytes()) for path in Path().iterdir()] == [("lines.csv", lines)]
+
+
+def test_a_game_is_charted_from_files_with_no_server(run, no_server, game_files):
+    run("chart", THREE_OVERTIMES.lstrip("0"), *game_files, "--model", "hoopcast", "--model", "snapshot")
+    assert Path("22100748.png").read_bytes().startswith(b"\x89PNG")
+    run("chart", *game_files, "-o", "game.svg")
+    assert "TOR 124 at MIA 120, final (2022-01-29)" in Path("game.svg").read_text()
+
+
+def test_a_game_is_charted_from_the_history(run, history):
+    game = history.games.row(50, named=True)
+    run("chart", game["game_id"], "-o", "game.svg")
+    assert f"at {game['home_team']} {game['home_score']}, final" in Path("game.svg").read_text()

@@ -1,0 +1,78 @@
+"""Seasons to train on and to score: simulated ones, and games made to order."""
+
+import datetime as dt
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from hoopcast.analysis.samples import sample_of
+from hoopcast.game.archive import BOX_COUNTS, BOX_SCORES, Archive
+from hoopcast.game.clock import PERIOD_END
+from hoopcast.game.convert import archive_of
+from hoopcast.game.seasons import starting_year
+from hoopcast.game.snapshots import Snapshots
+from hoopcast.models.interface import PriorColumns, Season
+from hoopcast.priors import priors_for
+from hoopcast_ingest.simulator.night import simulate_night
+
+
+@cache
+def simulated_season(name, games=40):
+    """A game a day from 1 November, with box scores of points alone. Only the first half have lines."""
+    year = starting_year(name)
+    night = simulate_night(year, games)
+    archive = archive_of(night)
+    days = [dt.date(year, 11, 1) + dt.timedelta(day) for day in range(games)]
+    dated = archive.games.with_columns(season=pl.lit(name), date=pl.Series(days), provider=pl.lit("test"))
+    counts = {"minutes": 48} | dict.fromkeys(BOX_COUNTS, 0)
+    box_scores = pl.concat(
+        dated.select("game_id", team=f"{side}_team", **counts | {"pts": pl.col(f"{side}_score")})
+        for side in ("home", "away")
+    )
+    margins = pl.Series([game.header.prior.expected_margin for game in night])
+    lines = dated.select("date", "home_team", "away_team", line_margin=margins, line_total=228.0)
+    return replace(archive, games=dated, box_scores=box_scores.cast(BOX_SCORES), lines=lines[: games // 2])
+
+
+def joined(*archives):
+    return Archive(**{table: pl.concat(vars(each)[table] for each in archives) for table in vars(Archive())})
+
+
+@cache
+def simulated_sample(name):
+    archive = simulated_season(name)
+    return sample_of(name, archive.games.hstack(priors_for(archive.games, archive)), archive.plays)
+
+
+def moments(second, lead, *, game=0, period=None, momentum=0):
+    """Snapshots at these seconds and leads, with nothing else known."""
+    second, lead, game, momentum = np.broadcast_arrays(np.atleast_1d(second), lead, game, momentum)
+    period = PERIOD_END.searchsorted(second, side="right") if period is None else np.full(len(second), period)
+    zeros = np.zeros(len(second), dtype=np.int16)
+    return Snapshots(
+        game=game,
+        play=zeros,
+        period=period,
+        clock=PERIOD_END[period] - second.astype(float),
+        home_score=(100 + lead).astype(np.int16),
+        away_score=zeros + 100,
+        possession=zeros,
+        free_throws=zeros,
+        next_ball=zeros,
+        momentum=np.column_stack([momentum] * 3),
+    )
+
+
+def priors(expected_margin=0.0, net_pie=0.0):
+    return PriorColumns(*np.broadcast_arrays(np.atleast_1d(expected_margin) * 1.0, np.array(net_pie) * 1.0))
+
+
+def season_of(*games, net_pie=0.0):
+    """Each game is a list of (second, lead), from 0-0, whose last lead is the final margin."""
+    rows = [(number, *moment) for number, game in enumerate(games) for moment in [(0, 0), *game]]
+    game, second, lead = np.array(rows).T
+    margins = np.array([each[-1][1] for each in games])
+    known = priors(np.zeros(len(games)), net_pie)
+    return Season("2000-01", moments(second, lead, game=game), known, margins, margins + 200)
