@@ -8,7 +8,6 @@ from cyclopts import App
 from rich.progress import BarColumn, DownloadColumn, Progress
 from rich.table import Column, Table
 
-from hoopcast.errors import HoopcastError
 from hoopcast.game.seasons import parse_seasons
 from hoopcast.history.connection import Connection
 from hoopcast.history.downloads import download_season
@@ -16,7 +15,7 @@ from hoopcast.history.imports import Imported, import_files
 from hoopcast.history.seasons import Holdings, holdings
 from hoopcast.settings import Settings
 from hoopcast_cli.local.database import database
-from hoopcast_cli.output import print_json, progress, results
+from hoopcast_cli.output import print_json, printable, progress, results
 
 history = App(name="history")
 
@@ -92,13 +91,10 @@ def _download(settings: Settings, season: str) -> list[Path]:
 def _import(connection: Connection, pending: Iterator[Imported], json: bool) -> None:
     files = []
     for file in pending:
-        progress.print(f"{file.path}: {_contents([file]) if file.format else 'set aside'}", soft_wrap=True)
-        files.append(file)
-    taken = [file for file in files if file.format]
-    if not taken:
-        raise HoopcastError(
-            "none of the files holds plays, game logs or lines in a format that hoopcast reads"
+        progress.print(
+            f"{printable(file.path)}: {_contents([file]) if file.format else 'set aside'}", soft_wrap=True
         )
+        files.append(file)
     seasons = holdings(connection)
     if json:
         missing = [game_id for season in seasons for game_id in season.missing_plays]
@@ -107,8 +103,9 @@ def _import(connection: Connection, pending: Iterator[Imported], json: bool) -> 
         return
     for file in files:
         if file.notes:
-            results.print("\n  ".join([file.path, *file.notes]), soft_wrap=True)
+            results.print("\n  ".join(map(printable, [file.path, *file.notes])), soft_wrap=True)
     _print_missing(seasons)
+    taken = [file for file in files if file.format]
     results.print(f"\nTook {len(taken):,} of {len(files):,} files: {_contents(taken)}.", soft_wrap=True)
     results.print(
         "The history holds {games:,} games and {plays:,} plays.".format(**_totals(seasons, "games", "plays"))
@@ -140,4 +137,5 @@ def _print_missing(seasons: list[Holdings]) -> None:
     for held in seasons:
         if missing := held.missing_plays:
             more = f" and {len(missing) - _IDS_SHOWN:,} more" if len(missing) > _IDS_SHOWN else ""
-            results.print(f"{held.season}: the plays are missing for {', '.join(missing[:_IDS_SHOWN])}{more}")
+            shown = printable(", ".join(missing[:_IDS_SHOWN]))
+            results.print(f"{held.season}: the plays are missing for {shown}{more}", soft_wrap=True)

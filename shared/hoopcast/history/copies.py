@@ -1,5 +1,7 @@
 """Finding the stored copies of games that arrive, and making one game of them."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from hoopcast.game.archive import Archive
@@ -39,25 +41,12 @@ def stored_copies(connection: Connection, games: pl.DataFrame) -> Archive:
     )
 
 
-def misfiled(incoming: pl.DataFrame, stored: pl.DataFrame) -> tuple[list[str], list[str]]:
-    """Where an id has two pairs of teams, the incoming and the stored games that are wrong.
-
-    The stored one is right, unless only the incoming one is dated, and so comes from a schedule.
-    """
-    teams = pl.concat_list("home_team", "away_team").list.sort()
-    both = incoming.with_columns(teams=teams).join(stored.with_columns(teams=teams), on="game_id")
-    clashes = both.filter(pl.col("teams") != pl.col("teams_right"))
-    scheduled = pl.col("date").is_not_null() & pl.col("date_right").is_null()
-    return clashes.filter(~scheduled)["game_id"].to_list(), clashes.filter(scheduled)["game_id"].to_list()
-
-
-def absorb(connection: Connection, incoming: Archive, stored: Archive, kept: Archive) -> int:
-    """Replace `stored` by what is `kept` of it, merged with `incoming`. Returns how many games changed."""
-    merged = merge([kept, writing.storable(incoming)])
-    copies = pl.concat([kept.games, incoming.games])
-    renamed = copies.join(merged.games, on="game_id", how="anti").drop_nulls("date")
+def absorb(connection: Connection, stored: Archive, copies: Sequence[Archive]) -> int:
+    """Replace the games `stored` by the merger of `copies`. Returns how many are new or changed."""
+    merged = merge(copies)
+    renamed = pl.concat(copy.games for copy in copies).join(merged.games, on="game_id", how="anti")
     connection.execute(
         "INSERT INTO other_ids SELECT * FROM unnest(%s::text[], %s::date[]) ON CONFLICT DO NOTHING",
-        [renamed["game_id"].to_list(), renamed["date"].to_list()],
+        [column.to_list() for column in renamed.select("game_id", "date").drop_nulls()],
     )
     return writing.rewrite_games(connection, stored, merged)

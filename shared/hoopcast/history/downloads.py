@@ -24,7 +24,7 @@ OnProgress = Callable[[str, int, int | None], None]  # a file's name, its bytes 
 
 
 def download_season(settings: Settings, season: str, on_progress: OnProgress) -> list[Path]:
-    """The season's files under `settings.home`. Any that was fetched while it was in play is fetched again."""
+    """The season's files under `settings.home`. One fetched while it was in play is fetched again."""
     if season < FIRST_SEASON:
         raise HoopcastError(f"there is no archive of {season}: they begin with {FIRST_SEASON}")
     folder = settings.home.expanduser() / "archives"

@@ -52,14 +52,14 @@ def write(connection: Connection, game: Game) -> bool:
     ).fetchall()[0]
     if id_taken:  # by another game: a user's feed may well number its games afresh each day
         game = structs.replace(game, game_id=f"{game.game_id}:{game.header.date}")
-    final = archive_of([game])
+    final = writing.storable(archive_of([game]))
     if final.games["home_score"].has_nulls():
         return False
     if stored_before:
         stored = stored_copies(connection, final.games)
-        absorb(connection, final, stored, _unsettled(stored) if settled_before else stored)
+        absorb(connection, stored, [_superseded(stored, game) if settled_before else stored, final])
     else:
-        writing.insert_games(connection, writing.storable(final))
+        writing.insert_games(connection, final)
     if game.header.origin == "live":
         connection.execute(
             """INSERT INTO live_finals VALUES (%(date)s, ARRAY[%(first)s, %(second)s], %(as_of)s)
@@ -69,10 +69,11 @@ def write(connection: Connection, game: Game) -> bool:
     return True
 
 
-def _unsettled(stored: Archive) -> Archive:
-    """Without the result that an older final gave it, even one with a box score. Undated games had none."""
-    result = pl.when(pl.col("date").is_null()).then(pl.col("home_score", "away_score"))
-    return replace(stored, games=stored.games.with_columns(result))
+def _superseded(stored: Archive, game: Game) -> Archive:
+    """What `game` leaves of an older final: not its result, however official, nor its own feed's plays."""
+    result = pl.when(pl.col("date").ne_missing(game.header.date)).then(pl.col("home_score", "away_score"))
+    plays = stored.plays.filter(pl.col("game_id") != game.game_id)
+    return replace(stored, games=stored.games.with_columns(result), plays=plays)
 
 
 def _identity(game: Game) -> dict[str, object]:

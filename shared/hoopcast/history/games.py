@@ -10,7 +10,7 @@ from hoopcast.game.archive import Archive
 from hoopcast.game.record import Game
 from hoopcast.history import finals, packing, tables, writing
 from hoopcast.history.connection import Connection
-from hoopcast.history.copies import absorb, misfiled, stored_copies, with_known_dates
+from hoopcast.history.copies import absorb, stored_copies, with_known_dates
 from hoopcast.history.seasons import require_seasons
 
 _PLAY_COLUMNS = {"all": packing.COLUMNS, "fold": packing.FOLD_COLUMNS, "none": ()}
@@ -21,7 +21,6 @@ _GAMES_AT_ONCE = 1500  # a season; it bounds the stored plays that are in memory
 class Changes:
     games: int  # new, or different from what was stored
     lines: int
-    misfiled: list[str]  # ids that came with two pairs of teams
 
 
 def load(
@@ -45,18 +44,18 @@ def load(
         return replace(archive, lines=tables.select(connection, "lines", "ORDER BY date, home_team"))
 
 
-def store(connection: Connection, archive: Archive) -> Changes:
-    """Merge `archive` into the history, all or nothing, by the rule that merges files."""
-    changed, clashes = 0, []
+def store(connection: Connection, archive: Archive, *, wins_ties: bool = True) -> Changes:
+    """Merge `archive` into the history, all or nothing, by the rule that merges files.
+
+    Where it and the history hold equally good copies of a game or a line, `wins_ties` decides.
+    """
+    changed = 0
     with writing.sole_writer(connection):
         for batch in with_known_dates(connection, archive.games).iter_slices(_GAMES_AT_ONCE):
+            incoming = writing.storable(replace(archive, games=batch).where(pl.lit(True)))
             stored = stored_copies(connection, batch)
-            refused, evicted = misfiled(batch, stored.games)
-            incoming = replace(archive, games=batch).where(~pl.col("game_id").is_in(refused))
-            kept = stored.where(~pl.col("game_id").is_in(evicted))
-            changed += absorb(connection, incoming, stored, kept)
-            clashes += refused + evicted
-        return Changes(changed, writing.upsert_lines(connection, archive.lines), clashes)
+            changed += absorb(connection, stored, [stored, incoming] if wins_ties else [incoming, stored])
+        return Changes(changed, writing.upsert_lines(connection, archive.lines, replacing=wins_ties))
 
 
 def add_final(connection: Connection, game: Game) -> bool:

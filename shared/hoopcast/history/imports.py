@@ -1,15 +1,16 @@
 """Files into the history, each in a transaction of its own."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import polars as pl
+import psycopg
 
+from hoopcast.errors import HoopcastError
 from hoopcast.history.connection import Connection
-from hoopcast.history.games import store
-from hoopcast.sources.files import read_each
-from hoopcast.sources.notes import Notes
+from hoopcast.history.games import Changes, store
+from hoopcast.sources.files import Reading, read_each
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,8 @@ class Imported:
 def import_files(connection: Connection, paths: Iterable[Path]) -> Iterator[Imported]:
     """Each file is stored by the time that it is yielded, and stays stored whatever happens to the next."""
     for reading in read_each(paths):
-        archive, notes = reading.archive, Notes(reading.notes)
-        changes = store(connection, archive)
-        notes.add("set aside, games whose id belongs to other teams", pl.Series(changes.misfiled))
+        archive = reading.archive
+        changes = _store(connection, reading) if reading.format else Changes(games=0, lines=0)
         yield Imported(
             path=str(reading.path),
             format=reading.format,
@@ -40,7 +40,26 @@ def import_files(connection: Connection, paths: Iterable[Path]) -> Iterator[Impo
             lines=archive.lines.height,
             games_changed=changes.games,
             lines_changed=changes.lines,
-            notes=notes,
+            notes=reading.notes,
         )
     # Until autovacuum comes round, the planner would take the tables for empty.
     connection.execute("ANALYZE games, box_scores, players, lines, game_plays (game_id)")
+
+
+def _store(connection: Connection, reading: Reading) -> Changes:
+    """A file that was imported before yields to what has come since, so that a repeat changes nothing."""
+    digest = "-".join(f"{table.hash_rows().sum():x}" for table in vars(reading.archive).values())
+    try:
+        with connection.transaction():
+            new_or_edited = connection.execute(
+                """INSERT INTO imports (path, digest) VALUES (%s, %s)
+                ON CONFLICT (path) DO UPDATE SET digest = excluded.digest, imported_at = now()
+                WHERE imports.digest <> excluded.digest""",
+                [os.fsencode(reading.path.resolve()).decode(errors="replace"), digest],
+            )
+            return store(connection, reading.archive, wins_ties=new_or_edited.rowcount == 1)
+    except (psycopg.DataError, psycopg.IntegrityError) as error:
+        reason = error.diag.message_primary or error
+        raise HoopcastError(
+            f"{reading.path}: nothing was taken, as Postgres refused a row: {reason}"
+        ) from None

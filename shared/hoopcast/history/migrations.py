@@ -10,7 +10,7 @@ _LOCK = int.from_bytes(b"hoopcast")
 
 
 def migrate(connection: Connection) -> list[str]:
-    """Apply each missing migration in its own transaction, and return their names. Safe to run twice at once."""
+    """Apply each missing migration in its own transaction, and name them. Safe to run twice at once."""
     known = {script.name for script in _SCRIPTS.iterdir() if script.name.endswith(".sql")}
     applied = _applied(connection)
     if unknown := applied - known:

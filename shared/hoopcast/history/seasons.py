@@ -30,7 +30,7 @@ def holdings(connection: Connection) -> list[Holdings]:
         """WITH held AS (
             SELECT season, game_id, games.date, plays, lines.date AS line,
                 game_id IN (SELECT game_id FROM box_scores) AS boxed,
-                avg((plays IS NOT NULL)::integer) OVER (PARTITION BY season, stage) > 0.5 AS plays_expected
+                avg((plays IS NOT NULL)::integer) OVER (PARTITION BY season, stage) > 0.5 AS expected
             FROM games
             LEFT JOIN game_plays USING (game_id)
             LEFT JOIN lines ON lines.date = games.date
@@ -40,7 +40,7 @@ def holdings(connection: Connection) -> list[Holdings]:
         )
         SELECT season, count(*), count(date), count(plays), count(*) FILTER (WHERE boxed), count(line),
             coalesce(sum(plays), 0), max(date),
-            coalesce(array_agg(game_id ORDER BY game_id) FILTER (WHERE plays_expected AND plays IS NULL), '{}')
+            coalesce(array_agg(game_id ORDER BY game_id) FILTER (WHERE expected AND plays IS NULL), '{}')
         FROM held GROUP BY season ORDER BY season"""
     )
     return [Holdings(*row) for row in rows]

@@ -47,11 +47,10 @@ def rewrite_games(connection: Connection, before: Archive, after: Archive) -> in
     return len(changed.intersection(after.games["game_id"]))
 
 
-def upsert_lines(connection: Connection, lines: pl.DataFrame) -> int:
-    """A later line replaces an earlier one, but a blank replaces nothing. Returns how many changed."""
-    margin = """coalesce(
-        excluded.line_margin, lines.line_margin * CASE lines.home_team WHEN excluded.home_team THEN 1 ELSE -1 END
-    )"""
+def upsert_lines(connection: Connection, lines: pl.DataFrame, replacing: bool) -> int:
+    """Add `lines`, perhaps `replacing` stored ones, though never by a blank. Returns how many changed."""
+    same_sides = "CASE lines.home_team WHEN excluded.home_team THEN 1 ELSE -1 END"
+    margin = f"coalesce(excluded.line_margin, lines.line_margin * {same_sides})"
     total = "coalesce(excluded.line_total, lines.line_total)"
     key = "date, least(home_team, away_team), greatest(home_team, away_team)"
     return connection.execute(
@@ -59,12 +58,12 @@ def upsert_lines(connection: Connection, lines: pl.DataFrame) -> int:
         SELECT DISTINCT ON ({key}) date, home_team, away_team, line_margin, line_total
         FROM unnest(%s::date[], %s::text[], %s::text[], %s::float8[], %s::float8[])
             WITH ORDINALITY AS given (date, home_team, away_team, line_margin, line_total, place)
-        ORDER BY {key}, place
+        ORDER BY {key}, place DESC
         ON CONFLICT ({key}) DO UPDATE
         SET (home_team, away_team, line_margin, line_total)
             = (excluded.home_team, excluded.away_team, {margin}, {total})
-        WHERE (lines.line_margin, lines.line_total) IS DISTINCT FROM ({margin}, {total})""",
-        [column.to_list() for column in lines],
+        WHERE %s AND (lines.line_margin, lines.line_total) IS DISTINCT FROM ({margin}, {total})""",
+        [*(column.to_list() for column in lines), replacing],
     ).rowcount
 
 

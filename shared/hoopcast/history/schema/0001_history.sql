@@ -163,3 +163,9 @@ CREATE TABLE live_finals (
     as_of double precision NOT NULL,
     PRIMARY KEY (date, teams)
 );
+
+CREATE TABLE imports (
+    path        text PRIMARY KEY,
+    digest      text NOT NULL,  -- of what was read from it
+    imported_at timestamptz NOT NULL DEFAULT now()
+);

@@ -1,0 +1,116 @@
+import json
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from hoopcast.history.connection import connect
+from hoopcast.history.games import load
+from hoopcast.history.imports import import_files
+from hoopcast.sources.files import read
+from hoopcast_cli.local.service import HOOPCAST, environment_of
+from tests.support.history import row_versions
+from tests.support.processes import eventually, hoopcast
+
+NEUTRAL_COURT = "22400147"
+
+
+@pytest.fixture(scope="module")
+def files(data, tmp_path_factory):
+    """A season's log, and a few of its games in two forms."""
+    folder = tmp_path_factory.mktemp("files")
+    paths = [data / "game_logs/2024-25.csv"]
+    for source, column in (("plays_v2", "GAME_ID"), ("plays_v3", "gameId")):
+        plays = pl.scan_parquet(data / source / "2024-25.parquet")
+        paths.append(folder / f"{source}.parquet")
+        plays.filter(pl.col(column).str.contains(NEUTRAL_COURT[:-1])).sink_parquet(paths[-1])
+    return paths
+
+
+def assert_holds(connection, paths):
+    """The history is what reading the files in memory gives."""
+    stored, expected = load(connection), read(paths).where(pl.col("home_score").is_not_null())
+    for name in ("games", "box_scores", "players"):
+        assert_frame_equal(getattr(stored, name), getattr(expected, name), check_row_order=False)
+    assert_frame_equal(*(each.plays.sort("game_id", maintain_order=True) for each in (stored, expected)))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_files_in_either_order_give_what_reading_them_gives_and_again_change_nothing(
+    connection, data, files, order
+):
+    paths = [*files, data / "feeds", data / "game_logs/2023-24.csv", data / "game_logs/2021-22.csv"][::order]
+    list(import_files(connection, paths))
+    assert_holds(connection, paths)
+    before = row_versions(connection)
+    assert [
+        file.path for file in import_files(connection, paths) if file.games_changed or file.lines_changed
+    ] == []
+    assert row_versions(connection) == before
+
+
+def test_two_imports_at_once_store_each_game_once(settings, connection, files):
+    def run(paths):
+        with connect(settings) as own:
+            return list(import_files(own, paths))
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(run, [files, files[::-1]]))
+    assert_holds(connection, files)
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_file_leaves_nothing_and_the_next_import_finishes(
+    settings, connection, files, interruption
+):
+    log, plays, _ = files
+    list(import_files(connection, [log]))
+    before = row_versions(connection)
+    with connect(settings) as obstacle, obstacle.transaction():
+        obstacle.execute("LOCK lines")  # written last, so the plays are in by the time that it waits
+        command = subprocess.Popen(
+            [*HOOPCAST, "history", "import", plays], env=environment_of(settings), stderr=subprocess.PIPE
+        )
+        waiting = (
+            "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'"
+        )
+        eventually(lambda: connection.execute(waiting).rowcount)
+        command.send_signal(interruption)
+        assert b"Traceback" not in command.communicate()[1]
+    assert command.returncode != 0
+    assert row_versions(connection) == before
+    list(import_files(connection, [plays]))
+    assert_holds(connection, [log, plays])
+
+
+def test_an_edited_file_replaces_what_it_gave_and_a_repeat_restores_what_was_deleted(
+    connection, data, tmp_path
+):
+    lines = pl.read_csv(data / "lines.csv", n_rows=1)
+    for total in (200.0, 210.0, 200.0):
+        lines.with_columns(total=total).write_csv(tmp_path / "lines.csv")
+        list(import_files(connection, [tmp_path]))
+        assert load(connection).lines["line_total"].item() == total
+    connection.execute("DELETE FROM lines")
+    assert [file.lines_changed for file in import_files(connection, [tmp_path])] == [1]
+
+
+def test_the_report_says_what_was_taken_set_aside_and_missing(settings, data, tmp_path):
+    folder = tmp_path / "season"
+    folder.mkdir()
+    (folder / "notes\x1b[2J.txt").write_text("no games here")
+    (folder / "log.csv").symlink_to(data / "game_logs/2009-10.csv")
+    paths = [data / "possessions/2009-10.parquet", folder]
+    report = hoopcast(settings, "history", "import", *paths).stdout
+    assert "the plays are missing for 0020900212\n" in report
+    assert "notes [2J.txt\n  set aside" in report
+    assert "Took 2 of 3 files" in report
+
+    again = json.loads(hoopcast(settings, "history", "import", *paths, "--json").stdout)
+    assert (again["games_changed"], again["missing_plays"]) == (0, ["0020900212"])
+
+    (season,) = json.loads(hoopcast(settings, "history", "status", "--json").stdout)["seasons"]
+    assert (season["season"], season["games"], season["with_plays"]) == ("2009-10", 1312, 1229)

@@ -1,0 +1,112 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from hoopcast.errors import HoopcastError
+from hoopcast.history import models
+from hoopcast.models.versions import SHIPPED, shipped
+from tests.support.processes import hoopcast
+
+HOOPCAST, SNAPSHOT, LEADER = (shipped(name).ref for name in SHIPPED)
+
+
+def trained(connection, name, season="2016-17"):
+    version = replace(shipped(name), seasons=(season,))
+    models.save(connection, version)
+    return version.ref
+
+
+def upgrade(monkeypatch):
+    """As a new release would, ship other versions of every model."""
+    monkeypatch.setattr(models, "shipped", lambda name: replace(shipped(name), seasons=("2030-31",)))
+
+
+def test_the_shipped_models_run_until_one_is_promoted(connection):
+    trained(connection, "hoopcast")
+    assert models.promoted(connection) == (HOOPCAST, SNAPSHOT, LEADER)
+
+
+def test_a_name_means_the_promoted_else_the_last_trained_else_the_shipped_version(connection):
+    assert models.load(connection, "leader").ref == LEADER
+    older, newer = trained(connection, "leader", "2001-02"), trained(connection, "leader", "2002-03")
+    assert models.load(connection, "leader").ref == newer
+    models.promote(connection, older, "challenger")
+    assert models.load(connection, "leader").ref == older
+    assert [models.load(connection, ref).ref for ref in (newer, LEADER)] == [newer, LEADER]
+
+
+@pytest.mark.parametrize(
+    ("ref", "advice"),
+    [("bayes", "hoopcast train"), ("leader:0000", "models list"), ("oracle", "choose from")],
+)
+def test_a_version_that_does_not_exist_is_an_error_with_a_way_out(connection, ref, advice):
+    with pytest.raises(HoopcastError, match=advice):
+        models.load(connection, ref)
+
+
+def test_rollback_undoes_one_choice_at_a_time(connection):
+    new, leader = trained(connection, "hoopcast"), trained(connection, "leader")
+    models.promote(connection, "hoopcast", "challenger")
+    models.promote(connection, new)
+    models.promote(connection, new)
+    models.stop(connection, "snapshot")
+    models.promote(connection, "leader")
+    for expected in [
+        (leader, new),
+        (new, LEADER),
+        (new, SNAPSHOT, LEADER),
+        (HOOPCAST, SNAPSHOT, LEADER, new),
+    ]:
+        assert models.promoted(connection) == expected
+        models.rollback(connection)
+    assert models.promoted(connection) == (HOOPCAST, SNAPSHOT, LEADER)
+    with pytest.raises(HoopcastError, match="no promotion"):
+        models.rollback(connection)
+
+
+def test_neither_training_nor_an_upgrade_undoes_the_users_choice(connection, monkeypatch):
+    models.promote(connection, HOOPCAST)
+    models.stop(connection, "snapshot")
+    trained(connection, "hoopcast")
+    upgrade(monkeypatch)
+    assert models.promoted(connection) == (HOOPCAST, models.shipped("leader").ref)
+    assert models.load(connection, "hoopcast").ref == HOOPCAST
+
+
+def test_the_default_cannot_be_stopped_or_be_its_own_challenger(connection):
+    with pytest.raises(HoopcastError, match="not among the challengers"):
+        models.stop(connection, HOOPCAST)
+    with pytest.raises(HoopcastError, match="is the default"):
+        models.promote(connection, HOOPCAST, "challenger")
+
+
+def test_no_more_models_run_than_a_header_holds(connection, monkeypatch):
+    monkeypatch.setattr(models, "MAX_MODELS", len(SHIPPED))
+    with pytest.raises(HoopcastError, match="at most 3"):
+        models.promote(connection, trained(connection, "hoopcast"), "challenger")
+
+
+def test_the_papers_table_of_past_snapshots_can_be_queried(connection):
+    models.save_shipped(connection)
+    models.save_shipped(connection)
+    version = shipped("snapshot")
+    query = "SELECT second, lead, games, home_wins FROM past_snapshots WHERE version = %s ORDER BY 1, 2"
+    rows = connection.execute(query, [version.version]).fetchall()
+    assert rows == list(zip(*(column.tolist() for column in version.model.table().values()), strict=True))
+    ((games,),) = {
+        connection.execute("SELECT sum(games) FROM past_snapshots WHERE second = %s", [second]).fetchone()
+        for second in (0, 1440, 2879)
+    }
+    assert games > 25_000
+
+
+def test_the_commands_promote_list_and_roll_back(settings, connection):
+    def run(*arguments):
+        return json.loads(hoopcast(settings, "models", *arguments, "--json").stdout)
+
+    leader = trained(connection, "leader")
+    assert run("promote", "leader") == {"default": leader, "challengers": [HOOPCAST, SNAPSHOT]}
+    roles = {version["ref"]: version["role"] for version in run("list")}
+    assert roles == {leader: "default", HOOPCAST: "challenger", SNAPSHOT: "challenger", LEADER: None}
+    assert run("rollback")["default"] == HOOPCAST

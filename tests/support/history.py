@@ -1,0 +1,46 @@
+"""Small archives as each kind of provider gives them, and a look at what the history holds."""
+
+import datetime as dt
+from dataclasses import replace
+from functools import cache
+
+import polars as pl
+from msgspec import structs
+
+from hoopcast.game.archive import BOX_SCORES, Archive
+from hoopcast.game.convert import archive_of
+from hoopcast.game.record import Header
+from hoopcast_ingest.simulator.night import simulate_game
+
+DAY = dt.date(2024, 3, 17)
+NBA_ID, ESPN_ID = "0022300979", "401585607"
+
+_simulated = cache(simulate_game)
+
+
+def final(game_id=NBA_ID, *, seed=1, as_of=1.0, **header):
+    """A whole game that passes for a real one."""
+    facts = {"home_team": "ORL", "away_team": "TOR", "origin": "live", "date": DAY, "season": "2023-24"}
+    header = Header(**facts | {"provider": "nba"} | header)
+    return structs.replace(_simulated(seed), game_id=game_id, header=header, as_of=as_of)
+
+
+def log_of(game):
+    """The game as a log has it: a date, a result and a box score, and no plays."""
+    teams = [game.header.home_team, game.header.away_team]
+    points = [game.home_score, game.away_score]
+    rows = [
+        {"game_id": game.game_id, "team": team, "pts": pts} for team, pts in zip(teams, points, strict=True)
+    ]
+    return Archive(games=archive_of([game]).games, box_scores=pl.DataFrame(rows, BOX_SCORES))
+
+
+def undated(archive):
+    return replace(archive, games=archive.games.with_columns(date=pl.lit(None, pl.Date)))
+
+
+def row_versions(connection):
+    """Changes whenever a row of a game or a line is written, even with the values it had."""
+    tables = ("games", "game_plays", "box_scores", "players", "lines")
+    query = "SELECT xmin::text, count(*) FROM {} GROUP BY 1 ORDER BY 1"
+    return [connection.execute(query.format(table)).fetchall() for table in tables]
