@@ -98,7 +98,7 @@ class CatchUp:
         for _ in range(_TRIES):
             await asyncio.sleep(self.interval / 2)
             try:
-                content = (await source.read())[1]
+                content = await source.read()
                 check(content)
             except PollError as error:
                 await asyncio.sleep(self._outcomes.failed(error))

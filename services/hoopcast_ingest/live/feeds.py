@@ -20,25 +20,31 @@ Replies = dict[str, bytes]  # by the name of the file that a recording keeps eac
 
 
 class Source(Generic[Content]):
-    """Documents that are read together. They are translated only when they have changed."""
+    """Documents that are read together. They are translated only when changed. Failures are `PollError`."""
 
     def __init__(self, documents: dict[str, Document], translate: Callable[..., Content]) -> None:
         self._documents, self._translate = documents, translate
         self._latest: tuple[Replies, Content] | None = None
 
-    async def read(self) -> tuple[Replies, Content]:
-        """Raises `PollError`. Only the first document has to exist."""
+    async def read(self) -> Content:
+        return await self.translate(await self.fetch())
+
+    async def fetch(self) -> Replies:
+        """Only the first document has to exist."""
         first, *others = self._documents.values()
         bodies = await asyncio.gather(first.fetch(), *map(_if_there, others))
-        replies = {name: body for name, body in zip(self._documents, bodies, strict=True) if body}
+        return {name: body for name, body in zip(self._documents, bodies, strict=True) if body}
+
+    async def translate(self, replies: Replies) -> Content:
         if not self._latest or self._latest[0] != replies:
+            bodies = map(replies.get, self._documents)
             try:
                 self._latest = replies, await asyncio.to_thread(self._translate, *bodies)
             except EmptyReplyError as error:
                 raise PollError("empty", str(error)) from None
             except Exception as error:  # whatever one game's reply holds, the others go on
                 raise PollError("unreadable", str(error)) from None
-        return self._latest
+        return self._latest[1]
 
 
 async def _if_there(document: Document) -> bytes | None:

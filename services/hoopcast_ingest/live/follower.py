@@ -9,7 +9,6 @@ from typing import Literal
 import structlog
 from msgspec.structs import replace
 
-from hoopcast.errors import HoopcastError
 from hoopcast.game.record import Game, Header
 from hoopcast.publishing import Line, Publisher
 from hoopcast.publishing.records import STALE_SECONDS
@@ -94,12 +93,13 @@ class Follower:
         while True:
             self._news.clear()
             began = loop.time()
-            if (pause := await self.poll()) is None:
+            pause = await self.poll()
+            if pause is None and not self._news.is_set():
                 return
             # Not even news cuts short the pause that a failure asks for.
             await asyncio.sleep(self._back_off)
             with suppress(TimeoutError):
-                async with asyncio.timeout_at(began + pause):
+                async with asyncio.timeout_at(began + (pause or 0)):
                     await self._news.wait()
 
     async def poll(self) -> float | None:
@@ -122,18 +122,19 @@ class Follower:
         desk, before = self._desk, self._holdback.believed
         if before is None and self.listed.status == "scheduled":
             await self._publish(self.listed)
-        replies, report = await self._source.read()
-        accepted = False
+        replies, accepted = await self._source.fetch(), False
+        fetched_at = desk.now()
         try:
+            report = await self._source.translate(replies)
             require_same_game(report.game, self.listed)
-            game = self._holdback.consider(report.game, desk.now())
+            game = self._holdback.consider(report.game, fetched_at)
             if self.line is None or game.status == "scheduled":
                 self.line = line_of(report.game) or self.line
-            await self._publish(game)
+            await self._publish(game, fetched_at)
             accepted = bool(game.plays)
         finally:
             if desk.recording:
-                await asyncio.to_thread(desk.recording.keep, replies, desk.now(), to_replay=accepted)
+                await asyncio.to_thread(desk.recording.keep, replies, to_replay=accepted)
         if game != before:
             self._changed_at = desk.now()
         if game.status == "final":
@@ -144,7 +145,7 @@ class Follower:
         """The scoreboard's, which knows more of the occasion than a game's own reply."""
         return replace(self.listed.header, prior=None)
 
-    async def _publish(self, game: Game) -> None:
+    async def _publish(self, game: Game, fetched_at: float | None = None) -> None:
         final = game.status == "final"
         try:
             await asyncio.to_thread(
@@ -157,8 +158,9 @@ class Follower:
                 away_score=game.away_score if final else None,
                 players=game.players,
                 line=self.line,
+                fetched_at=fetched_at,
             )
-        except HoopcastError as error:
+        except Exception as error:  # whatever is wrong with one game, the others go on
             raise PollError("unreadable", str(error)) from None
 
     def _pause(self) -> float | None:

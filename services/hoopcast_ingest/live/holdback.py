@@ -1,4 +1,4 @@
-"""A feed is served from caches, so a reply can be older than the one before it. Which to believe, and when."""
+"""Which replies to believe. A feed is served from caches, so one can be older than the one before it."""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,7 @@
 """Keeping a feed's replies as they came."""
 
 import gzip
+import time
 from pathlib import Path
 
 import structlog
@@ -23,12 +24,15 @@ class Recording:
         except OSError as error:
             raise HoopcastError(f"cannot record in {folder}: {error.strerror}") from None
 
-    def keep(self, replies: Replies, now: float, *, to_replay: bool) -> None:
+    def keep(self, replies: Replies, *, to_replay: bool) -> None:
         """A full disk is reported, and stops no game."""
         try:
             for name, body in replies.items():
                 if self._is_new(f".polls/{name}", body):
-                    _write(self._polls / f"{now * 1000:.0f}-{name}.gz", gzip.compress(body, compresslevel=3))
+                    _write(
+                        self._polls / f"{time.time() * 1000:.0f}-{name}.gz",
+                        gzip.compress(body, compresslevel=3),
+                    )
                 if to_replay and self._is_new(name, body):
                     _write(self._folder / name, body)
         except HoopcastError as error:

@@ -26,7 +26,7 @@ log = structlog.get_logger(__name__)
 
 
 class Schedule:
-    """`unsettled` is a file of the games still open, for a restart that comes after they left the scoreboard."""
+    """The file `unsettled` lists the open games, for a restart that comes after they left the scoreboard."""
 
     def __init__(
         self,

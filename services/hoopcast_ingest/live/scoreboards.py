@@ -36,11 +36,11 @@ class EspnScoreboard:
         day = today(self._now())
         yesterday = day - dt.timedelta(days=1)
         self._days = {each: self._days.get(each) or self._espn.scoreboard(each) for each in (yesterday, day)}
-        _, listed = await self._days[day].read()
+        listed = await self._days[day].read()
         earlier: list[Game] = []
         if self._yesterday_is_over != yesterday:
             with suppress(PollError):  # it is asked for again, and must not keep today's games waiting
-                _, earlier = await self._days[yesterday].read()
+                earlier = await self._days[yesterday].read()
                 if all(game.status in ("final", "postponed") for game in earlier):
                     self._yesterday_is_over = yesterday
         return list({game.game_id: game for game in earlier + listed}.values())
@@ -56,7 +56,7 @@ class NbaScoreboard:
         self._lines_due = 0.0
 
     async def games(self) -> list[Game]:
-        _, listed = await self._source.read()
+        listed = await self._source.read()
         if self._now() >= self._lines_due:
             self._lines_due = self._now() + _LINES_SECONDS
             await self._refresh_lines(listed)
@@ -71,7 +71,7 @@ class NbaScoreboard:
         try:
             async with asyncio.timeout(_WAIT_FOR_LINES_SECONDS):
                 for day in {day for day, *_ in wanted if day}:
-                    _, offered = await self._espn.scoreboard(day).read()
+                    offered = await self._espn.scoreboard(day).read()
                     await asyncio.gather(*(self._take_line(g) for g in offered if _match_up(g) in wanted))
                     self._outcomes.good()
         except TimeoutError:
@@ -84,7 +84,7 @@ class NbaScoreboard:
         if line is None and offered.status in ("live", "final"):
             # The scoreboard drops a line at tip-off, and the game's summary keeps it.
             with suppress(PollError):
-                line = (await self._espn.game(offered.game_id).read())[1].game.header.prior
+                line = (await self._espn.game(offered.game_id).read()).game.header.prior
         if line:
             self._lines[_match_up(offered)] = line
 

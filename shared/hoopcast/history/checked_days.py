@@ -16,8 +16,10 @@ def mark_checked(connection: Connection, day: dt.date) -> None:
 def whole_results(connection: Connection, day: dt.date) -> list[dict[str, int]]:
     """The points of each team, for those of the day's games that are stored with plays and a box score."""
     rows = connection.execute(
-        """SELECT home_team, home_score, away_team, away_score FROM games JOIN game_plays USING (game_id)
-        WHERE date = %s AND game_id IN (SELECT game_id FROM box_scores)""",
+        """SELECT home_team, home_score, away_team, away_score FROM games
+        WHERE date = %s
+            AND game_id IN (SELECT game_id FROM game_plays)
+            AND game_id IN (SELECT game_id FROM box_scores)""",
         [day],
     )
     return [{home: home_score, away: away_score} for home, home_score, away, away_score in rows]

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import msgspec
 import polars as pl
 
 from hoopcast.errors import HoopcastError
@@ -49,10 +48,7 @@ def prior_of(header: Header, line: Line, known: Archive) -> Prior:
     game = Game(game_id="coming", header=header, status="scheduled", as_of=0, plays=[])
     if line != Line():
         known = replace(known, lines=lines_of(header, line))
-    try:
-        return priors_of(priors_for(archive_of([game]).games, known, "line"))[0]
-    except msgspec.ValidationError as error:
-        raise HoopcastError(f"{line} is not a line for a basketball game: {error}") from None
+    return priors_of(priors_for(archive_of([game]).games, known, "line"))[0]
 
 
 def lines_of(header: Header, line: Line) -> pl.DataFrame:

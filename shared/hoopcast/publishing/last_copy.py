@@ -15,8 +15,9 @@ from hoopcast.history.connection import connect, reaching_postgres
 from hoopcast.publishing.knowledge import Line, known_games, prior_of, running_models
 from hoopcast.settings import Settings
 
-_PROMOTIONS_SECONDS = 5.0
+_PROMOTIONS_INTERVALS = 2
 _HISTORY_SECONDS = 600.0
+_CHANGED_HISTORY_INTERVALS = 30
 _FIRST_COPY_SECONDS = 5.0
 
 log = structlog.get_logger(__name__)
@@ -31,7 +32,7 @@ class LastCopy:
         self._models: tuple[str, ...] = ()
         self._history_due = 0.0
         self._problem: HoopcastError | None = None
-        self._tried, self._wake, self._closed = threading.Event(), threading.Event(), False
+        self._tried, self._closed = threading.Event(), threading.Event()
         if settings.postgres_dsn:
             threading.Thread(target=self._keep_current, name="last-copy", daemon=True).start()
             self._tried.wait(_FIRST_COPY_SECONDS)
@@ -48,16 +49,15 @@ class LastCopy:
         return self._models or self._fallback
 
     def refresh(self) -> None:
-        """Read the history again soon, because it has changed."""
-        self._history_due = 0.0
-        self._wake.set()
+        """Read the history again soon, because it has changed. More changes are likely to follow."""
+        soon = time.monotonic() + _CHANGED_HISTORY_INTERVALS * self._settings.poll_seconds
+        self._history_due = min(self._history_due, soon)
 
     def close(self) -> None:
-        self._closed = True
-        self._wake.set()
+        self._closed.set()
 
     def _keep_current(self) -> None:
-        while not self._closed:
+        while not self._closed.is_set():
             try:
                 self._read()
                 self._problem = None
@@ -66,8 +66,7 @@ class LastCopy:
                     log.warning("keeping the last ratings and promotions", reason=str(problem))
                 self._problem, self._history_due = problem, 0.0
             self._tried.set()
-            self._wake.wait(_PROMOTIONS_SECONDS)
-            self._wake.clear()
+            self._closed.wait(_PROMOTIONS_INTERVALS * self._settings.poll_seconds)
 
     def _read(self) -> None:
         with reaching_postgres(), connect(self._settings) as connection:

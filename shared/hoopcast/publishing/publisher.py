@@ -11,6 +11,7 @@ from typing import Self
 import msgspec
 from msgspec.structs import replace
 
+from hoopcast.errors import HoopcastError
 from hoopcast.game.plays import Play
 from hoopcast.game.record import LIVE_RUN, Game, Header, Origin, Player, Status, Tick
 from hoopcast.game.seasons import game_date
@@ -23,6 +24,8 @@ from hoopcast.settings import Settings
 
 _FORGOTTEN_AFTER_SECONDS = 24 * 3600
 _GLANCE_SECONDS = 0.1
+# Another publisher of the same game may have put an older copy over ours, and then stopped.
+_SENT_AGAIN_AFTER_SECONDS = 60
 
 
 @dataclass
@@ -74,13 +77,14 @@ class Publisher:
         away_score: int | None = None,
         players: Sequence[Player] = (),
         line: Line | None = None,
+        fetched_at: float | None = None,
     ) -> None:
         """Send the whole game so far, if it has changed. Call it after every good poll of the feed.
 
-        The scores are the official ones of a final. Raises `HoopcastError`, and sends nothing, if the
-        pipeline would refuse the record.
+        The scores are the official ones of a final, and `fetched_at` is in Unix seconds. Raises
+        `HoopcastError`, and sends nothing, if the pipeline would refuse the record.
         """
-        now, run = self._clock(), self.runs.get(header.origin, LIVE_RUN)
+        now, run = fetched_at or self._clock(), self.runs.get(header.origin, LIVE_RUN)
         game = Game(
             game_id=game_id,
             run=run,
@@ -98,7 +102,7 @@ class Publisher:
         frozen = before.frozen_header if status != "scheduled" else None
         game.header = frozen or self._completed(game, line or Line(), now)
         fingerprint = hash(encode(game))
-        if fingerprint == before.fingerprint:
+        if fingerprint == before.fingerprint and now - before.as_of < _SENT_AGAIN_AFTER_SECONDS:
             before.confirmed_at = now
             return
         game.as_of, game.received_at = (
@@ -135,9 +139,10 @@ class Publisher:
         day = header.date
         if day is None and header.origin != "replay":
             day = game_date(header.starts_at or datetime.fromtimestamp(now, UTC))
-        header = replace(
-            header, home_team=_code(header.home_team), away_team=_code(header.away_team), date=day
-        )
+        home_team, away_team = _code(header.home_team), _code(header.away_team)
+        if home_team == away_team:
+            raise HoopcastError(f"game {game.game_id!r} cannot be published: {home_team} cannot play itself")
+        header = replace(header, home_team=home_team, away_team=away_team, date=day)
         prior = header.prior or self.knowledge.prior(header, line)
         return replace(header, prior=prior, models=header.models or self.knowledge.models)
 

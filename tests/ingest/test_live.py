@@ -1,0 +1,182 @@
+"""The whole of live ingest: the scoreboard, a task for each game, the history and the recording."""
+
+import asyncio
+import gzip
+import math
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+import pytest
+from structlog.testing import capture_logs
+
+from hoopcast.game.record import Game
+from hoopcast.history import games
+from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
+from hoopcast_ingest.live.following import follow_games
+from hoopcast_ingest.replay.planning import plan_replay
+from tests.support.feed_server import BLOCKED, BROKEN, EMPTY, HANGS, Reply
+from tests.support.pipeline import PROCESSORS, decoded, drain, updates_of
+from tests.support.plays_topic import published
+from tests.support.processes import eventually, serving
+from tests.support.recorded_games import EspnGame
+
+
+@pytest.fixture
+def live(kafka, settings, server):
+    return replace(server.as_feeds_of(settings), poll_seconds=0.05)
+
+
+@pytest.fixture
+def follow_until(run, clock):
+    """Run ingest in this process until `probe` gives something, and return that."""
+
+    async def follow(settings, probe):
+        ingest = asyncio.create_task(follow_games(settings, clock))
+        try:
+            return await asyncio.to_thread(eventually, lambda: ingest.done() or probe())
+        finally:
+            ingest.cancel()
+            with suppress(asyncio.CancelledError):
+                await ingest
+
+    return lambda settings, probe: run(follow(settings, probe))
+
+
+def copies(settings, status):
+    return [record for record in published(settings) if isinstance(record, Game) and record.status == status]
+
+
+def test_a_game_is_followed_to_its_final_stored_and_recorded(live, follow_until, game, server, connection):
+    live = replace(live, feed=game.feed, record=live.home / "tonight")
+    script = [game.copy(0, "scheduled"), game.copy(50), game.copy(20), game.final()]
+    game.list_on(server, "scheduled")
+    game.play_on(server, *script)
+    follow_until(live, lambda: games.load(connection).box_scores.height == 2)
+
+    (final,) = copies(live, "final")
+    assert published(live)[0].status == "scheduled"
+    assert len(copies(live, "live")) == 1
+    ((_, replayed),) = plan_replay(live, [live.record], speed=math.inf).whole_games()
+    replayed = msgspec.json.decode(replayed, type=Game)
+    assert (replayed.plays, replayed.home_score) == (final.plays, final.home_score)
+    polls = {gzip.decompress(path.read_bytes()) for path in (live.record / ".polls").iterdir()}
+    older = script[2] if game.feed == "espn" else script[2][1]
+    assert msgspec.json.encode(older) in polls
+
+
+@pytest.mark.parametrize("status", ["scheduled", "live"])
+def test_the_nbas_feed_gets_espns_line(live, follow_until, espn, nba, server, status):
+    server.serve(espn.scoreboard_path, {"events": [espn.event(status, teams=("CHA", "ATL"))]})
+    espn.play_on(server, espn.copy(9, teams=("CHA", "ATL")))
+    nba.list_on(server, status)
+    nba.play_on(server, nba.copy(9, status))
+    (first,) = follow_until(replace(live, feed="nba"), lambda: copies(live, status))
+    assert (first.header.prior.source, first.header.prior.expected_margin) == ("line", 6.5)
+
+
+def test_the_nbas_feed_goes_on_without_espn(live, follow_until, nba, server):
+    server.serve("/espn/scoreboard", BLOCKED)
+    nba.list_on(server, "live")
+    nba.play_on(server, nba.copy(9))
+    (first,) = follow_until(replace(live, feed="nba"), lambda: copies(live, "live"))
+    assert first.header.prior.source == "rating"
+
+
+def test_games_that_hang_fail_or_ask_for_patience_delay_no_other(live, follow_until, espn, server):
+    troubles = {"1": HANGS, "2": Reply(b"[" * 10**5), "3": Reply(status=429, headers={"Retry-After": "600"})}
+    events = [espn.event("live") | {"id": game_id} for game_id in (*troubles, espn.game_id)]
+    server.serve(espn.scoreboard_path, {"events": events})
+    for game_id, reply in troubles.items():
+        server.serve(f"/espn/summary?event={game_id}", reply)
+    espn.play_on(server, espn.copy(9), espn.copy(19), espn.final())
+    follow_until(live, lambda: copies(live, "final"))
+    assert [len(server.asked(f"/espn/summary?event={game_id}")) for game_id in "13"] == [1, 1]
+
+
+def test_a_game_is_followed_by_id_after_it_has_left_the_scoreboard(live, follow_until, nba, server):
+    server.serve(nba.scoreboard_path, *({"scoreboard": {"games": day}} for day in ([nba.event("live")], [])))
+    nba.play_on(server, nba.copy(9))
+
+    def final_after_midnight():
+        if len(server.asked(nba.scoreboard_path)) > 2:
+            nba.play_on(server, nba.final())
+        return copies(live, "final")
+
+    assert follow_until(replace(live, feed="nba"), final_after_midnight)
+
+
+def test_a_start_after_midnight_finds_the_game_that_began_yesterday(live, follow_until, data, server):
+    late = EspnGame(data, starts_at=datetime.now(UTC) - timedelta(days=1))
+    late.list_on(server, "live")
+    late.play_on(server, late.copy(450))
+    (copy,) = follow_until(live, lambda: copies(live, "live"))
+    assert copy.header.date == late.date
+
+
+def test_a_game_left_open_is_settled_by_a_restart_days_later(live, follow_until, espn, server, clock):
+    espn.list_on(server, "live")
+    espn.play_on(server, espn.copy(9))
+    follow_until(live, lambda: copies(live, "live") and list(live.home.glob("unsettled/*.json")))
+    clock.now += 4 * 24 * 3600
+    espn.play_on(server, espn.final())
+    assert follow_until(live, lambda: copies(live, "final"))
+
+
+def test_a_postponed_game_is_followed_again_when_it_is_played(live, follow_until, nba, server):
+    nba.list_on(server, "postponed", "live")
+    nba.play_on(server, nba.copy(3))
+    follow_until(replace(live, feed="nba", poll_seconds=0.005), lambda: copies(live, "live"))
+    assert [(update.seq, update.status) for update in updates_of(published(live))[:2]] == [
+        (1, "postponed"),
+        (2, "live"),
+    ]
+
+
+def test_live_games_flow_while_postgres_is_down(live, follow_until, espn, server, nowhere):
+    espn.list_on(server, "live")
+    espn.play_on(server, espn.copy(9), espn.final())
+    away = replace(live, postgres_dsn=f"postgresql://hoopcast@{nowhere}/hoopcast")
+    assert follow_until(away, lambda: copies(live, "final"))
+
+
+def test_no_games_today_is_said_plainly(live, follow_until):
+    with capture_logs() as logs:
+        follow_until(live, lambda: any(line["event"].startswith("no games today") for line in logs))
+    assert published(live) == []
+
+
+def test_no_network_is_said_plainly_and_not_taken_for_no_games(live, follow_until, nowhere):
+    def said():
+        return [line["reason"] for line in logs if line.get("document") == "scoreboard"]
+
+    with capture_logs() as logs:
+        (reason,) = follow_until(replace(live, espn_url=f"http://{nowhere}/"), said)
+    assert "check the network" in reason
+    assert not any("no games" in line["event"] for line in logs)
+
+
+def test_two_ingests_on_a_faulty_feed_end_in_one_result_with_no_conflicting_seq(live, espn, server):
+    plays = espn.plays
+    late = [*plays[:101], *plays[102:150]]
+    edited = [*plays[:50], plays[50] | {"text": "Under review"}, *plays[51:260]]
+    espn.list_on(server, "scheduled")
+    espn.play_on(server, espn.copy(0, "scheduled"))
+    with serving(live, "ingest", *PROCESSORS), serving(live, "ingest", instance="second") as second:
+        eventually(lambda: len(copies(live, "scheduled")) >= 2)
+        script = [3, 90, late, BROKEN, 200, 90, EMPTY, edited, 200, [*plays[:96], *plays[97:330]], 400, 470]
+        espn.play_on(
+            server, *(step if isinstance(step, Reply) else espn.copy(step) for step in script), espn.final()
+        )
+        eventually(lambda: len(copies(live, "final")) == 2)
+        drain(live)
+        second["ingest"].process.stop()
+        assert '"event": "stopped"' in second["ingest"].process.log.read_text()
+
+    updates = [update for update in decoded(live, PROBABILITIES) if update.kind != "heartbeat"]
+    assert [update.seq for update in updates] == list(range(1, len(updates) + 1))
+    assert "correction" in {update.kind for update in updates}
+    (evaluation,) = decoded(live, EVALUATIONS)
+    assert (evaluation.home_score, evaluation.away_score, evaluation.not_scored) == (133, 135, None)
+    assert {rolling.games for rolling in evaluation.rolling} == {1}

@@ -1,0 +1,163 @@
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+import msgspec
+import pytest
+from psycopg.conninfo import conninfo_to_dict
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.convert import archive_of
+from hoopcast.game.record import Game, Tick
+from hoopcast.history import games, models
+from hoopcast.history.connection import connect
+from hoopcast.models.versions import SHIPPED, shipped
+from hoopcast.publishing import Header, Kind, Line, Play, Publisher
+from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS
+from hoopcast_cli.local.service import environment_of
+from hoopcast_ingest.live.scoreboards import today
+from hoopcast_ingest.simulator.night import simulate_game
+from tests.support.pipeline import updates_of
+from tests.support.plays_topic import published
+from tests.support.processes import eventually
+
+pytestmark = pytest.mark.usefixtures("kafka")
+
+HEADER = Header("BOS", "NYK", "simulated")
+PLAYS = simulate_game(1).plays
+
+
+def test_the_documented_example_gives_probabilities_marked_simulated(settings):
+    page = (Path(__file__).parents[2] / "docs/feeds.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    subprocess.run([sys.executable, "-c", example], env=environment_of(settings), check=True)
+    scheduled, _, basket = updates_of(published(settings))
+    assert (basket.origin, basket.home_score, basket.pregame.expected_margin) == ("simulated", 3, 4.5)
+    assert 0.5 < scheduled.p_home < basket.p_home
+
+
+def test_the_header_is_filled_in_and_frozen_at_tip_off(settings, clock):
+    with Publisher(settings, clock) as publisher:
+        header = Header("gs", "Knicks", "live")
+        for status, plays, margin in [
+            ("scheduled", 0, 1),
+            ("scheduled", 0, 2),
+            ("live", 5, 3),
+            ("live", 9, 4),
+        ]:
+            publisher.publish("game", header, status, PLAYS[:plays], line=Line(margin))
+    records = published(settings)
+    assert [record.header.prior.expected_margin for record in records] == [1, 2, 3, 3]
+    last = records[-1]
+    assert (last.run, last.header.home_team, last.header.away_team) == ("live", "GSW", "NYK")
+    assert (last.header.date, last.header.models) == (today(clock()), tuple(shipped(n).ref for n in SHIPPED))
+
+
+def test_as_of_rises_even_if_the_clock_goes_back(settings, clock):
+    with Publisher(settings, clock) as publisher:
+        for plays in (1, 2, 3):
+            publisher.publish("game", HEADER, "live", PLAYS[:plays])
+            clock.now -= 60
+    assert len(updates_of(published(settings))) == 3
+
+
+def test_a_final_that_another_publisher_overtook_with_an_older_copy_still_lands(settings, clock):
+    header = Header("BOS", "NYK", "live")
+    with Publisher(settings, clock) as stopped:
+        stopped.publish("game", header, "live", PLAYS[:-9], fetched_at=clock() + 1)
+    with Publisher(settings, clock) as publisher:
+        for _ in range(3):
+            publisher.publish("game", header, "final", PLAYS)
+            clock.now += 30
+    assert updates_of(published(settings))[-1].status == "final"
+
+
+def test_a_quiet_live_game_gets_ticks_that_turn_stale_without_a_good_poll(settings, clock):
+    def ticks():
+        return [(tick.game_id, tick.stale) for tick in published(settings) if isinstance(tick, Tick)]
+
+    with Publisher(settings, clock) as publisher:
+        publisher.publish("coming", HEADER, "scheduled")
+        publisher.publish("over", HEADER, "final", PLAYS, home_score=2, away_score=1)
+        publisher.publish("quiet", HEADER, "live", PLAYS[:9])
+        clock.now += STALE_SECONDS
+        eventually(ticks)
+        publisher.publish("quiet", HEADER, "live", PLAYS[:9])
+        clock.now += TICK_SECONDS
+        eventually(lambda: len(ticks()) == 2)
+    assert ticks() == [("quiet", True), ("quiet", False)]
+
+
+def test_a_live_game_whose_feed_is_down_from_the_start_gets_ticks(settings, clock):
+    with Publisher(settings, clock) as publisher:
+        publisher.expect("unseen")
+        clock.now += STALE_SECONDS
+        assert eventually(lambda: published(settings)) == [Tick(game_id="unseen", stale=True)]
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"game_id": "has spaces"}, "game_id"),
+        ({"status": "over"}, "status"),
+        ({"header": Header("BOS", "NYK", "real")}, "origin"),
+        ({"header": Header("GS", "GSW", "live")}, "cannot play itself"),
+        ({"plays": PLAYS * 6}, "2000"),
+        ({"plays": [Play("1", 1, 1, Kind.OTHER, 0, text="x" * 2**20)]}, "the limit is 1,048,576"),
+        ({"plays": [Play(str(n), n, 1, Kind.OTHER, 0) for n in range(1, 14)]}, "12 periods"),
+        ({"plays": [object()]}, "unsupported"),
+    ],
+)
+def test_what_the_pipeline_would_refuse_is_an_error_and_is_not_sent(settings, changes, message):
+    sound = {"game_id": "game", "header": HEADER, "status": "live", "plays": PLAYS[:9]}
+    with Publisher(settings) as publisher:
+        with pytest.raises(HoopcastError, match=message):
+            publisher.publish(**sound | changes)
+        publisher.publish(**sound)
+    assert [len(record.plays) for record in published(settings)] == [9]
+
+
+def test_a_model_that_does_not_exist_is_refused_at_the_start(settings):
+    with pytest.raises(HoopcastError, match="snapshot:0000"):
+        Publisher(replace(settings, model="snapshot:0000"))
+
+
+def test_the_last_ratings_and_promotions_outlast_postgres(settings, postgres, clock):
+    day = today(clock()) - timedelta(days=3)
+    header = msgspec.structs.replace(HEADER, origin="live", date=day)
+    rout = Game(
+        game_id="rout", header=header, status="final", as_of=0, plays=[], home_score=150, away_score=80
+    )
+    with connect(settings) as connection:
+        games.store(connection, archive_of([rout]))
+        models.promote(connection, shipped("snapshot").ref)
+
+    settings = replace(settings, poll_seconds=0.01)
+    name = conninfo_to_dict(settings.postgres_dsn)["dbname"]
+    with Publisher(settings) as publisher, connect(replace(settings, postgres_dsn=postgres)) as superuser:
+        superuser.execute(f'ALTER DATABASE "{name}" ALLOW_CONNECTIONS false')
+        with Publisher(settings) as newcomer:
+            newcomer.publish("without", HEADER, "scheduled")
+        publisher.publish("with", HEADER, "scheduled")
+
+    headers = {record.game_id: record.header for record in published(settings)}
+    assert (headers["with"].models[0], headers["with"].prior.as_of.date()) == (shipped("snapshot").ref, day)
+    assert (headers["without"].models[0], headers["without"].prior.source) == (
+        shipped("hoopcast").ref,
+        "rating",
+    )
+    assert headers["with"].prior.expected_margin > headers["without"].prior.expected_margin
+
+
+def test_a_promotion_reaches_games_that_have_not_started(settings, connection):
+    with Publisher(replace(settings, poll_seconds=0.01)) as publisher:
+        publisher.publish("started", HEADER, "live", PLAYS[:1])
+        models.promote(connection, shipped("snapshot").ref)
+        eventually(lambda: publisher.knowledge.models[0] == shipped("snapshot").ref)
+        for game_id in ("started", "later"):
+            publisher.publish(game_id, HEADER, "live", PLAYS[:2])
+    defaults = {record.game_id: record.header.models[0] for record in published(settings)}
+    assert defaults == {"started": shipped("hoopcast").ref, "later": shipped("snapshot").ref}
