@@ -75,6 +75,12 @@ def test_a_replay_gives_plays_to_a_log_which_keeps_its_result(connection):
     assert load(connection).plays.height == len(final().plays)
 
 
+def test_another_providers_final_dates_the_undated_game_with_its_result(connection):
+    store(connection, undated(archive_of([final()])))
+    add_final(connection, final(ESPN_ID, provider="espn", origin="replay"))
+    assert load(connection).games.select("game_id", "date").rows() == [(NBA_ID, DAY)]
+
+
 def test_a_feed_that_uses_an_id_again_loses_no_game(connection):
     tomorrow = DAY + dt.timedelta(1)
     add_final(connection, final())

@@ -17,6 +17,7 @@ from hoopcast.history.copies import absorb, stored_copies
 
 _SAME_TEAMS = "least(home_team, away_team) = %(first)s AND greatest(home_team, away_team) = %(second)s"
 _SAME_GAME = f"{_SAME_TEAMS} AND (date = %(date)s OR date IS NULL AND game_id = %(game_id)s)"
+_UNDATED_MEETING = f"{_SAME_TEAMS} AND date IS NULL AND season = %(season)s"
 _AS_OF = "SELECT as_of FROM live_finals WHERE date = %(date)s AND teams = ARRAY[%(first)s, %(second)s]"
 
 
@@ -44,8 +45,8 @@ def write(connection: Connection, game: Game) -> bool:
     if not whole_games(fold(PlayColumns.of_game(game.plays)))[0]:
         return False
     identity = _identity(game)
-    stored_before, id_taken, settled_before = connection.execute(
-        f"""SELECT EXISTS (SELECT FROM games WHERE {_SAME_GAME}),
+    maybe_stored, id_taken, settled_before = connection.execute(
+        f"""SELECT EXISTS (SELECT FROM games WHERE {_SAME_GAME} OR {_UNDATED_MEETING}),
         EXISTS (SELECT FROM games WHERE game_id = %(game_id)s AND ({_SAME_GAME}) IS NOT TRUE),
         EXISTS ({_AS_OF})""",
         identity,
@@ -55,7 +56,7 @@ def write(connection: Connection, game: Game) -> bool:
     final = writing.storable(archive_of([game]))
     if final.games["home_score"].has_nulls():
         return False
-    if stored_before:
+    if maybe_stored:
         stored = stored_copies(connection, final.games)
         absorb(connection, stored, [_superseded(stored, game) if settled_before else stored, final])
     else:
@@ -81,6 +82,7 @@ def _identity(game: Game) -> dict[str, object]:
     return {
         "game_id": game.game_id,
         "date": game.header.date,
+        "season": game.header.known_season,
         "first": first,
         "second": second,
         "as_of": game.as_of,

@@ -1,6 +1,6 @@
 """A game's plays as one row of `game_plays`, with a value for each play in every column.
 
-Postgres takes minutes to write and read ten million rows, and seconds for the same values as arrays. The
+Training reads ten million plays, and Postgres gives them many times faster as arrays than as rows. The
 view `plays` gives them back a row at a time.
 """
 
@@ -56,16 +56,15 @@ def unpack(rows: Sequence[Row], columns: Sequence[str]) -> pl.DataFrame:
     return pl.DataFrame([game_id, *unpacked])
 
 
-def _unpack_column(name: str, cells: Sequence[Cell], counts: Sequence[int]) -> pl.Series:
-    games = list(zip(cells, counts, strict=True))
+def _unpack_column(name: str, cells: Sequence[Any], counts: Sequence[int]) -> pl.Series:
     if name in _LINES:
-        lines = pl.Series(name, [cell or b"" for cell in cells], pl.Binary).cast(pl.String)
-        return lines.str.split("\n").explode()
+        return pl.Series(name, cells, pl.Binary).cast(pl.String).str.split("\n").explode()
     if name in _BYTES:
-        values = np.frombuffer(b"".join(cell or b"\xff" * count for cell, count in games), np.int8)
+        values = np.frombuffer(b"".join(cells), np.int8)
     else:
         layout = _element_layout(name)
         blank = np.full(1, _BLANK, layout).tobytes()
+        games = zip(cells, counts, strict=True)
         bodies = (memoryview(cell)[_ARRAY_HEADER.size :] if cell else blank * count for cell, count in games)
         values = np.frombuffer(b"".join(bodies), layout)["value"].astype(layout["value"].newbyteorder())
     column = pl.Series(name, values)
