@@ -7,7 +7,7 @@ from hoopcast.game.arrays import Bools, Ints, changed, latest, running_total
 from hoopcast.game.plays import AWAY, HOME, KIND_CODE, NOT_SHOWN, Kind, PlayColumns
 
 _SECONDS_OF_DOUBT = 120
-_MOST_POINTS_TAKEN_BACK = 4
+_POINTS_ON_ONE_PLAY = 4
 _FIRST_MINUTE = 60
 _FEWEST_SECONDS_A_POINT = 10
 
@@ -33,7 +33,7 @@ def keep_score(plays: PlayColumns, start: Ints) -> tuple[Ints, Ints]:
 
 
 def _opening_scores(plays: PlayColumns, start: Ints, shown: Bools) -> Bools:
-    """The tip-off's 0-0, and the first score of a feed that joins later, which can only be taken at its word."""
+    """The tip-off's 0-0, and the first score of a feed that joins later, which is taken at its word."""
     first_play = np.minimum(start + 1, len(plays) - 1)
     joins_late = clock.elapsed(plays.period, plays.clock)[first_play] > _SECONDS_OF_DOUBT
     scores_shown = running_total(shown, start)
@@ -42,13 +42,18 @@ def _opening_scores(plays: PlayColumns, start: Ints, shown: Bools) -> Bools:
 
 
 def _confirmed(checks: PlayColumns, home_gap: Ints, away_gap: Ints) -> Bools:
-    """A gap must be possible when it opens, then last two minutes, or longer than the period has left."""
+    """A gap must be possible when it opens, then last two minutes, or longer than the game has left."""
     elapsed = clock.elapsed(checks.period, checks.clock)
-    opened = elapsed[latest(changed(checks.game) | changed(home_gap) | changed(away_gap))]
-    most_missed = np.maximum(opened - _FIRST_MINUTE, 0) / _FEWEST_SECONDS_A_POINT
-    possible = np.minimum(home_gap, away_gap) >= -_MOST_POINTS_TAKEN_BACK
-    possible &= np.maximum(home_gap, away_gap) <= most_missed
-    lasted = elapsed - opened > np.minimum(checks.clock, _SECONDS_OF_DOUBT)
-    no_gap = (home_gap == 0) & (away_gap == 0) & (checks.points > 0)
-    confirmed: Bools = (possible & lasted) | no_gap
+    opening = latest(changed(checks.game) | changed(home_gap) | changed(away_gap))
+    opened, before = elapsed[opening], opening - 1
+    agrees = (home_gap == 0) & (away_gap == 0)
+    doubt = np.minimum(clock.seconds_left(checks.period, checks.clock), _SECONDS_OF_DOUBT)
+    # One that is there from the first minute is a game that opened above 0-0.
+    lasted = (elapsed - opened > doubt) & (opened > _FIRST_MINUTE)
+    most_missed = _POINTS_ON_ONE_PLAY + (opened - elapsed[before]) / _FEWEST_SECONDS_A_POINT
+    # Too few points just after a typo are the rest of that typo: a basket with the wrong clock.
+    most_taken_back = _POINTS_ON_ONE_PLAY * (agrees | lasted)[before]
+    for gap in (home_gap, away_gap):
+        lasted = lasted & (gap >= -most_taken_back) & (gap - np.maximum(gap[before], 0) <= most_missed)
+    confirmed: Bools = lasted | (agrees & (checks.points > 0))
     return confirmed

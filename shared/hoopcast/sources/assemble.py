@@ -45,7 +45,8 @@ def players_in(plays: pl.DataFrame) -> pl.DataFrame:
     substitution = pl.col("kind") == Kind.SUBSTITUTION
     acting = plays.filter(substitution | pl.col("kind").is_in(_DONE_BY_A_PLAYER))
     coming_in = plays.filter(substitution).with_columns(player="second_player", name="second_name")
-    return pl.concat([acting, coming_in]).select("game_id", "player", "side", pl.coalesce("name", "player"))
+    named_first = pl.concat([acting, coming_in]).sort(pl.col("name").is_null(), maintain_order=True)
+    return named_first.select("game_id", "player", "side", pl.coalesce("name", "player"))
 
 
 def with_meanings(
@@ -62,7 +63,7 @@ def with_meanings(
 
 
 def pair_up(rows: pl.DataFrame, notes: Notes) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Games and their box scores, from a row for each `team`. With no one team `at_home`, the court is neutral."""
+    """Games and box scores, from a row for each `team`. Unless just one is `at_home`, the court is neutral."""
     rows = notes.without_repeats(rows, "team")
     rows = notes.set_aside(rows, pl.len().over("game_id") != 2, "rows of games without exactly two teams")
     rows = rows.sort("game_id", "at_home", "team")

@@ -44,6 +44,8 @@ class Layout:
         if missing := [name for name in self.required if name not in table]:
             raise HoopcastError(f"it lacks the column {', '.join(missing)}")
         table = table.filter(pl.any_horizontal(pl.all().is_not_null()))
+        if table.is_empty():
+            raise HoopcastError("it has a header and no rows")
         blank = pl.Series(dtype=pl.String).clear(table.height)
         columns, unreadable = [], blank.is_not_null()
         for name, parser in {**self.required, **self.optional}.items():
@@ -70,19 +72,19 @@ def _each_spelling_once(parser: Parser) -> Parser:
     @wraps(parser)
     def parse_column(cells: pl.Series) -> pl.Series:
         spellings = cells.unique().drop_nulls()
-        values = parser(spellings.str.strip_chars())
+        values = parser(spellings.str.normalize("NFKC").str.replace("\u2212", "-").str.strip_chars())
         return values.gather(cells.cast(pl.Enum(spellings)).to_physical())
 
     return parse_column
 
 
 def text(cells: pl.Series) -> pl.Series:
-    return cells
+    return cells.str.strip_chars().replace("", None)
 
 
 @_each_spelling_once
 def word(cells: pl.Series) -> pl.Series:
-    return cells.str.to_lowercase()
+    return cells.str.to_lowercase().str.strip_suffix(".")
 
 
 @_each_spelling_once
@@ -111,7 +113,7 @@ def game_id(cells: pl.Series) -> pl.Series:
 
 @_each_spelling_once
 def team(cells: pl.Series) -> pl.Series:
-    return pl.Series([team_code(cell.removesuffix(".0")) or None for cell in cells], dtype=pl.String)
+    return pl.Series([team_code(re.sub(r"\.0?$", "", cell)) or None for cell in cells], dtype=pl.String)
 
 
 @_each_spelling_once
@@ -143,6 +145,5 @@ def date(cells: pl.Series) -> pl.Series:
 
 
 def moment(column: str) -> pl.Expr:
-    """A column of UTC times. They only annotate plays, so one that cannot be read is just left out."""
-    spelled = pl.col(column).str.replace(r"(Z|\+00:?00)$", "").str.replace(" ", "T")
-    return spelled.str.to_datetime("%Y-%m-%dT%H:%M:%S%.f", time_unit="us", time_zone="UTC", strict=False)
+    """A column of ISO times. They only annotate plays, so one that cannot be read is just left out."""
+    return pl.col(column).str.to_datetime("%+", time_unit="us", time_zone="UTC", strict=False)

@@ -122,7 +122,9 @@ def translate_plays(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
         *(pl.when(pl.col(name) >= 2).then(name) for name in ("score_value", "points_attempted")),
         2 + pl.col("text").str.contains("(?i)three point"),
     )
-    # A substitution names who comes in first.
+    # A substitution names who comes in first, and older seasons have names only in its text.
+    in_text = pl.col("text").str.extract_groups(r"^(.+) enters the game for (.+)$").struct
+    first_name, second_name = (pl.coalesce(f"athlete_name_{n + 1}", in_text[n]) for n in (0, 1))
     swapped = pl.when(kind=Kind.SUBSTITUTION)
     plays = labels.with_kinds(rows, shot, "type_text").with_columns(
         pl.col("game_id", "id").cast(pl.String),
@@ -130,9 +132,9 @@ def translate_plays(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
         text=pl.col("text").str.replace_all(r"\s+", " ").str.strip_chars(),
         side=side_of("team_id", "home_team_id", "away_team_id"),
         player=swapped.then("athlete_id_2").otherwise("athlete_id_1"),
-        name=swapped.then("athlete_name_2").otherwise("athlete_name_1"),
+        name=swapped.then(second_name).otherwise(first_name),
         second_player=swapped.then("athlete_id_1").otherwise("athlete_id_2"),
-        second_name="athlete_name_1",
+        second_name=first_name,
         third_player="athlete_id_3",
         happened_at=cells.moment("wallclock"),
     )

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-import polars as pl
-
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
 from hoopcast.sources.disagreements import Disagreements
-from hoopcast.sources.formats import UnknownFormatError, translate, translate_table
+from hoopcast.sources.formats import UnknownFormatError, translate
 from hoopcast.sources.merge import merge
 from hoopcast.sources.notes import Notes
 from hoopcast.sources.packing import unpack
@@ -30,11 +28,6 @@ class Reading:
 def read(paths: Iterable[Path]) -> Archive:
     """Everything merged: plays get dates, finals and neutral courts from any logs given with them."""
     return merge([reading.archive for reading in read_each(paths) if reading.format])
-
-
-def read_table(table: pl.DataFrame) -> Archive:
-    """A provider's table that is already in memory."""
-    return merge([translate_table(table.lazy(), Notes())[1]])
 
 
 def read_each(paths: Iterable[Path]) -> Iterator[Reading]:

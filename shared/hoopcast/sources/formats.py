@@ -73,16 +73,17 @@ def translate(content: bytes, notes: Notes) -> tuple[str, Archive]:
     """The name of the format, and what the contents hold."""
     if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return _translate_reply(content, notes)
-    return translate_table(scan(content, _KNOWN_COLUMNS), notes)
+    return _translate_table(scan(content, _KNOWN_COLUMNS), notes)
 
 
-def translate_table(rows: pl.LazyFrame, notes: Notes) -> tuple[str, Archive]:
+def _translate_table(rows: pl.LazyFrame, notes: Notes) -> tuple[str, Archive]:
     table = known_columns(rows, _KNOWN_COLUMNS)
     nearest = max(TABLES, key=lambda candidate: candidate.share_present(table))
     if nearest.share_present(table) < _RESEMBLANCE:
         raise UnknownFormatError
     try:
-        return nearest.name, nearest.translate(nearest.layout.parse(table, notes), notes)
+        table = nearest.layout.parse(table, notes)
+        return nearest.name, nearest.translate(table, notes)
     except HoopcastError as error:
         raise HoopcastError(f"as {nearest.name}, {error}") from None
 
@@ -100,7 +101,7 @@ def _translate_reply(reply: bytes, notes: Notes) -> tuple[str, Archive]:
         case {"scoreboard": _}:
             return "NBA scoreboard", replies.results(nba_live.scoreboard(reply), notes)
         case {"game": {"actions": _}}:
-            return translate_table(nba_live.actions(reply).lazy(), notes)
+            return _translate_table(nba_live.actions(reply).lazy(), notes)
         case {"game": {"homeTeam": _}}:
             return "NBA box score", reported(nba_live.game(None, reply))
         case {"resultSets": [_, *_]}:
@@ -108,5 +109,5 @@ def _translate_reply(reply: bytes, notes: Notes) -> tuple[str, Archive]:
             if not first.row_set:
                 raise HoopcastError("the reply is empty: it lists no rows")
             rows = [dict(zip(first.headers, row, strict=False)) for row in first.row_set]
-            return translate_table(replies.table(rows).lazy(), notes)
+            return _translate_table(replies.table(rows).lazy(), notes)
     raise UnknownFormatError

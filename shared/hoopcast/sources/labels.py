@@ -13,7 +13,8 @@ _KINDS = {
     r"free ?throw.*(flagrant|clear.path)": Kind.FLAGRANT_FREE_THROW,
     r"free ?throw": Kind.FREE_THROW,
     r"^(made shot|missed shot|field goal|[23]pt|heave)": Kind.SHOT,
-    r"^no (turnover|foul|violation)|^ejection|^stoppage|double.(personal|technical|foul)|foul.*double": Kind.OTHER,
+    r"^no (turnover|foul|violation)|^ejection|^stoppage": Kind.OTHER,
+    r"double.(personal|technical|foul)|foul.*double": Kind.OTHER,  # they cancel out
     r"turnover|^traveling": Kind.TURNOVER,
     r"technical|3.second|flopping|taunting|bench|unsportsmanlike": Kind.TECHNICAL_FOUL,
     r"flagrant|clear.path": Kind.FLAGRANT_FOUL,

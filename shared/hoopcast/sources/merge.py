@@ -21,8 +21,8 @@ _TEAMS = pl.format(
 def merge(archives: Sequence[Archive]) -> Archive:
     """Each game once, in order of date. Among equal copies the later archive wins.
 
-    Copies are of one game if they share an id, or a date and a pair of teams. The plays that cover most of the
-    game give it its id and sides. A score that comes with a box score, or with no plays, is official.
+    Copies are of one game if they share an id, or a date and a pair of teams. The plays that cover most of
+    the game give it its id and sides. A score that comes with a box score, or with no plays, is official.
     """
     archives = archives or [Archive()]
     copies = _without_impostors(

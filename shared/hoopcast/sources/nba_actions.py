@@ -70,7 +70,7 @@ def translate_plays(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
 
 
 def _with_substitutions_paired(plays: pl.DataFrame) -> pl.DataFrame:
-    """The feed lists who leaves and who comes in separately. One with no partner stays half a substitution."""
+    """The feed lists who leaves and who comes in separately. One with no partner yet stands alone."""
     stoppage = ["game_id", "period", "clock", "team"]
     leaves, comes_in = (pl.col("label").str.starts_with(f"substitution {way}") for way in ("out", "in"))
     plays = plays.with_columns(

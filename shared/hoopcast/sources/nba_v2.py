@@ -80,16 +80,12 @@ def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
 def _plays(rows: pl.DataFrame) -> pl.DataFrame:
     event, action, text = pl.col("eventmsgtype"), pl.col("eventmsgactiontype"), pl.col("text")
     descriptions = pl.col("homedescription", "neutraldescription", "visitordescription")
-    score = pl.col("score").str.split_exact("-", 1).struct
+    score = pl.col("score").str.extract_groups(r"(\d+)\D+(\d+)").struct
     shot_value = event.is_in([_MADE, _MISSED]) * (2 + text.str.contains("3PT"))
     free_throw = event == _FREE_THROW
     # An attempt that a lane violation voided is not marked as a miss, but it has no tally.
     made = ~text.str.contains("MISS") & (text.str.contains("PTS") | pl.col("score").is_not_null())
-    return rows.with_columns(
-        text=pl.concat_str(
-            descriptions.str.strip_chars().replace("", None), separator="; ", ignore_nulls=True
-        )
-    ).select(
+    return rows.with_columns(text=pl.concat_str(descriptions, separator="; ", ignore_nulls=True)).select(
         "game_id",
         "period",
         "text",
@@ -102,8 +98,8 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
         ),
         points=(event == _MADE) * shot_value + (free_throw & made),
         side=pl.when(event == _JUMP_BALL).then(_side(3)).otherwise(_side(1)),
-        home_score=score[1].str.strip_chars(),
-        away_score=score[0].str.strip_chars(),
+        home_score=score[1],
+        away_score=score[0],
         shot_value=shot_value,
         free_throws_left=free_throw * action.replace_strict(_FREE_THROWS_LEFT, default=0),
         player=_player(1),

@@ -16,6 +16,8 @@ def scan(content: bytes, known: Set[str]) -> pl.LazyFrame:
     """A CSV's header is the line that names most of the `known` columns."""
     if content.startswith(b"PAR1"):
         return pl.scan_parquet(content)
+    if b"\n" not in content[:100_000]:
+        content = content.replace(b"\r", b"\n")
     lines = content[:100_000].decode(errors="replace").split("\n")[:_LINES_ABOVE_A_HEADER]
     named = [len(known & set(map(_plain, re.split(_SEPARATORS, line)))) for line in lines]
     if max(named) < 2:

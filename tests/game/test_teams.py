@@ -1,0 +1,49 @@
+import pytest
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.teams import CODES, TEAMS, find_team, team_code
+
+
+@pytest.mark.parametrize(
+    ("provided", "code"),
+    [
+        ("NJN", "BKN"),
+        ("SEA", "OKC"),
+        ("CHH", "CHA"),
+        ("NOK", "NOP"),
+        ("VAN", "MEM"),
+        ("gs", "GSW"),
+        ("utah", "UTA"),
+        ("WSH", "WAS"),
+        (1610612738, "BOS"),
+        ("19", "ORL"),
+    ],
+)
+def test_every_code_and_id_of_a_franchise_gives_its_code_of_today(provided, code):
+    assert team_code(provided) == code
+
+
+def test_no_alias_belongs_to_two_teams():
+    assert len(CODES) == 30
+    for team in TEAMS:
+        aliases = (team.code, team.name, team.nickname, team.nba_id, team.espn_id, *team.also_known_as)
+        assert {team_code(alias) for alias in aliases} == {team.code}
+
+
+def test_a_guest_club_keeps_its_own_code():
+    assert team_code("Mel") == "MEL"
+
+
+@pytest.mark.parametrize("typed", ["bos", "Celtics", " boston ", "Boston Celtics", "celt"])
+def test_a_person_may_type_a_code_a_city_or_a_name(typed):
+    assert find_team(typed) == "BOS"
+
+
+def test_a_city_with_two_teams_names_both():
+    with pytest.raises(HoopcastError, match=r"more than one team: use one of LAC, LAL$"):
+        find_team("Los Angeles")
+
+
+def test_an_unknown_team_lists_the_codes():
+    with pytest.raises(HoopcastError, match="'Globetrotters' names no team: use one of ATL"):
+        find_team("Globetrotters")

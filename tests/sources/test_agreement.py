@@ -1,0 +1,78 @@
+"""One game tells the same story in every provider's words."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from hoopcast.game.seconds import every_second
+from hoopcast.game.teams import team_code
+from hoopcast.sources.files import read
+from tests.support.plays import scores
+
+GAME = "0022400561"
+
+
+@pytest.fixture
+def v3(data, reading):
+    return reading(pl.scan_parquet(data / "plays_v3/2024-25.parquet").filter(gameId=GAME).collect()).archive
+
+
+def test_our_possession_is_the_nbas_on_98_percent_of_live_ball_plays(data, reply):
+    agreements = []
+    for path in (data / "feeds/nba_live").glob("playbyplay_*"):
+        archive = read([path])
+        signs = {archive.games["home_team"][0]: 1, archive.games["away_team"][0]: -1}
+        actions = reply(f"nba_live/{path.stem}")["game"]["actions"]
+        theirs = {
+            str(action["actionNumber"]): signs.get(team_code(action["possession"])) for action in actions
+        }
+        snapshots = archive.fold()
+        plays = archive.plays[snapshots.play[1:]].select("id", "kind").rows()
+        # The NBA names who had the ball as a play was made, which for a rebound is who took it.
+        for (play_id, kind), before, after in zip(
+            plays, snapshots.possession, snapshots.possession[1:], strict=False
+        ):
+            if kind in ("shot", "free_throw", "turnover", "rebound", "foul", "shooting_foul"):
+                ours = after if kind in ("rebound", "foul", "shooting_foul") else before
+                agreements.append(ours == theirs[play_id])
+    assert len(agreements) > 3000
+    assert np.mean(agreements) >= 0.98
+
+
+def test_v2_v3_and_the_live_feed_give_the_same_score_at_every_second(data, v2_rows, reading, v3):
+    live = read([data / f"feeds/nba_live/playbyplay_{GAME}.json"])
+    from_v2, from_v3, from_live = (
+        scores(every_second(archive.fold())) for archive in (reading(v2_rows(GAME)).archive, v3, live)
+    )
+    assert len(from_v2) == 3180
+    assert from_v2 == from_v3 == from_live
+
+
+def test_espn_agrees_with_v2_on_the_score_the_ball_and_free_throws(data, v2_rows, reading):
+    espn = every_second(read([data / "feeds/espn/summary_401585607.json"]).fold())
+    v2 = every_second(reading(v2_rows("0022300979")).archive.fold())
+    assert scores(espn) == scores(v2)
+    assert np.mean((espn.possession == v2.possession) & (espn.free_throws == v2.free_throws)) >= 0.98
+
+
+def test_v3s_surnames_resolve_to_the_players_that_v2_gives_by_id(v2_rows, reading, v3):
+    def named(archive):
+        plays = archive.plays.filter(pl.col("kind").is_in(["substitution", "jump_ball", "shot", "turnover"]))
+        return sorted(plays.select("period", "side", r"^.*player$").rows(), key=str)
+
+    v2 = reading(v2_rows(GAME)).archive
+    assert named(v3) == named(v2)
+    assert v3.players.select("player", "side").equals(v2.players.select("player", "side"))
+
+
+def test_a_box_score_equals_the_game_log(data):
+    logs = read([data / "game_logs/2021-22.csv", data / "game_logs/2023-24.csv"]).box_scores
+    for name, game_id in (
+        ("espn/summary_401585607", "0022300979"),
+        ("nba_live/boxscore_0022100849", "0022100849"),
+    ):
+        box = read([data / f"feeds/{name}.json"]).box_scores
+        assert (
+            box.drop("game_id").sort("team").rows()
+            == logs.filter(game_id=game_id).drop("game_id").sort("team").rows()
+        )

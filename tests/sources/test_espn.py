@@ -1,0 +1,121 @@
+from datetime import date
+
+import msgspec
+import pytest
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.record import Game
+from hoopcast.sources import espn
+
+encode = msgspec.json.encode
+
+
+@pytest.fixture
+def summary(reply):
+    """Sacramento's 135-133 win in Milwaukee, who were favoured by 6.5."""
+    return reply("espn/summary_401809997")
+
+
+def competition(summary):
+    return summary["header"]["competitions"][0]
+
+
+def test_a_summary_gives_a_valid_record_with_the_line_the_starters_and_espns_forecast(summary):
+    report = espn.summary(encode(summary))
+    game = msgspec.json.decode(encode(report.game), type=Game)
+    assert (game.status, game.home_score, game.away_score) == ("final", 133, 135)
+    assert (game.header.prior.source, game.header.prior.expected_margin) == ("line", 6.5)
+    assert report.archive.lines.rows() == [(date(2025, 11, 1), "MIL", "SAC", 6.5, 232.5)]
+    assert sorted(player.side for player in game.players if player.starter) == ["away"] * 5 + ["home"] * 5
+    assert report.archive.players["minutes"].sum() == pytest.approx(480, abs=5)
+    assert game.plays[1].provider_p_home == summary["winprobability"][0]["homeWinPercentage"]
+
+
+def test_a_substitution_names_who_leaves_and_then_who_comes_in(summary):
+    game = espn.summary(encode(summary)).game
+    names = {player.id: player.name for player in game.players}
+    substitutions = [play for play in game.plays if play.kind == "substitution"]
+    assert substitutions
+    for play in substitutions:
+        assert play.text == f"{names[play.second_player]} enters the game for {names[play.player]}"
+
+
+def test_a_game_is_dated_in_us_eastern_time(summary):
+    competition(summary)["date"] = "2025-11-02T02:30Z"
+    assert espn.summary(encode(summary)).game.header.date == date(2025, 11, 1)
+
+
+def test_no_offer_is_no_line(summary):
+    report = espn.summary(encode(summary | {"pickcenter": []}))
+    assert (report.game.header.prior, report.archive.lines.height) == (None, 0)
+
+
+@pytest.mark.parametrize(
+    ("name", "state", "status"),
+    [
+        ("STATUS_POSTPONED", "post", "postponed"),
+        ("STATUS_END_PERIOD", "in", "live"),
+        ("STATUS_FINAL", "post", "live"),
+    ],
+)
+def test_only_a_completed_final_has_a_result(summary, name, state, status):
+    competition(summary)["status"]["type"] = {"name": name, "state": state, "completed": False}
+    report = espn.summary(encode(summary))
+    assert report.game.status == status
+    assert (report.archive.games["home_score"].item(), report.archive.box_scores.height) == (None, 0)
+
+
+def test_a_tied_final_is_still_live(summary):
+    for competitor in competition(summary)["competitors"]:
+        competitor["score"] = "133"
+    assert espn.summary(encode(summary)).game.status == "live"
+
+
+def test_a_summary_before_tip_off_has_no_plays(summary):
+    competition(summary)["status"]["type"] = {"name": "STATUS_SCHEDULED", "state": "pre"}
+    game = espn.summary(encode({"header": summary["header"]})).game
+    assert (game.status, game.plays, game.home_score) == ("scheduled", [], None)
+
+
+def test_the_all_star_game_and_the_cup_final_are_not_regular_season(summary):
+    summary["header"]["gameNote"] = "NBA Cup Championship"
+    assert espn.summary(encode(summary)).game.header.stage == "cup_final"
+    competition(summary)["competitors"][0]["team"]["abbreviation"] = "EAST"
+    header = espn.summary(encode(summary)).game.header
+    assert (header.stage, header.neutral) == ("all_star", True)
+
+
+def test_a_play_with_no_clock_does_not_stop_its_game(summary):
+    whole = espn.summary(encode(summary)).game.plays
+    summary["plays"][9]["clock"] = {"displayValue": "soon"}
+    report = espn.summary(encode(summary))
+    assert len(report.game.plays) == len(whole) - 1
+    assert "'soon' in column clock_display_value" in report.notes[0]
+
+
+def test_a_scoreboard_lists_its_games_with_their_lines(reply):
+    scoreboard = reply("espn/scoreboard")
+    scoreboard["events"][0]["competitions"][0]["odds"] = [{"spread": 7.5, "overUnder": 0}]
+    first, *others = espn.scoreboard(encode(scoreboard))
+    assert (first.game_id, first.header.home_team, first.home_score, len(others)) == (
+        "401704871",
+        "BKN",
+        92,
+        9,
+    )
+    assert (first.header.prior.line_margin, first.header.prior.line_total) == (-7.5, None)
+
+
+@pytest.mark.parametrize("translate", [espn.summary, espn.scoreboard])
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (b"", "is empty"),
+        (b"<!DOCTYPE html><title>Access Denied</title>", "probably blocked"),
+        (b'{"code": 400}', "wrong shape: Object missing required field"),
+        (b'{"code": 4', "not whole JSON"),
+    ],
+)
+def test_a_bad_reply_names_its_cause(translate, body, cause):
+    with pytest.raises(HoopcastError, match=cause):
+        translate(body)

@@ -1,0 +1,112 @@
+"""There is no sample of these files, so the tables are built from a summary, with the documented columns."""
+
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+
+from hoopcast.errors import HoopcastError
+from hoopcast.sources.files import read
+
+GAME = {"game_id": 401585607, "season_type": 2, "game_date": date(2024, 3, 17)}
+COUNTS = ["assists", "blocks", "steals", "fouls", "turnovers", "offensive_rebounds", "defensive_rebounds"] + [
+    f"{shots}_{count}"
+    for shots in ("field_goals", "three_point_field_goals", "free_throws")
+    for count in ("made", "attempted")
+]
+
+
+@pytest.fixture
+def plays(reply):
+    teams = {"home_team_id": 19, "home_team_abbrev": "ORL", "away_team_id": 28, "away_team_abbrev": "TOR"}
+    return pl.DataFrame(
+        GAME
+        | teams
+        | {
+            "game_play_number": number,
+            "type_text": play["type"]["text"],
+            "text": play["text"],
+            "period_number": play["period"]["number"],
+            "clock_display_value": play["clock"]["displayValue"],
+            "home_score": play["homeScore"],
+            "away_score": play["awayScore"],
+            "scoring_play": play["scoringPlay"],
+            "shooting_play": play["shootingPlay"],
+            "score_value": play["scoreValue"],
+            "team_id": play.get("team", {}).get("id"),
+            "home_team_spread": 11.5,
+            "game_spread_available": True,
+        }
+        | {f"athlete_id_{n}": who["athlete"]["id"] for n, who in enumerate(play.get("participants", []), 1)}
+        for number, play in enumerate(reply("espn/summary_401585607")["plays"], 1)
+    )
+
+
+def team_box():
+    sides = [("ORL", "home", 111), ("TOR", "away", 96)]
+    return pl.DataFrame(
+        GAME
+        | dict.fromkeys(COUNTS, 10)
+        | {"total_turnovers": 12}
+        | {"team_abbreviation": team, "team_home_away": side, "team_score": score}
+        for team, side, score in sides
+    )
+
+
+def schedule(**changes):
+    teams = {"home_abbreviation": "ORL", "away_abbreviation": "TOR", "home_score": 111, "away_score": 96}
+    status = {"status_type_name": "STATUS_FINAL", "status_type_completed": True, "neutral_site": False}
+    return pl.DataFrame([GAME | teams | status | changes])
+
+
+def test_a_season_file_tells_a_game_as_its_summary_does(data, plays, tmp_path):
+    plays.reverse().write_parquet(tmp_path / "play_by_play_2024.parquet")
+    ours, summary = read([tmp_path]), read([data / "feeds/espn/summary_401585607.json"])
+    assert ours.games.equals(summary.games)
+    only_in_one = ("id", "happened_at", "provider_p_home", "shot_value")
+    assert ours.plays.drop(only_in_one).equals(summary.plays.drop(only_in_one))
+    assert ours.lines.rows() == [(date(2024, 3, 17), "ORL", "TOR", 11.5, None)]
+    assert ("Franz Wagner", "home") in ours.players.select("name", "side").rows()
+
+
+def test_plays_box_scores_and_the_schedule_make_one_game(plays, saved):
+    archive = read([saved(plays, "a"), saved(team_box(), "b"), saved(schedule(neutral_site=True), "c")])
+    assert archive.games.select("neutral", "home_score", "away_score").rows() == [(True, 111, 96)]
+    assert archive.box_scores.select("team", "minutes", "tov", "pts").rows() == [
+        ("TOR", 48, 12, 96),
+        ("ORL", 48, 12, 111),
+    ]
+
+
+def test_a_spread_flagged_as_unavailable_is_no_line(plays, reading):
+    told = reading(plays.with_columns(home_team_spread=2.5, game_spread_available=False))
+    assert told.archive.lines.is_empty()
+    assert told.notes == ["set aside, spreads that are a filler, not a line: 1 (401585607)"]
+
+
+def test_a_season_of_filler_spreads_has_no_lines(plays, reading):
+    def lines(spreads):
+        games = [
+            plays.head(5).with_columns(
+                game_id=n + 1, game_date=GAME["game_date"] + timedelta(n), home_team_spread=spread
+            )
+            for n, spread in enumerate(spreads)
+        ]
+        return reading(pl.concat(games)).archive.lines.height
+
+    assert (lines([2.5] * 8), lines([2.5] * 7 + [4.0])) == (0, 8)
+
+
+def test_an_all_star_game_is_not_regular_season(plays, reading):
+    all_stars = plays.with_columns(home_team_abbrev=pl.lit("EAST"), away_team_abbrev=pl.lit("WEST"))
+    assert reading(all_stars).archive.games["stage"].to_list() == ["all_star"]
+
+
+def test_a_postponed_game_is_not_a_result(reading):
+    told = reading(schedule(status_type_name="STATUS_POSTPONED", status_type_completed=False))
+    assert told.archive.games.is_empty()
+
+
+def test_a_missing_column_is_named(plays, reading):
+    with pytest.raises(HoopcastError, match="as ESPN play-by-play, it lacks the column score_value"):
+        reading(plays.drop("score_value"))
