@@ -74,9 +74,7 @@ def box_plots(briers: Mapping[str, Floats]) -> Figure:
     return figure
 
 
-def briers_by(
-    label: str, briers: Mapping[str, Mapping[int, float] | Mapping[str, float]], colours: list[str]
-) -> Figure:
+def briers_by(label: str, briers: Mapping[str, Mapping[Any, float]], colours: list[str]) -> Figure:
     """A line for each model, in its colour from the other figures, whose models are `colours`."""
     figure, axes = _figure(_HALF, label, "Brier")
     for model, points in briers.items():

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from hoopcast.game import clock
-from hoopcast.game.arrays import Bools, Floats
+from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.game.seconds import every_second
 from hoopcast.models.interface import Season
 from hoopcast.models.versions import ModelVersion
@@ -38,10 +38,10 @@ class Scorecard:
             reduce(add, (card.reliability for card in cards)),
         )
 
-    def totals(self, measure: str) -> tuple[Floats, Floats]:
+    def totals(self, measure: str) -> tuple[Floats, Ints]:
         """Each game's total and weight, whose sums divide to give the measure."""
         weights = self.games["clutch_seconds"].to_numpy() if measure == "brier_clutch" else 1
-        return self.games[measure].to_numpy(), np.ones(self.games.height) * weights
+        return self.games[measure].to_numpy(), np.full(self.games.height, weights, dtype=np.intp)
 
     def means(self) -> dict[str, float]:
         """The measures that these games have: some have no clutch seconds."""

@@ -27,4 +27,5 @@ class Leader:
         return cls(leading, tied)
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
-        return np.array([1 - self.leading, self.tied, self.leading])[np.sign(snapshots.lead) + 1]
+        chances: Floats = np.array([1 - self.leading, self.tied, self.leading])
+        return chances.take(np.sign(snapshots.lead) + 1)

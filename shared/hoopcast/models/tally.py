@@ -82,7 +82,7 @@ class Tally:
             below, above = _distance(key, keys[low - 1]), _distance(key, keys[high])
             low, high = low - (np.isfinite(below) & (below <= above)), high + (above < below)
         if pooling.weights == "equal":
-            return (wins[high] - wins[low]) / (games[high] - games[low])
+            return np.asarray((wins[high] - wins[low]) / (games[high] - games[low]))
         edges = np.stack([low, match_from, match_to, high])
         played, won = np.diff(games[edges], axis=0), np.diff(wins[edges], axis=0)
         weight = (played > 0) * np.array([[0.25], [0.5], [0.25]])
@@ -94,7 +94,8 @@ class Tally:
         keys, _, _ = self._index
         found = keys.searchsorted(key)
         below, above = keys[found - 1] // _SPAN - key // _SPAN, keys[found] // _SPAN - key // _SPAN
-        return key + np.where(-below <= above, below, above) * _SPAN
+        moved: Ints = key + np.where(-below <= above, below, above) * _SPAN
+        return moved
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints]:

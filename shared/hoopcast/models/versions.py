@@ -61,7 +61,7 @@ class ModelVersion:
             raise HoopcastError(
                 f"not a model that this hoopcast can read ({error}): train it again"
             ) from None
-        return cls(**msgspec.structs.asdict(stored) | {"model": model})
+        return cls(stored.name, model, stored.seasons, stored.last_game, stored.options, stored.scores)
 
 
 @cache
