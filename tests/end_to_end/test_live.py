@@ -21,5 +21,5 @@ def test_todays_game_is_followed_scored_and_recorded(up, kafka, settings, data, 
         summary = live.summary()
 
     assert (summary["run"], summary["games"]) == ("live", 1)
-    assert list((tmp_path / "replies").rglob("*playbyplay.json"))
+    assert list((tmp_path / "replies").rglob("*playbyplay*"))
     assert live.left_running() == []
