@@ -61,7 +61,7 @@ class Settings:
             if name.startswith("HOOPCAST_") and value
         }
         try:
-            return msgspec.convert(given, cls, strict=False, dec_hook=lambda kind, text: kind(text))
+            return msgspec.convert(given, cls, strict=False, dec_hook=lambda _, path: Path(path).expanduser())
         except msgspec.ValidationError as error:
             problem, _, name = str(error).partition(" - at `$.")
             raise HoopcastError(f"HOOPCAST_{name.rstrip('`').upper()}: {problem}") from None

@@ -57,8 +57,9 @@ def test_the_summary_lists_each_game_left_unscored_with_the_reason(evaluation):
     assert summary.games == 1
     assert [(game.game_id, game.reason) for game in summary.unscored] == [
         ("gapped", "seconds are missing"),
-        ("unfinished", "its final has not reached the evaluator"),
+        ("unfinished", "no final has reached the evaluator"),
     ]
+    assert "  gapped: seconds are missing" in lines.closing(summary)
 
 
 def test_a_finals_line_gives_the_default_models_rolling_score(evaluation):

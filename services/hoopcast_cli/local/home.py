@@ -8,7 +8,7 @@ from hoopcast.settings import Settings
 
 
 def folder_in_home(settings: Settings, name: str) -> Path:
-    folder = settings.home.expanduser().absolute() / name
+    folder = settings.home.absolute() / name
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):

@@ -45,13 +45,16 @@ class Pipeline:
         return filter(None, (supervisor.check(time.monotonic()) for supervisor in self.supervisors))
 
     def is_done(self) -> bool:
-        if not (self.plan and self.plan.is_sent()):
-            return False
-        try:
-            with admin(self.settings) as cluster:
-                return not any(cluster.lag(service, topic) for service, topic in STAGES)
-        except UnavailableError:
-            return False
+        return self.plan is not None and self.plan.is_sent() and has_caught_up(self.settings)
+
+
+def has_caught_up(settings: Settings) -> bool:
+    """Whether each stage in turn has committed all of its input."""
+    try:
+        with admin(settings) as cluster:
+            return not any(cluster.lag(service, topic) for service, topic in STAGES)
+    except UnavailableError:
+        return False
 
 
 def start_pipeline(settings: Settings, planner: Planner | None, cleanup: ExitStack) -> Pipeline:

@@ -85,6 +85,6 @@ class Board:
         for game_id in self.planned or self.evaluations:
             evaluation = self.evaluations.get(game_id)
             if not evaluation:
-                yield Unscored(game_id, "its final has not reached the evaluator")
+                yield Unscored(game_id, "no final has reached the evaluator")
             elif evaluation.not_scored:
                 yield Unscored(game_id, evaluation.not_scored)

@@ -4,7 +4,7 @@ from hoopcast.game import clock
 from hoopcast.streaming.messages import Evaluation, Update
 from hoopcast_cli.scoreboard.board import Summary, default_first
 
-MOST_UNSCORED_NAMED = 20
+MOST_NAMED = 5
 
 
 def milestone(record: Update | Evaluation) -> str:
@@ -42,4 +42,8 @@ def percent(p: float) -> str:
 def closing(summary: Summary) -> list[str]:
     lines = [f"Run {summary.run}: {summary.games:,} scored, {len(summary.unscored):,} not scored."]
     lines += [f"  Brier {brier:.4f}  {model}" for model, brier in summary.brier_by_model.items()]
-    return lines + [f"  {game.game_id}: {game.reason}" for game in summary.unscored[:MOST_UNSCORED_NAMED]]
+    for reason in dict.fromkeys(game.reason for game in summary.unscored):
+        games = [game.game_id for game in summary.unscored if game.reason == reason]
+        more = f" and {len(games) - MOST_NAMED:,} more" if len(games) > MOST_NAMED else ""
+        lines.append(f"  {', '.join(games[:MOST_NAMED])}{more}: {reason}")
+    return lines
