@@ -1,0 +1,75 @@
+"""The public topics as an AsyncAPI document: `python -m hoopcast.streaming.asyncapi > docs/asyncapi.json`."""
+
+import json
+from typing import Any
+
+import msgspec
+
+from hoopcast.game.record import Id, Tick
+from hoopcast.settings import Settings
+from hoopcast.streaming.topics import CATALOGUE, DEAD_LETTERS, PLAYS, Topic
+
+Json = dict[str, Any]
+
+
+def asyncapi() -> Json:
+    defaults = Settings()
+    topics = [topic for topic in CATALOGUE if topic.public]
+    _, schemas = msgspec.json.schema_components(
+        [record for topic in topics for record in topic.records], ref_template="#/components/schemas/{name}"
+    )
+    # Unknown fields are allowed, so without this any broken game would pass for a tick.
+    schemas[Tick.__name__]["not"] = {"anyOf": [{"required": ["plays"]}, {"required": ["as_of"]}]}
+    return {
+        "asyncapi": "3.0.0",
+        "info": {
+            "title": "hoopcast",
+            "version": "1",
+            "description": "NBA win probabilities. HOOPCAST_TOPIC_PREFIX replaces `hoopcast` in addresses.",
+        },
+        "defaultContentType": "application/json",
+        "servers": {"local": {"host": defaults.brokers[0], "protocol": "kafka"}},
+        "channels": {topic.stem: _channel(topic, defaults) for topic in topics},
+        "operations": {topic.stem: _operation(topic) for topic in topics},
+        "components": {"schemas": schemas},
+    }
+
+
+def _channel(topic: Topic, settings: Settings) -> Json:
+    key = (
+        {"description": "That of the record that failed"}
+        if topic is DEAD_LETTERS
+        else {"description": "The `game_id`", **msgspec.json.schema(Id)}
+    )
+    config = {
+        name: int(value) if name != "cleanup.policy" else [value]
+        for name, value in topic.config(settings).items()
+    }
+    return {
+        "address": topic.name(settings),
+        "description": topic.holds,
+        "messages": {
+            record.__name__: {
+                "payload": {"$ref": f"#/components/schemas/{record.__name__}"},
+                "bindings": {"kafka": {"key": key}},
+            }
+            for record in topic.records
+        },
+        "bindings": {"kafka": {"topicConfiguration": config}},
+    }
+
+
+def _operation(topic: Topic) -> Json:
+    """AsyncAPI speaks from hoopcast's side: it receives what users send."""
+    action, verb, services = (
+        ("receive", "Read", topic.consumers) if topic is PLAYS else ("send", "Written", topic.producers)
+    )
+    return {
+        "action": action,
+        "summary": f"{verb} by {', '.join(services)}",
+        "channel": {"$ref": f"#/channels/{topic.stem}"},
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(asyncapi(), indent=2))
