@@ -1,6 +1,7 @@
 """The gateway: reads the public topics as any consumer would, and serves what they tell."""
 
 import asyncio
+import resource
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
@@ -18,11 +19,13 @@ from hoopcast_gateway.routes import application
 
 # A busy stream then costs a few large fetches and writes a second, and a quiet one is not delayed.
 _GATHERING_SECONDS = 0.05
+_OPEN_FILES = 10_240
 
 log = structlog.get_logger(__name__)
 
 
 async def run(settings: Settings) -> None:
+    _allow_many_clients()
     board = Board()
     broadcast = Broadcast(board)
     async with (
@@ -37,6 +40,12 @@ async def run(settings: Settings) -> None:
             broadcast.beat()
             if board.caught_up:
                 await asyncio.sleep(_GATHERING_SECONDS)
+
+
+def _allow_many_clients() -> None:
+    """Each is an open file, and a shell may start us with a limit of 256."""
+    limit, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(limit, min(ceiling, _OPEN_FILES)), ceiling))
 
 
 @asynccontextmanager

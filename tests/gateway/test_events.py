@@ -3,7 +3,6 @@ import socket
 from itertools import islice
 from typing import NamedTuple
 
-
 from hoopcast_gateway import events, routes, run
 from tests.gateway.records import evaluation, update
 from tests.support.processes import eventually

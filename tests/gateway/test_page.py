@@ -62,12 +62,13 @@ def test_the_page_follows_a_game_from_nothing_to_its_score(page, gateway):
     gateway.send(update(2), update(2), update(3, p_home=0.9999), update(3, kind="heartbeat", p_home=0.9999))
     expect(page.locator("#scoreboard .home")).to_contain_text(">99%")
     expect_points(page, 3)
-    gateway.send(update(4, kind="correction", elapsed=1.0, text="A play was removed"))
+    gateway.send(update(4, kind="correction", elapsed=1.0, p_home=0.08, text="A play was removed"))
     expect(page.locator("#play")).to_contain_text("Correction: A play was removed")
     expect_points(page, 2)
 
     gateway.send(update(5, status="final", period=5, p_home=1.0), evaluation(brier=0.1234))
     expect(page.locator(".card")).to_contain_text("Final/OT")
+    expect(page.locator("#outlook")).to_contain_text("low pointBOS 8%")
     expect(page.locator("#rolling tbody")).to_contain_text("0.123")
     expect(page.locator("#reliability circle")).to_have_count(1)
 

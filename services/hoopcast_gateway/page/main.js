@@ -36,8 +36,9 @@ function draw() {
   for (const id of ["game", "plays"]) dress(byId(id), game);
   drawCards(games, game, stream);
   drawScoreboard(game, stream);
-  drawCurve(game, stream.curveOf(game));
-  drawOutlook(game);
+  const points = stream.curveOf(game);
+  drawCurve(game, points);
+  drawOutlook(game, points);
   drawScores(stream.scores);
 }
 

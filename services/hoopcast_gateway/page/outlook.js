@@ -1,7 +1,7 @@
 // What else the latest update forecasts: the final margin and total, the lines, and the series.
 
 import { byId, html, show } from "./dom.js";
-import { chanceOf, count, favoured, lead, percent, teamOf } from "./words.js";
+import { chanceOf, count, favoured, gameClock, lead, percent, teamOf } from "./words.js";
 
 const SOURCES = {
   line: "the betting line",
@@ -19,13 +19,14 @@ function likelier(game, pHome) {
   return `${teamOf(game, side)} ${percent(chanceOf(side, pHome))}`;
 }
 
-export function drawOutlook(game) {
+export function drawOutlook(game, points) {
   const { pregame, projection, series } = game;
   const age = pregame.age_days > 1 ? `, ${count(pregame.age_days, "day")} old` : "";
   show(
     byId("outlook"),
     tile("Before tip-off", likelier(game, pregame.p_home), `from ${SOURCES[pregame.source]}${age}`),
-    projection && game.status !== "final" && projected(game, projection),
+    projection && projected(game, projection),
+    game.status === "final" && points.length > 0 && lowPoint(game, points),
     series && tile("To win the series", likelier(game, series.p_home), standing(game, series)),
   );
 }
@@ -43,6 +44,17 @@ function projected(game, { margin, margin_low, margin_high, total, total_low, to
       tile("To cover", likelier(game, p_home_covers), `line: ${lead(game, line_margin, 1)}`),
     p_over !== null && tile("To go over", percent(p_over), `line: ${line_total.toFixed(1)}`),
   ];
+}
+
+function lowPoint(game, points) {
+  const winner = favoured(game.p_home - 0.5);
+  const chance = (point) => chanceOf(winner, point.p_home);
+  const lowest = points.reduce((low, point) => (chance(point) < chance(low) ? point : low));
+  return tile(
+    "Winner’s low point",
+    `${teamOf(game, winner)} ${percent(chance(lowest))}`,
+    `at ${gameClock(lowest)}`,
+  );
 }
 
 function standing(game, { home_wins, away_wins }) {

@@ -27,7 +27,7 @@ function team(game, side, names) {
   const code = teamOf(game, side);
   const chance = chanceOf(side, game.p_home);
   const hasBall = game.status === "live" && game.possession === side;
-  const ball = hasBall && html("span", { class: "ball", role: "img", "aria-label": "has the ball" });
+  const ball = hasBall && html("span", { class: "ball", role: "img", title: "Has the ball" });
   return html(
     "div",
     { class: `team ${side}${chance === 0 ? " beaten" : ""}` },
