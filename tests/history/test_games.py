@@ -17,6 +17,7 @@ from hoopcast.game.plays import Kind, Play
 from hoopcast.game.record import Player
 from hoopcast.history import games
 from hoopcast.history.games import load, store
+from hoopcast.history.seasons import without_result
 from tests.support.history import DAY, ESPN_ID, NBA_ID, final, log_of, row_versions, undated
 from tests.support.simulated import so_far
 
@@ -162,6 +163,7 @@ def test_an_edited_play_replaces_the_stored_one(connection):
 def test_a_game_is_not_loaded_until_it_is_over(connection):
     store(connection, archive_of([so_far(final(), 50)]))
     assert load(connection).games.is_empty()
+    assert without_result(connection) == [NBA_ID]
     store(connection, archive_of([final()]))
     store(connection, archive_of([so_far(final(), 50)]))
     assert load(connection).plays.height == len(final().plays)

@@ -12,7 +12,7 @@ from hoopcast.game.seasons import parse_seasons
 from hoopcast.history.connection import Connection
 from hoopcast.history.downloads import download_season
 from hoopcast.history.imports import Imported, import_files
-from hoopcast.history.seasons import Holdings, holdings
+from hoopcast.history.seasons import Holdings, holdings, without_result
 from hoopcast.settings import Settings
 from hoopcast_cli.local.database import database
 from hoopcast_cli.output import print_json, printable, progress, results
@@ -64,12 +64,12 @@ def status(*, json: bool = False) -> None:
         Report in JSON.
     """
     with database(Settings.from_environment()) as connection:
-        seasons = holdings(connection)
+        seasons, unsettled = holdings(connection), without_result(connection)
     if json:
-        print_json(_totals(seasons, "games", "plays") | {"seasons": seasons})
-    elif seasons:
+        print_json(_totals(seasons, "games", "plays") | {"seasons": seasons, "without_result": unsettled})
+    elif seasons or unsettled:
         results.print(_seasons_table(seasons))
-        _print_missing(seasons)
+        _print_gaps(seasons, unsettled)
     else:
         results.print(
             "The history is empty: fill it with `hoopcast history import` or `hoopcast history pull`."
@@ -95,16 +95,17 @@ def _import(connection: Connection, pending: Iterator[Imported], json: bool) -> 
             f"{printable(file.path)}: {_contents([file]) if file.format else 'set aside'}", soft_wrap=True
         )
         files.append(file)
-    seasons = holdings(connection)
+    seasons, unsettled = holdings(connection), without_result(connection)
     if json:
         missing = [game_id for season in seasons for game_id in season.missing_plays]
         changes = _totals(files, "games_changed", "lines_changed")
-        print_json(_totals(seasons, "games", "plays") | changes | {"missing_plays": missing, "files": files})
+        gaps = {"missing_plays": missing, "without_result": unsettled}
+        print_json(_totals(seasons, "games", "plays") | changes | gaps | {"files": files})
         return
     for file in files:
         if file.notes:
             results.print("\n  ".join(map(printable, [file.path, *file.notes])), soft_wrap=True)
-    _print_missing(seasons)
+    _print_gaps(seasons, unsettled)
     taken = [file for file in files if file.format]
     results.print(f"\nTook {len(taken):,} of {len(files):,} files: {_contents(taken)}.", soft_wrap=True)
     results.print(
@@ -133,9 +134,10 @@ def _seasons_table(seasons: list[Holdings]) -> Table:
     return table
 
 
-def _print_missing(seasons: list[Holdings]) -> None:
-    for held in seasons:
-        if missing := held.missing_plays:
-            more = f" and {len(missing) - _IDS_SHOWN:,} more" if len(missing) > _IDS_SHOWN else ""
-            shown = printable(", ".join(missing[:_IDS_SHOWN]))
-            results.print(f"{held.season}: the plays are missing for {shown}{more}", soft_wrap=True)
+def _print_gaps(seasons: list[Holdings], unsettled: list[str]) -> None:
+    gaps = {f"{held.season}: the plays are missing for": held.missing_plays for held in seasons}
+    gaps["Not counted until a log or a final gives the result:"] = unsettled
+    for gap, game_ids in gaps.items():
+        if game_ids:
+            more = f" and {len(game_ids) - _IDS_SHOWN:,} more" if len(game_ids) > _IDS_SHOWN else ""
+            results.print(printable(f"{gap} {', '.join(game_ids[:_IDS_SHOWN])}{more}"), soft_wrap=True)

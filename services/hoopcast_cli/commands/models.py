@@ -1,7 +1,7 @@
 """`hoopcast models`: list the stored versions, and choose which ones run."""
 
 from cyclopts import App
-from rich.table import Table
+from rich.table import Column, Table
 
 from hoopcast.history import models as stored
 from hoopcast.history.connection import Connection
@@ -15,7 +15,7 @@ models = App(name="models")
 
 @models.command(name="list")
 def list_versions(*, json: bool = False) -> None:
-    """List every version, with its role in new games.
+    """List every version, with its role in new games and its Brier score on a held-out season.
 
     Parameters
     ----------
@@ -28,10 +28,10 @@ def list_versions(*, json: bool = False) -> None:
     if json:
         print_json(versions)
         return
-    table = Table("Version", "Role", "Seasons", "Held-out Brier", "Trained", box=None)
+    table = Table(Column("Version", no_wrap=True), "Role", "Seasons", "Brier", "Trained", box=None)
     for version in versions:
         brier = f"{version.scores['brier']:.4f}" if "brier" in version.scores else ""
-        trained = f"{version.trained_at.astimezone():%Y-%m-%d %H:%M}" if version.trained_at else "shipped"
+        trained = f"{version.trained_at.astimezone():%Y-%m-%d}" if version.trained_at else "shipped"
         table.add_row(version.ref, version.role, describe_seasons(version.seasons), brier, trained)
     results.print(table)
 

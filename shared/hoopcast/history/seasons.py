@@ -46,6 +46,12 @@ def holdings(connection: Connection) -> list[Holdings]:
     return [Holdings(*row) for row in rows]
 
 
+def without_result(connection: Connection) -> list[str]:
+    """The stored games that are not over, or whose plays end level and have no log."""
+    rows = connection.execute("SELECT game_id FROM games WHERE home_score IS NULL ORDER BY game_id")
+    return [game_id for (game_id,) in rows]
+
+
 def require_seasons(connection: Connection, seasons: Iterable[str], *, with_plays: bool) -> None:
     """Raise an error that names each of `seasons` that has no finished game, or none with plays."""
     source = "games JOIN game_plays USING (game_id)" if with_plays else "games"
