@@ -58,7 +58,10 @@ def test_espn_agrees_with_v2_on_the_score_the_ball_and_free_throws(data, v2_rows
 def test_v3s_surnames_resolve_to_the_players_that_v2_gives_by_id(v2_rows, reading, v3):
     def named(archive):
         plays = archive.plays.filter(pl.col("kind").is_in(["substitution", "jump_ball", "shot", "turnover"]))
-        return sorted(plays.select("period", "side", r"^.*player$").rows(), key=str)
+        # A jump ball that no player recovered has no description to read.
+        return sorted(
+            plays.filter(pl.col("text") != "").select("period", "side", r"^.*player$").rows(), key=str
+        )
 
     v2 = reading(v2_rows(GAME)).archive
     assert named(v3) == named(v2)

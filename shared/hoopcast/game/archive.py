@@ -18,39 +18,39 @@ STAGE = pl.Enum(get_args(Stage))
 # Teams are always the franchise's code of today, and dates US Eastern.
 GAMES = pl.Schema(
     {
-        "game_id": pl.String,
-        "provider": pl.String,  # whose ids these are: "nba", "espn", or a user's own
-        "season": pl.String,
+        "game_id": pl.String(),
+        "provider": pl.String(),  # whose ids these are: "nba", "espn", or a user's own
+        "season": pl.String(),
         "stage": STAGE,
-        "date": pl.Date,  # null where only plays were given
-        "home_team": pl.String,
-        "away_team": pl.String,
-        "neutral": pl.Boolean,
-        "home_score": pl.Int16,  # the official final, else the last play's; null until the game is over
-        "away_score": pl.Int16,
+        "date": pl.Date(),  # null where only plays were given
+        "home_team": pl.String(),
+        "away_team": pl.String(),
+        "neutral": pl.Boolean(),
+        "home_score": pl.Int16(),  # the official final, else the last play's; null until the game is over
+        "away_score": pl.Int16(),
     }
 )
 
 # `game_id`, then the fields of `Play`. A game's rows are together, in the order they happened.
 PLAYS = pl.Schema(
     {
-        "game_id": pl.String,
-        "id": pl.String,
-        "period": pl.Int8,
-        "clock": pl.Float64,
+        "game_id": pl.String(),
+        "id": pl.String(),
+        "period": pl.Int8(),
+        "clock": pl.Float64(),
         "kind": KIND,
-        "points": pl.Int8,
+        "points": pl.Int8(),
         "side": SIDE,
-        "home_score": pl.Int16,
-        "away_score": pl.Int16,
-        "shot_value": pl.Int8,
-        "free_throws_left": pl.Int8,
-        "text": pl.String,
-        "player": pl.Int32,
-        "second_player": pl.Int32,
-        "third_player": pl.Int32,
+        "home_score": pl.Int16(),
+        "away_score": pl.Int16(),
+        "shot_value": pl.Int8(),
+        "free_throws_left": pl.Int8(),
+        "text": pl.String(),
+        "player": pl.Int32(),
+        "second_player": pl.Int32(),
+        "third_player": pl.Int32(),
         "happened_at": pl.Datetime("us", "UTC"),
-        "provider_p_home": pl.Float64,
+        "provider_p_home": pl.Float64(),
     }
 )
 
@@ -80,22 +80,22 @@ BOX_SCORES = pl.Schema(
 # Everyone named in a game, under the provider's id. `starter` and `minutes` need a box score.
 PLAYERS = pl.Schema(
     {
-        "game_id": pl.String,
-        "player": pl.Int32,
-        "name": pl.String,
+        "game_id": pl.String(),
+        "player": pl.Int32(),
+        "name": pl.String(),
         "side": SIDE,
-        "starter": pl.Boolean,
-        "minutes": pl.Float64,
+        "starter": pl.Boolean(),
+        "minutes": pl.Float64(),
     }
 )
 
 LINES = pl.Schema(
     {
-        "date": pl.Date,
-        "home_team": pl.String,
-        "away_team": pl.String,
-        "line_margin": pl.Float64,  # positive when `home_team` is favoured
-        "line_total": pl.Float64,
+        "date": pl.Date(),
+        "home_team": pl.String(),
+        "away_team": pl.String(),
+        "line_margin": pl.Float64(),  # positive when `home_team` is favoured
+        "line_total": pl.Float64(),
     }
 )
 

@@ -85,7 +85,8 @@ def _in_game_order(plays: PlayColumns, rows: Ints) -> Ints:
     skips_a_period = np.diff(plays.period[rows], prepend=1) > 1
     # A feed may begin in any period.
     after_first_play = np.arange(len(rows)) > start + 1
-    return rows[running_total(skips_a_period & after_first_play, start) == 0]
+    unbroken: Bools = running_total(skips_a_period & after_first_play, start) == 0
+    return rows[unbroken]
 
 
 def _needless_overtime(plays: PlayColumns, someone_leads: Bools) -> Bools:

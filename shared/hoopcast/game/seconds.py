@@ -51,7 +51,8 @@ def _seconds_held(game: Ints, elapsed: Floats, lengths: Ints) -> Ints:
     """For how many whole seconds each row is the latest of its game."""
     ends = lengths.cumsum()
     takes_effect = np.minimum((ends - lengths)[game] + np.ceil(elapsed).astype(np.intp), ends[game])
-    return np.diff(takes_effect, append=ends[-1])
+    held: Ints = np.diff(takes_effect, append=ends[-1])
+    return held
 
 
 def _momentum(lead: Ints, lead_by_second: Ints, position: Ints, first: Ints) -> Ints:

@@ -63,7 +63,7 @@ def with_meanings(
 
 
 def pair_up(rows: pl.DataFrame, notes: Notes) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Games and box scores, from a row for each `team`. Unless just one is `at_home`, the court is neutral."""
+    """Games and box scores from a row for each `team`. The court is neutral unless one is `at_home`."""
     rows = notes.without_repeats(rows, "team")
     rows = notes.set_aside(rows, pl.len().over("game_id") != 2, "rows of games without exactly two teams")
     rows = rows.sort("game_id", "at_home", "team")

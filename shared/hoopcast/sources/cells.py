@@ -113,7 +113,8 @@ def game_id(cells: pl.Series) -> pl.Series:
 
 @_each_spelling_once
 def team(cells: pl.Series) -> pl.Series:
-    return pl.Series([team_code(re.sub(r"\.0?$", "", cell)) or None for cell in cells], dtype=pl.String)
+    codes = pl.Series([team_code(re.sub(r"\.0?$", "", cell)) for cell in cells], dtype=pl.String)
+    return codes.str.extract(r"^(\w[\w .'/-]{0,31})$")
 
 
 @_each_spelling_once

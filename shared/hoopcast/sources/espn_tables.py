@@ -117,7 +117,8 @@ def translate_season(rows: pl.DataFrame, notes: Notes) -> Archive:
 def translate_plays(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
     rows = rows.rename({"game_play_number": "id", "period_number": "period", "clock_display_value": "clock"})
     rows = notes.without_repeats(rows, "id")
-    shot = pl.when(pl.col("shooting_play") | pl.col("scoring_play")).then(pl.lit("field goal"))
+    attempt = pl.when(pl.col("score_value") == 1).then(pl.lit("free throw")).otherwise(pl.lit("field goal"))
+    shot = pl.when(pl.col("shooting_play") | pl.col("scoring_play")).then(attempt)
     worth = pl.coalesce(
         *(pl.when(pl.col(name) >= 2).then(name) for name in ("score_value", "points_attempted")),
         2 + pl.col("text").str.contains("(?i)three point"),

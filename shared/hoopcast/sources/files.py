@@ -44,7 +44,7 @@ def read_each(paths: Iterable[Path]) -> Iterator[Reading]:
 
 def find(paths: Iterable[Path]) -> list[Path]:
     """The files named, and those in the folders named that are not hidden."""
-    files = []
+    files: list[Path] = []
     for path in map(Path, paths):
         if not path.exists():
             raise HoopcastError(f"cannot read {path}: there is no such file or folder")

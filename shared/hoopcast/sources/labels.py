@@ -13,6 +13,7 @@ _KINDS = {
     r"free ?throw.*(flagrant|clear.path)": Kind.FLAGRANT_FREE_THROW,
     r"free ?throw": Kind.FREE_THROW,
     r"^(made shot|missed shot|field goal|[23]pt|heave)": Kind.SHOT,
+    r"^jumpball recovered": Kind.JUMP_BALL,
     r"^no (turnover|foul|violation)|^ejection|^stoppage": Kind.OTHER,
     r"double.(personal|technical|foul)|foul.*double": Kind.OTHER,  # they cancel out
     r"turnover|^traveling": Kind.TURNOVER,

@@ -66,7 +66,7 @@ _PLAYER_TYPES = [4, 5]
 
 
 def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
-    rows = notes.without_repeats(rows, "eventnum").sort("game_id", "eventnum")
+    rows = notes.without_repeats(rows, "eventnum")
     games = nba_ids.games_in(rows.select("game_id", team="player1_team_abbreviation", side=_side(1)), notes)
     players = pl.concat(
         rows.select("game_id", player=_player(n), name=f"player{n}_name", side=_side(n)).unique(
@@ -74,7 +74,7 @@ def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
         )
         for n in (1, 2, 3)
     )
-    return settled_at_the_horn(of_plays(games, _plays(rows), players, notes))
+    return settled_at_the_horn(of_plays(games, _plays(rows).sort("game_id", "id"), players, notes))
 
 
 def _plays(rows: pl.DataFrame) -> pl.DataFrame:

@@ -66,19 +66,9 @@ def _spellings(rows: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
         pl.col("kind").is_in([Kind.SUBSTITUTION, Kind.REBOUND, Kind.FREE_THROW, Kind.SHOT])
     )
     unaccented = pl.col("playername", "playernamei").str.normalize("NFKD").str.replace_all(r"\p{M}", "")
-    players = players.with_columns(unaccented)
-    return (
-        pl.concat(
-            frame.select("game_id", "side", "player", spelling=spelling)
-            for frame, spelling in [
-                (own_plays, in_own_plays),
-                (players, "playername"),
-                (players, "playernamei"),
-            ]
-        )
-        .drop_nulls()
-        .unique()
-    )
+    known = ["game_id", "side", "player"]
+    listed = players.select(*known, unaccented).unpivot(index=known, value_name="spelling").drop("variable")
+    return pl.concat([own_plays.select(*known, spelling=in_own_plays), listed]).drop_nulls().unique()
 
 
 def _with_others_named(plays: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFrame:
