@@ -92,8 +92,8 @@ def test_projected_intervals_cover_four_games_in_five_in_every_quarter(samples, 
     rows = []
     for name in RECENT:
         version = trained_before(name, "line")
-        earlier = [samples["line"][before] for before in SEASONS if before < name][-4:]
-        totals = [sample.games["expected_total"].fill_null(strategy="mean").to_numpy() for sample in earlier]
+        earlier = [samples["line"][before] for before in SEASONS if before < name]
+        totals = [sample.games["expected_total"].to_numpy() for sample in earlier]
         projector = fit_projector([sample.season for sample in earlier], totals, version)
         rows.extend(_covered(samples["line"][name], version, projector))
     by_quarter = pl.concat(rows).filter(pl.col("period") <= 4).group_by("period").mean().sort("period")

@@ -25,6 +25,7 @@ SECONDS_LEFT: Floats = (
 _LARGEST_LEAD = 60
 _CLOSE_LEAD = 9
 _HALF_LIFE_IN_SEASONS = 6.0
+_GAMES_IN_VOLATILITY = 1000
 _HORN_LOG_ODDS = 7.0
 _NEWTON_STEPS = 9
 
@@ -43,15 +44,17 @@ _OVERTIME_ROW = SECONDS_LEFT.tolist().index(clock.OVERTIME)
 
 def fit_table(seasons: Sequence[Season]) -> tuple[Floats, Floats]:
     """The log-odds between equal teams, and the weight of the pregame edge."""
-    designs, wins, ages = [], [], []
+    volatilities = _volatilities(seasons)
+    designs, wins, weights = [], [], []
     for age, season in enumerate(reversed(seasons)):
         now, row = moments(season.snapshots, SECONDS_LEFT)
         now, row = now[now.free_throws == 0], row[now.free_throws == 0]
-        designs.append(_design(row, now.lead, now.possession, edge(season.priors.expected_margin)[now.game]))
+        pregame = edge(season.priors.expected_margin)[now.game]
+        point = volatilities[-1] / volatilities[-1 - age]
+        designs.append(_design(row, now.lead, now.possession, pregame, point))
         wins.append(season.home_won[now.game])
-        ages.append(np.full(len(now), age))
-    weight = 0.5 ** (np.concatenate(ages) / _HALF_LIFE_IN_SEASONS)
-    terms = _regress(sparse.vstack(designs), np.concatenate(wins), weight)
+        weights.append(np.full(len(now), 0.5 ** (age / _HALF_LIFE_IN_SEASONS)))
+    terms = _regress(sparse.vstack(designs), np.concatenate(wins), np.concatenate(weights))
 
     cells = np.mgrid[:_ROWS, -_LARGEST_LEAD : _LARGEST_LEAD + 1, -1:2]
     row, lead, ball = cells.reshape(3, -1)
@@ -76,12 +79,28 @@ def moments(plays: Snapshots, seconds_left: Floats) -> tuple[Snapshots, Ints]:
     return held.followed_by(at_zero), np.append(row, np.zeros(len(at_zero), dtype=np.intp))
 
 
-def _design(row: Ints, lead: Ints, ball: Ints, pregame: Floats) -> sparse.csr_array:
-    """Swapping the teams changes the sign of every term, so equal teams that are level get one half."""
+def _volatilities(seasons: Sequence[Season]) -> list[float]:
+    """How far a lead moves in two minutes, as of each season's end. It grows with pace and threes."""
+    times = np.arange(120.0, clock.REGULATION + 1, 120)
+    swings, volatilities = np.empty((0, len(times) - 1)), []
+    for season in seasons:
+        now, _ = moments(season.snapshots, times)
+        leads = now.lead[(now.period <= clock.QUARTERS) & (now.seconds_left > 0)].reshape(-1, len(times))
+        swings = np.vstack([swings, np.diff(leads)])[-_GAMES_IN_VOLATILITY:]
+        volatilities.append(max(float(swings.std()), 1.0))
+    return volatilities
+
+
+def _design(row: Ints, lead: Ints, ball: Ints, pregame: Floats, point: float = 1.0) -> sparse.csr_array:
+    """Swapping the teams changes the sign of every term, so equal teams that are level get one half.
+
+    `point` is what a point was worth in that season, against a point in the latest.
+    """
     spread = np.sqrt(SECONDS_LEFT[row] + 10)
+    safety = point * lead / spread
     state = 3 * lead + ball
     endgame = np.sign(state) * (np.abs(lead) <= _CLOSE_LEAD)
-    values = [lead / spread, np.tanh(lead / spread * 3) / 3 - lead / spread, ball / spread, pregame, endgame]
+    values = [safety, np.tanh(3 * safety) / 3 - safety, ball / spread, point * pregame, endgame]
     term = np.tile(np.arange(len(values)), (len(row), 1))
     term[:, -1] += np.abs(state).clip(1, _ENDGAME_TERMS) - 1
     starts = np.arange(len(row) + 1) * len(values)

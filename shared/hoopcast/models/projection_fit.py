@@ -10,14 +10,17 @@ from hoopcast.models.interface import Model, Season
 from hoopcast.models.projection import QUANTILES, Projector, margin_terms, total_terms
 
 _SECONDS_LEFT = np.array([0, 3, 10, 24, 45, 80, 150, 300, 500, 720, 1080, 1440, 1800, 2160, 2520, 2880.0])
+_LATEST_SEASONS = 4  # scoring drifts
 _REWEIGHTINGS = 40
 _SMALL_MISS = 0.05
 
 
 def fit_projector(seasons: Sequence[Season], expected_totals: Sequence[Floats], model: Model) -> Projector:
-    """`expected_totals` has an array for each season. Scoring drifts, so give only the last few seasons."""
+    """`expected_totals` has an array for each season, with NaN for a game that had none."""
     rows, margin, total, unaided = [], [], [], []
-    for season, expected_total in zip(seasons, expected_totals, strict=True):
+    for season, expected_total in list(zip(seasons, expected_totals, strict=True))[-_LATEST_SEASONS:]:
+        usual_total = season.final_total.mean()
+        expected_total = np.nan_to_num(expected_total, nan=usual_total)
         now, row = moments(season.snapshots, _SECONDS_LEFT)
         in_play = (row > 0) | (now.possession != 0)
         now, row = now[in_play], row[in_play]
@@ -27,17 +30,17 @@ def fit_projector(seasons: Sequence[Season], expected_totals: Sequence[Floats], 
         rows.append(row)
         margin.append([*margin_terms(now, p_home, season.priors.expected_margin[now.game]), margin_to_come])
         total.append([*total_terms(now, p_home, expected_total[now.game]), total_to_come])
-        unaided.append([*total_terms(now, p_home, float(season.final_total.mean())), total_to_come])
+        unaided.append([*total_terms(now, p_home, usual_total), total_to_come])
 
     def by_row(columns: list[list[Floats]]) -> Floats:
         table, row = np.hstack(columns), np.concatenate(rows)
         return np.array([_regress(table[:, row == each]) for each in range(len(_SECONDS_LEFT))])
 
-    usual_total = np.array(seasons[-1].final_total.mean())
-    return Projector(_SECONDS_LEFT, by_row(margin), by_row(total), by_row(unaided), usual_total)
+    return Projector(_SECONDS_LEFT, by_row(margin), by_row(total), by_row(unaided), np.array(usual_total))
 
 
 def _regress(table: Floats) -> Floats:
+    """Each quantile of the last row of `table` on the rows above it, by reweighted least squares."""
     terms, outcome = table[:-1].T, table[-1]
     # Points are whole: spreading each over its unit gives quantiles that move smoothly.
     outcome = outcome + np.random.default_rng(0).uniform(-0.5, 0.5, len(outcome))
