@@ -20,6 +20,7 @@ def home(tmp_path, monkeypatch):
     ("options", "message"),
     [
         ({"demo": True, "replay": [Path()]}, "choose one"),
+        ({"replay": []}, "--replay needs a file"),
         ({"replay": [Path("no-such.csv")]}, "no file or folder no-such.csv"),
         ({"demo": True, "speed": "fast"}, "--speed takes a number"),
         ({"demo": True, "speed": "0"}, "--speed takes a number"),

@@ -102,6 +102,8 @@ def _planner(demo: bool, replay: list[Path] | None, games: int | None, speed: fl
         return partial(plan_demo, games=games, speed=speed)
     if demo:
         raise HoopcastError("--demo and --replay do not go together: choose one")
+    if not replay:
+        raise HoopcastError("--replay needs a file or a folder of plays")
     if missing := [str(path) for path in replay if not path.exists()]:
         raise HoopcastError(f"there is no file or folder {', '.join(missing)}")
     return partial(plan_replay, paths=replay, games=games, speed=speed or 1.0)
