@@ -1,4 +1,4 @@
-"""Each fault that users of the feeds have reported, played over HTTP and checked on the updates that follow."""
+"""Each fault that the feeds' users have reported, played over HTTP and checked on the updates it gives."""
 
 import msgspec
 import pytest
@@ -138,7 +138,7 @@ def test_another_games_reply_is_set_aside_with_a_message(watch, game):
     with capture_logs() as logs:
         followed.poll(game.final(teams=("BOS", "NYK")))
     assert followed.records() == []
-    assert [(line["log_level"], game.game_id in line["reason"]) for line in logs] == [("warning", True)]
+    assert [(line["log_level"], game.game_id in line["event"]) for line in logs] == [("warning", True)]
 
 
 def test_the_line_is_the_prior_and_without_one_the_rating_is(watch, espn, data):
@@ -182,7 +182,7 @@ def test_a_block_names_the_other_feed(watch, game):
     followed = watch(game)
     with capture_logs() as logs:
         followed.poll(BLOCKED)
-    assert {"espn": "--feed nba", "nba": "--feed espn"}[game.feed] in logs[0]["reason"]
+    assert {"espn": "--feed nba", "nba": "--feed espn"}[game.feed] in logs[0]["event"]
 
 
 def test_a_reply_without_plays_never_deletes_them_however_long_it_lasts(watch, game):

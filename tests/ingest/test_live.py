@@ -115,6 +115,18 @@ def test_a_start_after_midnight_finds_the_game_that_began_yesterday(live, follow
     assert copy.header.date == late.date
 
 
+def test_at_midnight_the_new_days_games_are_found(live, follow_until, data, server, clock):
+    tomorrows = EspnGame(data, starts_at=datetime.now(UTC) + timedelta(days=1))
+    tomorrows.list_on(server, "scheduled")
+
+    def after_midnight():
+        if server.requests:
+            clock.now = tomorrows.starts_at.timestamp()
+        return copies(live, "scheduled")
+
+    assert follow_until(replace(live, poll_seconds=0.005), after_midnight)[0].header.date == tomorrows.date
+
+
 def test_a_game_left_open_is_settled_by_a_restart_days_later(live, follow_until, espn, server, clock):
     espn.list_on(server, "live")
     espn.play_on(server, espn.copy(9))
@@ -149,7 +161,7 @@ def test_no_games_today_is_said_plainly(live, follow_until):
 
 def test_no_network_is_said_plainly_and_not_taken_for_no_games(live, follow_until, nowhere):
     def said():
-        return [line["reason"] for line in logs if line.get("document") == "scoreboard"]
+        return [line["event"] for line in logs if line.get("document") == "scoreboard"]
 
     with capture_logs() as logs:
         (reason,) = follow_until(replace(live, espn_url=f"http://{nowhere}/"), said)

@@ -32,6 +32,17 @@ def test_an_unchanged_game_is_not_downloaded_or_sent_again(watch, game, server):
     assert len(followed.records()) == 2
 
 
+def test_a_date_of_change_is_a_condition_only_once_its_second_is_over(server, session, run):
+    now = datetime.now(UTC)
+    this_second, earlier = (format_datetime(now - timedelta(seconds=ago), usegmt=True) for ago in (0, 5))
+    url = served(server, Reply(b"[0]"))
+    document = Document(session, url, {})
+    for number, changed in enumerate((earlier, this_second, this_second)):
+        served(server, Reply(b"[%d]" % number, headers={"Last-Modified": changed, "Date": this_second}))
+        run(document.fetch())
+    assert [asked.headers.get("If-Modified-Since") for asked in server.requests] == [None, earlier, None]
+
+
 def test_requests_say_honestly_who_is_asking(watch, nba, server):
     watch(nba).poll(nba.copy(10))
     assert {(asked.headers["User-Agent"], asked.headers["Referer"]) for asked in server.requests} == {

@@ -33,7 +33,7 @@ class Request:
 
 
 class FeedServer(ThreadingHTTPServer):
-    """ESPN is under `/espn/` and the NBA under `/nba/`. ESPN has no games on any day until it is told of some."""
+    """ESPN is under `/espn/` and the NBA under `/nba/`. ESPN's days have no games until told of some."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -76,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.requests.append(Request(self.path, dict(self.headers), reply.status))
         if reply.hangs:
             self.server.closing.wait()
-        self.send_response(reply.status)
+        self.send_response_only(reply.status)
         for name, value in {"ETag": tag, "Content-Length": len(reply.body), **reply.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()

@@ -1,4 +1,4 @@
-"""Recorded games, as their feeds had them at any moment, moved to today for a `FeedServer` to play forward."""
+"""Recorded games, as their feeds had them at any moment, moved to today for a `FeedServer` to play."""
 
 from copy import deepcopy
 from datetime import UTC, datetime

@@ -63,10 +63,10 @@ class Document:
                     return self._copy
                 body = await _read(reply)
         except TimeoutError:
-            raise PollError("timeout", "no reply in time") from None
+            raise PollError("timeout", "the feed did not reply in time") from None
         except aiohttp.ClientError as error:
             raise PollError(
-                "unreachable", f"cannot be reached ({_cause(error)}): check the network"
+                "unreachable", f"the feed cannot be reached ({_cause(error)}): check the network"
             ) from None
         _require_content(reply, body)
         self._copy = body
@@ -94,13 +94,13 @@ def _require_content(reply: aiohttp.ClientResponse, body: bytes) -> None:
     # The NBA's files are in a store that answers 403, in XML, for one that does not exist.
     from_the_store = start.startswith((b"<?xml", b"<error")) and b"<html" not in start
     if status == HTTPStatus.NOT_FOUND or (status == HTTPStatus.FORBIDDEN and from_the_store):
-        raise PollError("no_file_yet", "no file yet", wait)
+        raise PollError("no_file_yet", "the feed has no file yet", wait)
     if status == HTTPStatus.TOO_MANY_REQUESTS:
-        raise PollError("rate_limited", "asks for fewer requests (HTTP 429)", wait)
+        raise PollError("rate_limited", "the feed asks for fewer requests (HTTP 429)", wait)
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) or (reply.ok and start.startswith(b"<")):
-        raise PollError("blocked", f"has blocked this client (HTTP {status}, and no data)", wait)
-    if status != HTTPStatus.OK and status != HTTPStatus.NO_CONTENT:
-        raise PollError("server_error", f"answered HTTP {status}", wait)
+        raise PollError("blocked", f"the feed has blocked this client (HTTP {status})", wait)
+    if status not in (HTTPStatus.OK, HTTPStatus.NO_CONTENT):
+        raise PollError("server_error", f"the feed answered HTTP {status}", wait)
     if body.strip() in (b"", b"{}"):
         raise PollError("empty", "the reply is empty", wait)
 

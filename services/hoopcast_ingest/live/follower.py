@@ -112,8 +112,10 @@ class Follower:
             else:
                 await self._read()
         except PollError as error:
-            self._back_off, usual = self._outcomes.failed(error), self._pause()
-            return self._back_off if error.outcome == "older" else usual and max(self._back_off, usual)
+            self._back_off = self._outcomes.failed(error)
+            # Only by asking again soon can we learn whether a step back lasts.
+            usual = 0.0 if error.outcome == "older" else self._pause()
+            return None if usual is None else max(self._back_off, usual)
         self._outcomes.good()
         self._answered_at = self._desk.now()
         return self._pause()

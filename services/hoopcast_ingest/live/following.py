@@ -33,7 +33,7 @@ async def follow_games(settings: Settings, now: Callable[[], float] = time.time)
             feed, scoreboard = (
                 (nba, NbaScoreboard(nba, espn, interval, now))
                 if settings.feed == "nba"
-                else (espn, EspnScoreboard(espn, now))
+                else (espn, EspnScoreboard(espn, interval, now))
             )
             desk = Desk(feed, publisher, Results(), recording, interval, now)
             unsettled = settings.home / "unsettled" / f"{settings.topic_prefix}.{feed.name}.json"

@@ -30,6 +30,7 @@ class Outcomes:
         self._log = log.bind(feed=feed, document=document, **about)
         self._failure: Failure | None = None
         self._failures_in_a_row = 0
+        self._said: set[Failure] = set()
 
     def good(self) -> None:
         metrics.FEED_POLLS.labels(self._feed, self._document, "ok").inc()
@@ -50,9 +51,12 @@ class Outcomes:
         return max(self._interval * random.uniform(max(intervals / 2, 1), intervals), error.retry_after)
 
     def _say(self, error: PollError) -> None:
-        reason = f"{self._feed}: {error}"
+        message = str(error)
         if error.outcome == "blocked" and self._document in ("scoreboard", "game"):
             other = _OTHER_FEED[self._feed]
-            reason += f". Try the other feed: --feed {other}, or HOOPCAST_FEED={other}"
-        say = self._log.info if error.outcome in _ORDINARY else self._log.warning
-        say("a poll gave nothing to use", outcome=error.outcome, reason=reason)
+            message += f". Try the other feed: --feed {other}, or HOOPCAST_FEED={other}"
+        if error.outcome not in _ORDINARY:
+            self._log.warning(message, outcome=error.outcome)
+        elif error.outcome not in self._said:
+            self._log.info(message, outcome=error.outcome)
+        self._said.add(error.outcome)

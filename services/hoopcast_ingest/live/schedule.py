@@ -3,6 +3,7 @@
 import asyncio
 import datetime as dt
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
@@ -39,9 +40,11 @@ class Schedule:
         self._outcomes = Outcomes(desk.feed.name, "scoreboard", desk.interval)
         self._following: dict[str, tuple[Follower, asyncio.Task[None]]] = {}
         self._announced: tuple[dt.date, int] | None = None
-        self._saved = unsettled.read_bytes() if unsettled.exists() else b"[]"
-        for game in msgspec.json.decode(self._saved, type=list[Game]):
-            self._take(game)
+        self._saved = b"[]"
+        with suppress(OSError, msgspec.DecodeError):  # without the file there is still the scoreboard
+            self._saved = unsettled.read_bytes()
+            for game in msgspec.json.decode(self._saved, type=list[Game]):
+                self._take(game)
 
     async def keep_looking(self) -> None:
         while True:

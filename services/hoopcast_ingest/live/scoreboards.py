@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime as dt
+import math
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -17,7 +18,7 @@ from hoopcast_ingest.live.outcomes import Outcomes
 MatchUp = tuple[dt.date | None, str, str]
 
 _LINES_SECONDS = 300.0
-_WAIT_FOR_LINES_SECONDS = 3.0
+_WAIT_FOR_LINES_SECONDS = 5.0
 
 
 def today(now: float) -> dt.date:
@@ -25,24 +26,26 @@ def today(now: float) -> dt.date:
 
 
 class EspnScoreboard:
-    """Today's games; and yesterday's, which may have run past midnight or ended while nobody followed."""
+    """Today's games; and once yesterday's, which may have run past midnight or ended unwatched."""
 
-    def __init__(self, espn: Espn, now: Callable[[], float]) -> None:
+    def __init__(self, espn: Espn, interval: float, now: Callable[[], float]) -> None:
         self._espn, self._now = espn, now
-        self._days: dict[dt.date, Source[list[Game]]] = {}
-        self._yesterday_is_over: dt.date | None = None
+        self._outcomes = Outcomes("espn", "scoreboard", interval, day="yesterday")
+        self._today: tuple[dt.date, Source[list[Game]]] | None = None
+        self._yesterday_due = 0.0
 
     async def games(self) -> list[Game]:
         day = today(self._now())
-        yesterday = day - dt.timedelta(days=1)
-        self._days = {each: self._days.get(each) or self._espn.scoreboard(each) for each in (yesterday, day)}
-        listed = await self._days[day].read()
-        earlier: list[Game] = []
-        if self._yesterday_is_over != yesterday:
-            with suppress(PollError):  # it is asked for again, and must not keep today's games waiting
-                earlier = await self._days[yesterday].read()
-                if all(game.status in ("final", "postponed") for game in earlier):
-                    self._yesterday_is_over = yesterday
+        if self._today is None or self._today[0] != day:
+            self._today, self._yesterday_due = (day, self._espn.scoreboard(day)), 0.0
+        listed, earlier = await self._today[1].read(), []
+        if self._now() >= self._yesterday_due:
+            try:
+                earlier = await self._espn.scoreboard(day - dt.timedelta(days=1)).read()
+                self._outcomes.good()
+                self._yesterday_due = math.inf
+            except PollError as error:
+                self._yesterday_due = self._now() + self._outcomes.failed(error)
         return list({game.game_id: game for game in earlier + listed}.values())
 
 
@@ -52,7 +55,7 @@ class NbaScoreboard:
     def __init__(self, nba: Nba, espn: Espn, interval: float, now: Callable[[], float]) -> None:
         self._source, self._espn, self._now = nba.scoreboard(), espn, now
         self._outcomes = Outcomes("espn", "line", interval)
-        self._lines: dict[MatchUp, Prior] = {}
+        self._lines: dict[MatchUp, Prior | None] = {}
         self._lines_due = 0.0
 
     async def games(self) -> list[Game]:
@@ -75,7 +78,7 @@ class NbaScoreboard:
                     await asyncio.gather(*(self._take_line(g) for g in offered if _match_up(g) in wanted))
                     self._outcomes.good()
         except TimeoutError:
-            self._outcomes.failed(PollError("timeout", "no line in time"))
+            self._outcomes.failed(PollError("timeout", "the feed gave no line in time"))
         except PollError as error:
             self._lines_due += self._outcomes.failed(error)
 
@@ -85,8 +88,7 @@ class NbaScoreboard:
             # The scoreboard drops a line at tip-off, and the game's summary keeps it.
             with suppress(PollError):
                 line = (await self._espn.game(offered.game_id).read()).game.header.prior
-        if line:
-            self._lines[_match_up(offered)] = line
+        self._lines[_match_up(offered)] = line or self._lines.get(_match_up(offered))
 
 
 def _match_up(game: Game) -> MatchUp:

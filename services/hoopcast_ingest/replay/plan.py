@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
 from hoopcast.game.record import Game
 
@@ -94,7 +95,5 @@ class Plan:
 
 
 def _save(path: Path, value: Struct) -> None:
-    """Whoever reads the file, even after a crash, finds the old contents or the new."""
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(msgspec.json.encode(value))
-    draft.replace(path)
+    with replacing(path) as draft:
+        draft.write_bytes(msgspec.json.encode(value))

@@ -25,8 +25,7 @@ MOST_SIMULATED_GAMES = 5000
 
 # A game takes just under a minute, and another tips off every three seconds.
 _DEMO_GAMES = 12
-_DEMO_SPEED = 50.0
-_DEMO_TIP_OFFS_OVER = 1800.0
+_DEMO_PACE = Pace(speed=50, tip_offs_over=1800)
 
 
 def plan_replay(
@@ -73,7 +72,7 @@ def plan_demo(
     _require_some(games)
     if games and games > MOST_SIMULATED_GAMES:
         raise HoopcastError(f"a demo has at most {MOST_SIMULATED_GAMES:,} games")
-    pace = Pace(_DEMO_SPEED if speed is None else speed, _DEMO_TIP_OFFS_OVER if speed is None else 10.0)
+    pace = _DEMO_PACE if speed is None else Pace(speed)
     with _database(settings) as connection:
         models = running_models(connection, model or settings.model)
     night = simulate_night(secrets.randbelow(10**6) if seed is None else seed, games or _DEMO_GAMES)

@@ -6,9 +6,11 @@ from itertools import islice
 
 import structlog
 
+from hoopcast.game.record import Status
 from hoopcast.publishing.records import TICK_SECONDS
 from hoopcast.streaming.topics import PLAYS
 from hoopcast.streaming.writer import Writer
+from hoopcast.telemetry import metrics
 from hoopcast_ingest.replay.plan import Plan, Position
 from hoopcast_ingest.replay.timeline import Timeline
 
@@ -27,17 +29,26 @@ def send(plan: Plan, writer: Writer, stop: threading.Event) -> None:
     started_at, count = position.started_at, position.acknowledged
     log.info("sending", run=plan.run, games=len(plan.game_ids), already_sent=count)
     saved_at, unsaved_bytes = time.time(), 0
+    statuses: dict[str, Status] = {}
     for record in islice(timeline.records(started_at), count, None):
         late = time.time() - started_at - record.due
         if stop.wait(-late):
             return
         if not (record.is_tick and late > TICK_SECONDS):
             writer.send(PLAYS, record.game_id, record.value)
+        statuses[record.game_id] = record.status or "live"
         count, unsaved_bytes = count + 1, unsaved_bytes + len(record.value)
         if unsaved_bytes > _SAVE_EVERY_BYTES or time.time() - saved_at > _SAVE_EVERY_SECONDS:
             writer.flush()
             plan.remember(Position(started_at, count))
+            _count(statuses)
             saved_at, unsaved_bytes = time.time(), 0
     writer.flush()
     plan.remember(Position(started_at, count, finished=True))
+    _count({})
     log.info("sent", run=plan.run, records=count)
+
+
+def _count(statuses: dict[str, Status]) -> None:
+    for status in ("scheduled", "live"):
+        metrics.GAMES.labels(status).set(list(statuses.values()).count(status))

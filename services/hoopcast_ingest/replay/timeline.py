@@ -14,7 +14,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.clock import PERIOD_END
 from hoopcast.game.fold import fold
 from hoopcast.game.plays import PlayColumns
-from hoopcast.game.record import Game, Tick
+from hoopcast.game.record import Game, Status, Tick
 from hoopcast.publishing.records import TICK_SECONDS
 from hoopcast.streaming.plays_record import read_plays_record
 from hoopcast_ingest.replay.plan import Plan
@@ -27,7 +27,11 @@ class Record(NamedTuple):
     due: float  # in seconds from the start
     game_id: str
     value: bytes
-    is_tick: bool = False
+    status: Status | None  # None for a tick
+
+    @property
+    def is_tick(self) -> bool:
+        return self.status is None
 
 
 class Timeline:
@@ -45,13 +49,13 @@ class Timeline:
                 game = cast(Game, read_plays_record(game_id.encode(), whole))
             except HoopcastError:
                 # Sent whole, it becomes a dead letter with its reason, and the other games go on.
-                self._refused.append(Record(0.0, game_id, whole))
+                self._refused.append(Record(0.0, game_id, whole, "final"))
             else:
                 self._paced.append(_PacedGame(game, plan.pace.speed, tip_off))
 
     def records(self, started_at: float) -> Iterator[Record]:
         if not self._plan.pace:
-            return (Record(0.0, game_id, whole) for game_id, whole in self._plan.whole_games())
+            return (Record(0.0, game_id, whole, "final") for game_id, whole in self._plan.whole_games())
         return heapq.merge(self._refused, *(game.records(started_at) for game in self._paced))
 
 
@@ -83,12 +87,12 @@ class _PacedGame:
             received_at = datetime.fromtimestamp(started_at + due, UTC)
             so_far = msgspec.Raw(b"[%b]" % self._plays[: max(self._ends[plays] - 1, 0)])
             copy = replace(copy, plays=so_far, as_of=plays, received_at=received_at)
-            return Record(due, game.game_id, msgspec.json.encode(copy))
+            return Record(due, game.game_id, msgspec.json.encode(copy), copy.status)
 
         yield record(replace(under_way, status="scheduled"), 0.0, plays=0)
         previous = np.inf
         for due, plays in zip(self._due.tolist(), self._plays_so_far.tolist(), strict=True):
             while (previous := previous + TICK_SECONDS) < due:
-                yield Record(previous, game.game_id, tick, is_tick=True)
+                yield Record(previous, game.game_id, tick, None)
             yield record(game if plays == len(self._ends) - 1 else under_way, due, plays)
             previous = due

@@ -105,14 +105,12 @@ class Publisher:
         if fingerprint == before.fingerprint and now - before.as_of < _SENT_AGAIN_AFTER_SECONDS:
             before.confirmed_at = now
             return
-        game.as_of, game.received_at = (
-            max(now, nextafter(before.as_of, inf)),
-            datetime.fromtimestamp(now, UTC),
-        )
+        game.as_of = max(now, nextafter(before.as_of, inf))
+        game.received_at = datetime.fromtimestamp(now, UTC)
         self._outbox.add(game_id, msgspec.json.encode(game))
         frozen = game.header if plays or status in ("live", "final") else None
-        # A final without a winner may still be live. A tick for a game that is not does nothing.
-        live = status == "live" or (status == "final" and home_score == away_score)
+        tied = home_score is not None and home_score == away_score
+        live = status == "live" or (status == "final" and tied)
         self._sent[game_id] = _Sent(run, live, now, now, game.as_of, fingerprint, frozen)
 
     def expect(self, game_id: str) -> None:
