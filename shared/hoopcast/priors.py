@@ -14,6 +14,7 @@ from hoopcast.game.prior import (
     Prior,
     PriorSource,
 )
+from hoopcast.game.seasons import LEAGUE_TIME_ZONE
 from hoopcast.ratings.pie import running_net_pie
 from hoopcast.ratings.teams import rate
 
@@ -56,7 +57,7 @@ def priors_of(frame: pl.DataFrame) -> list[Prior]:
 
 def _opinion(source: PriorSource, margin: pl.Series, day: pl.Series) -> pl.Expr:
     """What one source expects of each game, or null where it has nothing to say."""
-    as_of = day.cast(pl.Datetime("us")).dt.replace_time_zone("America/New_York").dt.convert_time_zone("UTC")
+    as_of = day.cast(pl.Datetime("us")).dt.replace_time_zone(LEAGUE_TIME_ZONE).dt.convert_time_zone("UTC")
     opinion = pl.struct(
         expected_margin=margin.clip(-LARGEST_MARGIN, LARGEST_MARGIN), source=pl.lit(source), as_of=as_of
     )

@@ -9,38 +9,24 @@ import numpy as np
 import polars as pl
 import pytest
 
-from hoopcast.analysis.samples import Selection, prior_columns, sample_of
 from hoopcast.analysis.scorecards import score
 from hoopcast.analysis.training import fit
 from hoopcast.game.prior import Prior
-from hoopcast.game.seasons import parse_seasons
 from hoopcast.game.seconds import every_second
 from hoopcast.models.leverage import leverage
 from hoopcast.models.projection_fit import fit_projector
 from hoopcast.models.registry import Choice
 from hoopcast.models.versions import shipped
-from hoopcast.priors import priors_for, priors_of
-from hoopcast.sources.files import read
+from hoopcast.priors import priors_of
+from tests.support.real_seasons import SEASONS, real_samples
 
-SEASONS = parse_seasons("2000-01:2024-25")
 RECENT = SEASONS[-4:]
 SHUTDOWN = dt.date(2020, 3, 11)
 
 
 @pytest.fixture(scope="module")
 def samples(data):
-    """By prior, then by season."""
-    known = read([data / name for name in ("game_logs", "lines.csv", "possessions", "plays_v2")])
-    games = Selection(SEASONS).of(known.games)
-    lined = games.hstack(priors_for(games, known, "line"))
-    rated = games.hstack(priors_for(games, known, "rating"))
-    by_line = {name: sample_of(name, lined.filter(season=name), known.plays) for name in SEASONS}
-
-    def by_rating(sample):
-        games = sample.games.select("game_id").join(rated, on="game_id", maintain_order="left")
-        return replace(sample, games=games, season=replace(sample.season, priors=prior_columns(games)))
-
-    return {"line": by_line, "rating": {name: by_rating(sample) for name, sample in by_line.items()}}
+    return {prior: real_samples(data, prior) for prior in ("line", "rating")}
 
 
 @pytest.fixture(scope="module")

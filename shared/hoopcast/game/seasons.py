@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 
 from hoopcast.errors import HoopcastError
 
+LEAGUE_TIME_ZONE = "America/New_York"
+
 # The 2019-20 season was finished on one neutral court, months late.
 BUBBLE_OPENED = date(2020, 7, 22)
 BUBBLE_CLOSED = date(2020, 10, 11)
@@ -37,4 +39,4 @@ def parse_seasons(text: str) -> list[str]:
 
 def game_date(moment: datetime) -> date:
     """The league dates every game in US Eastern time."""
-    return moment.astimezone(ZoneInfo("America/New_York")).date()
+    return moment.astimezone(ZoneInfo(LEAGUE_TIME_ZONE)).date()

@@ -14,6 +14,7 @@ import numpy as np
 from hoopcast.game.arrays import Floats, Ints
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.interface import PriorColumns, Season
+from hoopcast.models.timetable import between_rows
 
 FREE_THROW_RATE = 0.77
 MOST_FREE_THROWS = 3
@@ -46,31 +47,25 @@ class Hoopcast:
         return cls(SECONDS_LEFT, *fit_table(seasons))
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
-        row = np.interp(snapshots.seconds_left, self.seconds_left, np.arange(len(self.seconds_left)))
-        lead, ball, pregame = (
-            snapshots.lead,
-            snapshots.next_ball,
-            edge(priors.expected_margin)[snapshots.game],
-        )
-        p_home = self._look_up(row, lead, ball, pregame)
+        row, towards_next = between_rows(snapshots, self.seconds_left)
+        lead, pregame = snapshots.lead, edge(priors.expected_margin)[snapshots.game]
+        situation = (row, towards_next, snapshots.next_ball, pregame)
+        p_home = self._look_up(lead, *situation)
 
         # Free throws are not learnt: the chance is the mean over how many go in.
         at_line = snapshots.free_throws.nonzero()[0]
         if len(at_line):
-            each = at_line[:, None]
-            leads = lead[each] + np.sign(snapshots.free_throws[each]) * POINTS
-            chances = FREE_THROW_CHANCES.take(np.abs(snapshots.free_throws[at_line]), axis=0, mode="clip")
-            p_home[at_line] = (chances * self._look_up(row[each], leads, ball[each], pregame[each])).sum(
-                axis=1
-            )
+            owed = snapshots.free_throws[at_line]
+            leads = lead[at_line] + POINTS[:, None] * np.sign(owed)
+            p_after = self._look_up(leads, *(column[at_line] for column in situation))
+            p_home[at_line] = (FREE_THROW_CHANCES.take(np.abs(owed), axis=0, mode="clip") * p_after.T).sum(1)
         return p_home
 
-    def _look_up(self, row: Floats, lead: Ints, ball: Ints, pregame: Floats) -> Floats:
-        rows, leads, balls = self.log_odds.shape
-        below = np.minimum(row.astype(np.intp), rows - 2)
+    def _look_up(self, lead: Ints, row: Ints, towards_next: Floats, ball: Ints, pregame: Floats) -> Floats:
+        _, leads, balls = self.log_odds.shape
         largest = leads // 2
-        cell = (below * leads + largest + np.minimum(np.maximum(lead, -largest), largest)) * balls + ball + 1
-        later = self.log_odds.take(cell) + self.edge_weight[below] * pregame
-        earlier = self.log_odds.take(cell + leads * balls) + self.edge_weight[below + 1] * pregame
-        p_home: Floats = 1 / (1 + np.exp((later - earlier) * (row - below) - later))
+        cell = (row * leads + largest + np.minimum(np.maximum(lead, -largest), largest)) * balls + ball + 1
+        here = self.log_odds.take(cell) + self.edge_weight[row] * pregame
+        there = self.log_odds.take(cell + leads * balls) + self.edge_weight[row + 1] * pregame
+        p_home: Floats = 1 / (1 + np.exp((here - there) * towards_next - here))
         return p_home

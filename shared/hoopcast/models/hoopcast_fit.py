@@ -5,7 +5,6 @@ close lead and ball also gets a term of its own.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -14,13 +13,12 @@ from scipy.special import expit
 
 from hoopcast.game import clock
 from hoopcast.game.arrays import Bools, Floats, Ints
-from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.hoopcast import edge
 from hoopcast.models.interface import Season
+from hoopcast.models.timetable import moments
 
-SECONDS_LEFT: Floats = (
-    np.r_[0:6, 6:12:2, 12:36:3, 36:60:6, 60:120:15, 120:300:60, 300:720:140, 720:2881:240] * 1.0
-)
+# A row for every second at the very end, thinning to one every four minutes.
+SECONDS_LEFT = np.r_[0.0:6, 6:12:2, 12:36:3, 36:60:6, 60:120:15, 120:300:60, 300:720:140, 720:2881:240]
 
 _LARGEST_LEAD = 60
 _CLOSE_LEAD = 9
@@ -64,21 +62,6 @@ def fit_table(seasons: Sequence[Season]) -> tuple[Floats, Floats]:
     return _never_falling(_settled_at_the_horn(log_odds)), edge_weight
 
 
-def moments(plays: Snapshots, seconds_left: Floats) -> tuple[Snapshots, Ints]:
-    """Each game at each of `seconds_left`, in regulation and in each overtime, and the index of that time."""
-    ends = clock.PERIOD_END[clock.QUARTERS :, None]
-    on_the_clock = (seconds_left > 0) & ((ends == clock.REGULATION) | (seconds_left <= clock.OVERTIME))
-    game, end, row = np.nonzero(on_the_clock & (ends <= plays.lengths[:, None, None]))
-    second = (ends - seconds_left)[end, row].astype(np.intp)
-    apart = clock.PERIOD_END[-1] + 1.0
-    play = np.searchsorted(plays.game * apart + plays.elapsed, game * apart + second, "right") - 1
-    held = replace(plays[play], period=clock.PERIOD_AT_SECOND[second], clock=clock.CLOCK_AT_SECOND[second])
-
-    # No whole second has nothing left, but a clock that is rounded down shows 0 for the last plays.
-    at_zero = plays[plays.seconds_left == 0]
-    return held.followed_by(at_zero), np.append(row, np.zeros(len(at_zero), dtype=np.intp))
-
-
 def _volatilities(seasons: Sequence[Season]) -> list[float]:
     """How far a lead moves in two minutes, as of each season's end. It grows with pace and threes."""
     times = np.arange(120.0, clock.REGULATION + 1, 120)
@@ -98,7 +81,7 @@ def _design(row: Ints, lead: Ints, ball: Ints, pregame: Floats, point: float = 1
     """
     spread = np.sqrt(SECONDS_LEFT[row] + 10)
     safety = point * lead / spread
-    state = 3 * lead + ball
+    state = 3 * lead + ball  # numbers each lead and ball; swapping the teams changes only its sign
     endgame = np.sign(state) * (np.abs(lead) <= _CLOSE_LEAD)
     values = [safety, np.tanh(3 * safety) / 3 - safety, ball / spread, point * pregame, endgame]
     term = np.tile(np.arange(len(values)), (len(row), 1))

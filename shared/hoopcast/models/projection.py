@@ -7,23 +7,20 @@ the three gives any other chance. The margin's curve is then reweighted to agree
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Self
 
 import msgspec
 import numpy as np
 
 from hoopcast.game import clock
-from hoopcast.game.arrays import Floats
+from hoopcast.game.arrays import Floats, Ints
 from hoopcast.game.prior import Prior
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.hoopcast import FREE_THROW_RATE
 from hoopcast.models.horn import past_the_horn
+from hoopcast.models.projection_curves import QUANTILES, Curve, MarginCurve
+from hoopcast.models.timetable import between_rows
 
 SHIPPED_PROJECTION = Path(__file__).with_name("shipped") / "projection.json"
-QUANTILES = np.array([[0.1], [0.5], [0.9]])
-
-_LOG_ODDS_OF_HIGH = float(np.log(QUANTILES[2, 0] / QUANTILES[0, 0]))
-_LEAST_SPREAD = 0.02
 
 
 @dataclass(frozen=True)
@@ -41,15 +38,16 @@ class Projector:
 
     def project(self, snapshots: Snapshots, prior: Prior, p_home: Floats) -> dict[str, Floats]:
         snapshots, over = past_the_horn(snapshots)
-        row = np.interp(snapshots.seconds_left, self.seconds_left, np.arange(len(self.seconds_left)))
+        when = between_rows(snapshots, self.seconds_left)
         lead, scored = snapshots.lead, snapshots.home_score + snapshots.away_score
         expected_total = prior.expected_total or prior.line_total
 
         terms = margin_terms(snapshots, p_home, prior.expected_margin)
-        margin = _Margin.of(_Curve.through(lead + _predict(self.margin, row, terms) * ~over), p_home)
+        to_come = _predict(self.margin, terms, *when)
+        margin = MarginCurve.of(Curve.through(lead + to_come * ~over), p_home)
         terms = total_terms(snapshots, p_home, expected_total or self.usual_total)
-        to_come = _predict(self.total if expected_total else self.total_unaided, row, terms)
-        total = _Curve.through(scored + to_come * ~over)
+        to_come = _predict(self.total if expected_total else self.total_unaided, terms, *when)
+        total = Curve.through(scored + to_come * ~over)
 
         margins, totals = margin.quantiles(), np.maximum(total.quantile(QUANTILES), scored)
         columns = dict(zip(("margin_low", "margin", "margin_high"), margins, strict=True))
@@ -94,70 +92,15 @@ def total_terms(snapshots: Snapshots, p_home: Floats, expected_total: Floats | f
     return np.array(np.broadcast_arrays(*terms))
 
 
-def _predict(coefficients: Floats, row: Floats, terms: Floats) -> Floats:
-    below = np.minimum(row.astype(np.intp), len(coefficients) - 2)
-    later, earlier = np.einsum("rntq,tn->rqn", coefficients[[below, below + 1]], terms)
-    quantiles: Floats = later + (earlier - later) * (row - below)
+def _predict(coefficients: Floats, terms: Floats, row: Ints, towards_next: Floats) -> Floats:
+    here, there = np.einsum("rntq,tn->rqn", coefficients[[row, row + 1]], terms)
+    quantiles: Floats = here + (there - here) * towards_next
     return quantiles
 
 
 def _to_beat(line: float) -> float:
     """Halfway between the last whole number that does not beat `line` and the first that does."""
     return line // 1 + 0.5
-
-
-@dataclass(frozen=True)
-class _Curve:
-    """A logistic distribution whose two halves have their own spreads."""
-
-    middle: Floats
-    spread_below: Floats
-    spread_above: Floats
-
-    @classmethod
-    def through(cls, quantiles: Floats) -> Self:
-        below, above = np.maximum((quantiles[1:] - quantiles[:-1]) / _LOG_ODDS_OF_HIGH, _LEAST_SPREAD)
-        return cls(quantiles[1], below, above)
-
-    def below(self, value: float) -> Floats:
-        spread = np.where(value < self.middle, self.spread_below, self.spread_above)
-        chance: Floats = 0.5 + 0.5 * np.tanh((value - self.middle) / spread / 2) * (1 - 1e-9)
-        return chance
-
-    def quantile(self, chance: Floats) -> Floats:
-        spread = np.where(chance < 0.5, self.spread_below, self.spread_above)
-        value: Floats = self.middle + spread * np.log(chance / (1 - chance))
-        return value
-
-
-@dataclass(frozen=True)
-class _Margin:
-    """`curve` without ties, and with its wins scaled to add up to `p_home`."""
-
-    curve: _Curve
-    p_home: Floats
-    loses: Floats  # by the curve alone
-    wins: Floats
-
-    @classmethod
-    def of(cls, curve: _Curve, p_home: Floats) -> Self:
-        return cls(curve, p_home, curve.below(-0.5), 1 - curve.below(0.5))
-
-    def above(self, value: float) -> Floats:
-        below = self.curve.below(value)
-        if value > 0:
-            return self.p_home * (1 - below) / self.wins
-        return 1 - (1 - self.p_home) * below / self.loses
-
-    def quantiles(self) -> Floats:
-        home_wins = 1 - self.p_home <= QUANTILES
-        on_curve = np.where(
-            home_wins,
-            1 - self.wins * (1 - QUANTILES) / np.maximum(self.p_home, 1 - QUANTILES),
-            self.loses * QUANTILES / np.maximum(1 - self.p_home, QUANTILES),
-        )
-        margins = self.curve.quantile(on_curve)
-        return np.where(home_wins, np.maximum(margins, 1), np.minimum(margins, -1))
 
 
 @cache

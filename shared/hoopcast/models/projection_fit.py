@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hoopcast.game.arrays import Floats
-from hoopcast.models.hoopcast_fit import moments
 from hoopcast.models.interface import Model, Season
-from hoopcast.models.projection import QUANTILES, Projector, margin_terms, total_terms
+from hoopcast.models.projection import Projector, margin_terms, total_terms
+from hoopcast.models.projection_curves import QUANTILES
+from hoopcast.models.timetable import moments
 
 _SECONDS_LEFT = np.array([0, 3, 10, 24, 45, 80, 150, 300, 500, 720, 1080, 1440, 1800, 2160, 2520, 2880.0])
 _LATEST_SEASONS = 4  # scoring drifts

@@ -1,0 +1,161 @@
+"""All that is believed of the players on one day, and the margins that follow from it."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from hoopcast.game.arrays import Bools, Floats, Ints
+from hoopcast.game.seasons import season_of, starting_year
+from hoopcast.game.spells import FIVE
+from hoopcast.ratings.players import careers
+from hoopcast.ratings.players.careers import CAREER, NO_TEAM, Careers
+from hoopcast.ratings.players.people import People, Sighting
+from hoopcast.ratings.players.rotation import BENCH, UNKNOWN, Rotation
+from hoopcast.ratings.players.slates import TEAMS, Slate
+from hoopcast.ratings.players.values import Values
+
+# Of a gap in value, the share that reaches the final margin. Leaders coast, though less in the playoffs.
+_REGULAR_SEASON, _PLAYOFFS = 0.66, 0.95
+_POINTS_A_FIT_MINUTE = 1 / 48  # a side that is short of its usual players is worse than their values say
+_SHARE_POWER = 1.2  # the minutes that decide a game go to those who play most
+
+_SUMMERS_REMEMBERED = 2
+_COVERAGE_KEPT = 0.96
+_ENOUGH_COVERAGE = 0.8
+
+
+@dataclass(frozen=True)
+class PlayerRatings:
+    day: dt.date
+    people: People = field(default_factory=People)
+    careers: Careers = field(default_factory=lambda: careers.with_newcomers(np.zeros(0, CAREER), 1))
+    values: Values = field(default_factory=Values.blank)
+    rotation: Rotation = field(default_factory=Rotation)
+    # For each team, the ordinal of its last game's day, and the share of its recent games that had stints.
+    last_played: Ints = field(default_factory=lambda: np.zeros(len(TEAMS), np.int64))
+    coverage: Floats = field(default_factory=lambda: np.zeros(len(TEAMS)))
+
+    @property
+    def well_known(self) -> Bools:
+        """For each team, whether enough of its recent plays have been seen to rate it by its players."""
+        return (self.coverage >= _ENOUGH_COVERAGE) & np.isin(np.arange(len(TEAMS)), self.careers["team"])
+
+    def table(self) -> pl.DataFrame:
+        """Those who have played in their team's latest season, best first, with their usual `minutes`.
+
+        `rating` is in points for each 48 minutes, against the average player on the floor.
+        """
+        team, idle = self.careers["team"], self.careers["summers_idle"]
+        listed = (team != NO_TEAM) & ((idle == 0) | ~np.isin(team, team[idle == 0]))
+        minutes = careers.mean_of(self.careers, "recent", "minutes")
+        weights = minutes * self.careers["attendance"] * listed
+        rating, sd = self.values.against_average(careers.traits(self.careers), weights / weights.sum())
+        table = {"name": self.people.names, "team": np.take(TEAMS, team), "rating": rating, "sd": sd}
+        return pl.DataFrame(table | {"minutes": minutes}).filter(listed).sort("rating", descending=True)
+
+    def margins(self, slate: Slate) -> Floats:
+        """The home side's edge in each of today's games, whose appearances are any starters known.
+
+        It is NaN where either team is not `well_known`.
+        """
+        met, who = self._meeting(slate)
+        starts = met._by_side(slate, who, slate.appearances.starter) > 0
+        edge = met._edge(met._minutes(slate.games.teams.ravel(), starts), slate.games.playoffs)
+        setting = _reaching_the_margin(slate.games.playoffs) * self.values.of_setting(
+            slate.games, self._tired
+        )
+        return np.where(self.well_known[slate.games.teams].all(axis=1), edge + setting, np.nan)
+
+    def absence_cost(self, home: str, away: str, names: Sequence[str], playoffs: bool = False) -> float:
+        """The change in the home team's expected margin if these players, of either team, sit out."""
+        teams = np.array([TEAMS.index(home), TEAMS.index(away)])
+        minutes = self._minutes(teams, np.zeros((len(teams), len(self.careers)), np.bool_))
+        theirs = np.flatnonzero(np.isin(self.careers["team"], teams))
+        without = minutes.copy()
+        without[:, [self.people.find(name, theirs) for name in names]] = 0
+        with_them, without_them = self._edge(np.vstack([minutes, without]), np.array(playoffs))
+        return float(without_them - with_them)
+
+    def faded_to(self, day: dt.date) -> Self:
+        summers = starting_year(season_of(day)) - starting_year(season_of(self.day))
+        faded = replace(self, day=day, values=self.values.faded((day - self.day).days, summers))
+        if not summers:
+            return faded
+        rested = careers.after_summers(self.careers, summers)
+        kept = rested["summers_idle"] <= _SUMMERS_REMEMBERED
+        return replace(
+            faded, people=self.people.only(kept), careers=rested[kept], values=faded.values.only(kept)
+        )
+
+    def after(self, slate: Slate) -> Self:
+        """With today's results taken in. Those of its games that have appearances must have stints."""
+        teams, rebuilt = slate.games.teams, slate.games.rebuilt[:, None]
+        last_played, coverage = self.last_played.copy(), self.coverage.copy()
+        last_played[teams] = self.day.toordinal()
+        coverage[teams] = _COVERAGE_KEPT * coverage[teams] + (1 - _COVERAGE_KEPT) * rebuilt
+        learnt = self._having_watched(slate) if rebuilt.any() else self
+        return replace(learnt, last_played=last_played, coverage=coverage)
+
+    def _having_watched(self, slate: Slate) -> Self:
+        met, who = self._meeting(slate)
+        values = self.values.with_newcomers(len(met.careers))
+        starts = met._by_side(slate, who, slate.appearances.starter) > 0
+        minutes = met._by_side(slate, who, slate.appearances.minutes)
+        rotation, watched = self.rotation, minutes.any(axis=1)
+        for known in np.zeros_like(starts[watched]), starts[watched]:
+            side, person, role = met._candidates(slate.games.teams.ravel()[watched], known)
+            rotation = rotation.after(met.careers[person], role, minutes[watched][side, person])
+        return replace(
+            met,
+            careers=careers.after_games(met.careers, slate, who),
+            values=values.after(
+                slate.stints, slate.games, self._tired, who, careers.traits(met.careers[who])
+            ),
+            rotation=rotation,
+        )
+
+    @property
+    def _tired(self) -> Ints:
+        return np.where(self.last_played == self.day.toordinal() - 1, 1, 0)
+
+    def _meeting(self, slate: Slate) -> tuple[Self, Ints]:
+        """With a career for each newcomer; and the person of each appearance."""
+        seen, teams = slate.appearances, slate.games.teams.ravel()[slate.sides]
+        sightings = map(Sighting, seen.provider, seen.player.tolist(), seen.name, teams.tolist())
+        people, who = self.people.meet(list(sightings), self.careers["team"])
+        return replace(
+            self, people=people, careers=careers.with_newcomers(self.careers, len(people.names))
+        ), who
+
+    def _by_side(self, slate: Slate, who: Ints, amounts: Floats | Bools) -> Floats:
+        """A row for each side of each game, and a column for each person."""
+        table = np.zeros((slate.games.teams.size, len(self.careers)))
+        table[slate.sides, who] = amounts
+        return table
+
+    def _candidates(self, teams: Ints, starts: Bools) -> tuple[Ints, Ints, Ints]:
+        """Each side, person and role that might play: whoever starts, or was last seen on the team."""
+        side, person = np.nonzero(starts | (self.careers["team"] == teams[:, None]))
+        return side, person, np.where(starts.any(axis=1)[side], BENCH + starts[side, person], UNKNOWN)
+
+    def _minutes(self, teams: Ints, starts: Bools) -> Floats:
+        side, person, role = self._candidates(teams, starts)
+        minutes = np.zeros(starts.shape)
+        minutes[side, person] = self.rotation.minutes(self.careers[person], role)
+        return minutes
+
+    def _edge(self, minutes: Floats, playoffs: Bools) -> Floats:
+        """From the minutes of each home side and then its visitors."""
+        weights = minutes**_SHARE_POWER
+        shares = FIVE * weights / weights.sum(axis=1, keepdims=True).clip(1)
+        value = shares @ self.values.of_people(careers.traits(self.careers))
+        depth = _POINTS_A_FIT_MINUTE * minutes.sum(axis=1)
+        return _reaching_the_margin(playoffs) * (value[::2] - value[1::2]) + depth[::2] - depth[1::2]
+
+
+def _reaching_the_margin(playoffs: Bools) -> Floats:
+    return np.where(playoffs, _PLAYOFFS, _REGULAR_SEASON)
