@@ -1,17 +1,14 @@
 """The processors' pure steps, and the topics at either end of the real ones."""
 
 import time
-from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 
 import msgspec
 
-from hoopcast.errors import UnavailableError
 from hoopcast.models.versions import SHIPPED, shipped
-from hoopcast.streaming.admin import admin
-from hoopcast.streaming.topics import FORECASTS, PLAYS, SNAPSHOTS
+from hoopcast.streaming.topics import PLAYS
 from hoopcast.streaming.writer import Writer
+from hoopcast_cli.local.pipeline import has_caught_up
 from hoopcast_predictor.forecast import make_forecast
 from tests.support.plays_topic import progress_of, written
 from tests.support.processes import eventually
@@ -42,11 +39,4 @@ def decoded(settings, topic):
 
 def drain(settings, seconds=90):
     """Wait until each processor in turn has committed all its input."""
-
-    def has_caught_up(service, topic):
-        time.sleep(0.1)
-        with suppress(UnavailableError), admin(settings) as cluster:
-            return cluster.lag(service, topic) == 0
-
-    for stage in zip((*PROCESSORS, "evaluator"), (PLAYS, SNAPSHOTS, FORECASTS, PLAYS), strict=True):
-        eventually(partial(has_caught_up, *stage), seconds)
+    eventually(lambda: has_caught_up(settings) or time.sleep(0.2), seconds)

@@ -1,9 +1,7 @@
 """The topic catalogue. Topic creation, JSON Schemas and the documentation all come from it."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import msgspec
+from typing import Literal
 
 from hoopcast.game.record import Game, Tick
 from hoopcast.settings import Settings
@@ -46,15 +44,6 @@ class Topic:
         }
         config = {"cleanup.policy": "delete", "max.message.bytes": self.max_bytes} | lifetime[self.kept]
         return {name: str(value) for name, value in config.items()}
-
-    def schema(self) -> dict[str, Any]:
-        choices, definitions = msgspec.json.schema_components(self.records)
-        return {
-            "$schema": "https://json-schema.org/draft/2020-12/schema",
-            "description": self.holds,
-            "anyOf": list(choices),
-            "$defs": definitions,
-        }
 
 
 PLAYS = Topic(
