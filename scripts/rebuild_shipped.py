@@ -1,4 +1,4 @@
-"""Refit the team ratings, the default model and the projection that come with the package."""
+"""Refit the team and player ratings, the default model and the projection that come with the package."""
 
 from collections import deque
 from pathlib import Path
@@ -12,16 +12,19 @@ from hoopcast.models.projection import SHIPPED_PROJECTION
 from hoopcast.models.projection_fit import fit_projector
 from hoopcast.models.registry import DEFAULT, Choice
 from hoopcast.priors import priors_for
+from hoopcast.ratings.players import saved
+from hoopcast.ratings.players.history import PlayerHistory
 from hoopcast.ratings.results import counted
 from hoopcast.ratings.teams import SHIPPED_RATINGS, day_by_day
 from hoopcast.sources.files import read
 
 
 def rebuild_shipped(*paths: Path, seasons: str) -> None:
-    """Rate the teams on every game in PATHS, and fit the rest on the plays and lines of `--seasons`."""
+    """Rate teams and players on all of PATHS, and fit the rest on the plays and lines of `--seasons`."""
     known, names = read(paths), parse_seasons(seasons)
     (ratings,) = deque(day_by_day(counted(known.games)), maxlen=1)
     SHIPPED_RATINGS.write_text(ratings.to_json())
+    saved.write(PlayerHistory(known).rebuilt(), saved.SHIPPED_PLAYERS)
 
     games = Selection(names).of(known.games)
     games = games.hstack(priors_for(games, known))

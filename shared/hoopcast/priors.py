@@ -16,7 +16,8 @@ from hoopcast.game.prior import (
 )
 from hoopcast.game.seasons import LEAGUE_TIME_ZONE
 from hoopcast.ratings.pie import running_net_pie
-from hoopcast.ratings.teams import rate
+from hoopcast.ratings.players.history import PlayerHistory
+from hoopcast.ratings.teams import rate, shipped_ratings
 
 PriorChoice = Literal["line", "rating", "none"]
 
@@ -24,11 +25,14 @@ _MATCH_UP = ["date", "home_team", "away_team"]
 _NEUTRAL = pl.col("neutral").fill_null(False)
 
 
-def priors_for(games: pl.DataFrame, known: Archive, prior: PriorChoice = "line") -> pl.DataFrame:
+def priors_for(
+    games: pl.DataFrame, known: Archive, prior: PriorChoice = "line", players: PlayerHistory | None = None
+) -> pl.DataFrame:
     """A row for each of `games`, with the fields of `Prior`, from the games of `known` dated before it.
 
-    `prior` is the best source allowed: a game with no line gets the rating, and one with no rating the
-    court. A game's lines are given whatever the source, for the chances of beating them.
+    `prior` is the best source allowed: a game with no line gets the rating of its `players`, or with no
+    recent plays that of its teams, or else the court. A game's lines are given whatever the source, for the
+    chances of beating them.
     """
     lines = _lines_for(games, known.lines)
     opinions = []
@@ -36,6 +40,10 @@ def priors_for(games: pl.DataFrame, known: Archive, prior: PriorChoice = "line")
         opinions.append(_opinion("line", lines["line_margin"], games["date"]))
     if prior != "none":
         rated = rate(games, known.games)
+        wanted = _wants_players(lines, known.lines) if prior == "line" else pl.lit(True)
+        team_margin = lines.select(pl.when(wanted).then(rated["margin"])).to_series()
+        by_players = (players or PlayerHistory(known)).rate(games, team_margin)
+        opinions.append(_opinion("players", by_players["margin"], by_players["last_game"]))
         opinions.append(_opinion("rating", rated["margin"], rated["last_game"]))
     court = pl.struct(
         expected_margin=pl.when(_NEUTRAL).then(0.0).otherwise(HOME_COURT_POINTS),
@@ -62,6 +70,13 @@ def _opinion(source: PriorSource, margin: pl.Series, day: pl.Series) -> pl.Expr:
         expected_margin=margin.clip(-LARGEST_MARGIN, LARGEST_MARGIN), source=pl.lit(source), as_of=as_of
     )
     return pl.when(margin.is_not_null()).then(opinion)
+
+
+def _wants_players(lines: pl.DataFrame, known_lines: pl.DataFrame) -> pl.Series:
+    """Games with no line, but for a stray gap in a day of old lines: that is not worth years of stints."""
+    date = pl.col("date")
+    stray = date.is_in(known_lines["date"].implode()) & (date <= shipped_ratings().day)
+    return lines.select(pl.col("line_margin").is_null() & ~stray).to_series()
 
 
 def _lines_for(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:

@@ -77,7 +77,7 @@ def backtest(
     with database(Settings.from_environment()) as connection:
         stored = {str(each): models.load(connection, each.ref) for each in choices if each not in to_fit}
         known = games.load(connection, plays="none")
-        tested, trained = (load_samples(connection, known, each, prior) for each in (testing, training))
+        tested, trained = load_samples(connection, known, [testing, training], prior)
     if season_end_pie:
         tested, trained = ([with_season_end_pie(each, known) for each in part] for part in (tested, trained))
     outcome = Backtest.run(

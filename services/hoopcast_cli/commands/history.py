@@ -56,7 +56,7 @@ def pull(seasons: str, /, *, json: bool = False) -> None:
 
 @history.command
 def status(*, json: bool = False) -> None:
-    """Show each season's finished games, and how many have a date, plays, a box score and a line.
+    """Show each season's finished games, and how many have a date, plays, stints, a box score and a line.
 
     Parameters
     ----------
@@ -99,7 +99,11 @@ def _import(connection: Connection, pending: Iterator[Imported], json: bool) -> 
     if json:
         missing = [game_id for season in seasons for game_id in season.missing_plays]
         changes = _totals(files, "games_changed", "lines_changed")
-        gaps = {"missing_plays": missing, "without_result": unsettled}
+        gaps = {
+            "missing_plays": missing,
+            "missing_stints": _missing_stints(seasons),
+            "without_result": unsettled,
+        }
         print_json(_totals(seasons, "games", "plays") | changes | gaps | {"files": files})
         return
     for file in files:
@@ -124,18 +128,31 @@ def _totals(rows: Sequence[Imported | Holdings], *names: str) -> dict[str, int]:
 
 
 def _seasons_table(seasons: list[Holdings]) -> Table:
-    headings = ("Games", "Dated", "With plays", "Box score", "Line", "Plays")
+    headings = ("Games", "Dated", "With plays", "Stints", "Box score", "Line", "Plays")
     table = Table(
         "Season", *(Column(heading, justify="right") for heading in headings), "Last game", box=None
     )
     for held in seasons:
-        counts = (held.games, held.dated, held.with_plays, held.with_box_score, held.with_line, held.plays)
+        counts = (
+            held.games,
+            held.dated,
+            held.with_plays,
+            held.with_stints,
+            held.with_box_score,
+            held.with_line,
+            held.plays,
+        )
         table.add_row(held.season, *(f"{count:,}" for count in counts), str(held.last_game or ""))
     return table
 
 
+def _missing_stints(seasons: list[Holdings]) -> list[str]:
+    return [game_id for season in seasons for game_id in season.missing_stints]
+
+
 def _print_gaps(seasons: list[Holdings], unsettled: list[str]) -> None:
     gaps = {f"{held.season}: the plays are missing for": held.missing_plays for held in seasons}
+    gaps["Rated at team level only, as their line-ups could not be rebuilt:"] = _missing_stints(seasons)
     gaps["Not counted until a log or a final gives the result:"] = unsettled
     for gap, game_ids in gaps.items():
         if game_ids:

@@ -44,7 +44,7 @@ def train(
     """
     choice, selection = Choice.parse(model), Selection(parse_seasons(seasons))
     with database(Settings.from_environment()) as connection:
-        samples = load_samples(connection, games.load(connection, plays="none"), selection, prior)
+        (samples,) = load_samples(connection, games.load(connection, plays="none"), [selection], prior)
         version = fit_and_score(choice, samples)
         if output:
             with replacing(output) as draft:

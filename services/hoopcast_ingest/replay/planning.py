@@ -12,6 +12,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
 from hoopcast.game.convert import games_of
 from hoopcast.history.connection import Connection, connect, reaching_postgres
+from hoopcast.history.lineups import player_history
 from hoopcast.priors import priors_for, priors_of
 from hoopcast.publishing.knowledge import known_games, running_models
 from hoopcast.publishing.records import new_run
@@ -49,7 +50,9 @@ def plan_replay(
     if with_plays.is_empty():
         raise HoopcastError(f"there are no plays to replay in {', '.join(map(str, paths))}")
     chosen = known.where(pl.col("game_id").is_in(with_plays["game_id"][:games].implode()))
-    priors = priors_of(priors_for(chosen.games, known, "line"))
+    with _database(settings) as connection:
+        players = player_history(connection, known) if connection else None
+        priors = priors_of(priors_for(chosen.games, known, "line", players))
     records = (
         replace(game, header=replace(game.header, prior=prior, models=models))
         for game, prior in zip(games_of(chosen, "replay"), priors, strict=True)

@@ -1,34 +1,38 @@
 """The history's games as samples, read a season at a time so that memory stays small."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from hoopcast.analysis.samples import Sample, Selection, sample_of
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
-from hoopcast.history import games as stored_games
 from hoopcast.history.connection import Connection
+from hoopcast.history.games import load_plays
+from hoopcast.history.lineups import player_history
 from hoopcast.history.seasons import describe_seasons, require_seasons
 from hoopcast.priors import PriorChoice, priors_for
 
 
 def load_samples(
-    connection: Connection, known: Archive, selection: Selection, prior: PriorChoice
-) -> list[Sample]:
-    """A sample for each selected season. `known` is the whole history, without its plays."""
-    require_seasons(connection, selection.seasons, with_plays=True)
-    games = selection.of(known.games)
-    games = games.hstack(priors_for(games, known, prior))
-    samples = {
-        name: sample
-        for name in selection.seasons
-        if (sample := sample_of(name, games.filter(season=name), _plays(connection, name)))
-    }
+    connection: Connection, known: Archive, selections: Sequence[Selection], prior: PriorChoice
+) -> list[list[Sample]]:
+    """For each selection, a sample for each season. `known` is the whole history, without its plays."""
+    for selection in selections:
+        require_seasons(connection, selection.seasons, with_plays=True)
+    games = pl.concat(selection.of(known.games) for selection in selections).unique(maintain_order=True)
+    games = games.hstack(priors_for(games, known, prior, player_history(connection, known)))
+    return [_samples(connection, selection.of(games), selection) for selection in selections]
+
+
+def _samples(connection: Connection, games: pl.DataFrame, selection: Selection) -> list[Sample]:
+    samples = {}
+    for name in selection.seasons:
+        its_games = games.filter(season=name)
+        if sample := sample_of(name, its_games, load_plays(connection, its_games, "fold")):
+            samples[name] = sample
     if missing := set(selection.seasons) - set(samples):
         stage = "" if selection.playoffs else " regular-season"
         until = f" up to {selection.until}" if selection.until else ""
         raise HoopcastError(f"the history has no whole{stage} game of {describe_seasons(missing)}{until}")
     return list(samples.values())
-
-
-def _plays(connection: Connection, season: str) -> pl.DataFrame:
-    return stored_games.load(connection, [season], plays="fold").plays

@@ -1,5 +1,6 @@
 """Who played in each game, with whom, and what each of them did: all that player ratings learn from."""
 
+import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Self
@@ -26,6 +27,7 @@ _CREDITS = {
     },
     "second_player": {"ast": SHOT & SCORED, "blk": SHOT & ~SCORED, "stl": _TURNOVER},
 }
+PLAY_COLUMNS = ("period", "clock", "kind", "points", "side", "shot_value", *spells.ROLES)
 PLAYER_COUNTS = [count for credits in _CREDITS.values() for count in credits]
 
 # A game's rows are together and in order. `start` and `finish` are seconds since tip-off.
@@ -72,6 +74,14 @@ class Lineups:
         tables = zip(*(vars(part).values() for part in (cls(), *parts)), strict=True)
         return cls(*(pl.concat(table) for table in tables))
 
+    @property
+    def rebuilt(self) -> pl.Expr:
+        """Whether a `game_id` has stints."""
+        return pl.col("game_id").is_in(self.stints["game_id"].unique().implode())
+
+    def between(self, after: dt.date, until: dt.date) -> Self:
+        return self.where(pl.col("date").is_between(after, until, closed="right"))
+
     def where(self, condition: pl.Expr) -> Self:
         games = self.games.filter(condition)
         kept = pl.col("game_id").is_in(games["game_id"].implode())
@@ -80,7 +90,7 @@ class Lineups:
 
 def _rebuilt(archive: Archive) -> tuple[pl.DataFrame, pl.DataFrame]:
     ids = archive.games.select("game_id", game=pl.int_range(pl.len(), dtype=pl.Int32))
-    plays = spells.timed(archive.plays, ids["game_id"])
+    plays = spells.timed(archive.plays.select("game_id", *PLAY_COLUMNS), ids["game_id"])
     rosters = archive.players.join(ids, on="game_id")
     its_stints = stints(plays)
     appearances = (

@@ -53,7 +53,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
         return self.season or (season_of(self.date) if self.date else None)
 
 
-class Player(Struct, omit_defaults=True, gc=False):
+class Player(Struct, frozen=True, omit_defaults=True, gc=False):
     """Someone on either roster."""
 
     id: PlayerId

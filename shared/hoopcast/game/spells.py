@@ -9,6 +9,7 @@ from hoopcast.game import clock
 from hoopcast.game.archive import SIDE
 from hoopcast.game.plays import Kind
 
+ROLES = ("player", "second_player", "third_player")
 FIVE = 5
 UNNAMED = 0  # a substitute whom the feed does not identify
 
@@ -33,8 +34,7 @@ def timed(plays: pl.DataFrame, game_ids: pl.Series) -> pl.DataFrame:
     """The plays on a period's clock, with `game` as a row of `game_ids`, and the seconds `elapsed`."""
     period = pl.col("period")
     return (
-        plays.drop("id", "text", "happened_at", "provider_p_home", strict=False)
-        .with_columns(
+        plays.with_columns(
             game=pl.col("game_id").cast(pl.Enum(game_ids), strict=False).to_physical().cast(pl.Int32)
         )
         .filter(period.is_between(1, clock.MAX_PERIODS), pl.col("game").is_not_null())
@@ -88,10 +88,9 @@ def spells(plays: pl.DataFrame) -> pl.DataFrame:
 
 def _named(plays: pl.DataFrame) -> pl.DataFrame:
     on_the_floor = plays.filter(_NEEDS_THE_FLOOR)
-    roles = ("player", "second_player", "third_player")
     return pl.concat(
         on_the_floor.select("game", "period", pl.col(role).alias("player"), "elapsed").drop_nulls()
-        for role in roles
+        for role in ROLES
     )
 
 

@@ -8,13 +8,14 @@ import polars as pl
 
 from hoopcast.game.archive import Archive
 from hoopcast.game.record import Game
-from hoopcast.history import finals, packing, tables, writing
+from hoopcast.history import finals, lineups, packing, tables, writing
 from hoopcast.history.connection import Connection
 from hoopcast.history.copies import absorb, stored_copies, with_known_dates
 from hoopcast.history.seasons import require_seasons
 
 _PLAY_COLUMNS = {"all": packing.COLUMNS, "fold": packing.FOLD_COLUMNS, "none": ()}
 _GAMES_AT_ONCE = 1500  # a season; it bounds the stored plays that are in memory during a merge
+_REPLAYED_AT_ONCE = 100  # rebuilding the line-ups of so many takes little longer than of a few
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ def load(
         return replace(archive, lines=tables.select(connection, "lines", "ORDER BY date, home_team"))
 
 
+def load_plays(connection: Connection, games: pl.DataFrame, plays: Literal["all", "fold"]) -> pl.DataFrame:
+    """The plays of `games`, in their order, with the columns that `load` would give."""
+    return tables.select_plays(connection, games["game_id"].to_list(), _PLAY_COLUMNS[plays])
+
+
 def store(connection: Connection, archive: Archive, *, wins_ties: bool = True) -> Changes:
     """Merge `archive` into the history, all or nothing, by the rule that merges files.
 
@@ -55,6 +61,7 @@ def store(connection: Connection, archive: Archive, *, wins_ties: bool = True) -
             incoming = writing.storable(replace(archive, games=batch).where(pl.lit(True)))
             stored = stored_copies(connection, batch)
             changed += absorb(connection, stored, [stored, incoming] if wins_ties else [incoming, stored])
+        lineups.rebuild_due(connection)
         return Changes(changed, writing.upsert_lines(connection, archive.lines, replacing=wins_ties))
 
 
@@ -67,4 +74,6 @@ def add_final(connection: Connection, game: Game) -> bool:
     if final is None or not finals.is_news(connection, final):
         return False
     with writing.sole_writer(connection):
-        return finals.is_news(connection, final) and finals.write(connection, final)
+        added = finals.is_news(connection, final) and finals.write(connection, final)
+        lineups.rebuild_due(connection, at_least=1 if game.header.origin == "live" else _REPLAYED_AT_ONCE)
+        return added

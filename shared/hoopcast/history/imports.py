@@ -43,7 +43,7 @@ def import_files(connection: Connection, paths: Iterable[Path]) -> Iterator[Impo
             notes=reading.notes,
         )
     # Until autovacuum comes round, the planner would take the tables for empty.
-    connection.execute("ANALYZE games, box_scores, players, lines, game_plays (game_id)")
+    connection.execute("ANALYZE games, box_scores, players, lines, stints, appearances, game_plays (game_id)")
 
 
 def _store(connection: Connection, reading: Reading) -> Changes:

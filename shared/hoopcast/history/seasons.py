@@ -8,6 +8,7 @@ from itertools import groupby
 from hoopcast.errors import HoopcastError
 from hoopcast.game.seasons import starting_year
 from hoopcast.history.connection import Connection
+from hoopcast.history.lineups import rebuild_due
 
 
 @dataclass(frozen=True)
@@ -18,18 +19,23 @@ class Holdings:
     games: int
     dated: int
     with_plays: int
+    with_stints: int
     with_box_score: int
     with_line: int
     plays: int
     last_game: dt.date | None
     missing_plays: list[str]  # the games with none, in a stage where most games have them
+    missing_stints: list[str]  # the games whose plays name players, but do not rebuild to five a side
 
 
 def holdings(connection: Connection) -> list[Holdings]:
+    rebuild_due(connection)
     rows = connection.execute(
         """WITH held AS (
             SELECT season, game_id, games.date, plays, lines.date AS line,
                 game_id IN (SELECT game_id FROM box_scores) AS boxed,
+                EXISTS (SELECT FROM stints WHERE stints.game_id = games.game_id) AS rebuilt,
+                game_plays.player IS NOT NULL AS names_players,
                 avg((plays IS NOT NULL)::integer) OVER (PARTITION BY season, stage) > 0.5 AS expected
             FROM games
             LEFT JOIN game_plays USING (game_id)
@@ -38,9 +44,10 @@ def holdings(connection: Connection) -> list[Holdings]:
                 AND greatest(lines.home_team, lines.away_team) = greatest(games.home_team, games.away_team)
             WHERE games.home_score IS NOT NULL
         )
-        SELECT season, count(*), count(date), count(plays), count(*) FILTER (WHERE boxed), count(line),
-            coalesce(sum(plays), 0), max(date),
-            coalesce(array_agg(game_id ORDER BY game_id) FILTER (WHERE expected AND plays IS NULL), '{}')
+        SELECT season, count(*), count(date), count(plays), count(*) FILTER (WHERE rebuilt),
+            count(*) FILTER (WHERE boxed), count(line), coalesce(sum(plays), 0), max(date),
+            coalesce(array_agg(game_id ORDER BY game_id) FILTER (WHERE expected AND plays IS NULL), '{}'),
+            coalesce(array_agg(game_id ORDER BY game_id) FILTER (WHERE names_players AND NOT rebuilt), '{}')
         FROM held GROUP BY season ORDER BY season"""
     )
     return [Holdings(*row) for row in rows]

@@ -7,10 +7,18 @@ import polars as pl
 from psycopg.abc import Params
 
 from hoopcast.game.archive import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, Archive
+from hoopcast.game.lineups import APPEARANCES, STINTS
 from hoopcast.history import packing
 from hoopcast.history.connection import Connection
 
-_SCHEMAS = {"games": GAMES, "box_scores": BOX_SCORES, "players": PLAYERS, "lines": LINES}
+_SCHEMAS = {
+    "games": GAMES,
+    "box_scores": BOX_SCORES,
+    "players": PLAYERS,
+    "lines": LINES,
+    "stints": STINTS,
+    "appearances": APPEARANCES,
+}
 _GAMES_AT_ONCE = 1000
 
 
@@ -23,7 +31,7 @@ def select_games(
     theirs = "WHERE game_id = ANY(%s) ORDER BY 1, 2"
     details = {"box_scores": select(connection, "box_scores", theirs, [game_ids])}
     if play_columns:
-        details["plays"] = _select_plays(connection, game_ids, play_columns)
+        details["plays"] = select_plays(connection, game_ids, play_columns)
     if "player" in play_columns:
         details["players"] = select(connection, "players", theirs, [game_ids])
     return Archive(games, **details)
@@ -56,7 +64,7 @@ def insert_plays(connection: Connection, plays: pl.DataFrame) -> None:
                 copy.write_row(row)
 
 
-def _select_plays(connection: Connection, game_ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
+def select_plays(connection: Connection, game_ids: Sequence[str], columns: Sequence[str]) -> pl.DataFrame:
     """These columns of the games' plays, with the games in the order given."""
     statement = f"""COPY (
         SELECT game_id, plays, {", ".join(columns)}

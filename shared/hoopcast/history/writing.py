@@ -41,6 +41,8 @@ def rewrite_games(connection: Connection, before: Archive, after: Archive) -> in
         rows = getattr(after, name)
         game_ids = _differing(getattr(before, name), rows, in_order=name == "plays")
         connection.execute(f"DELETE FROM {table} WHERE game_id = ANY(%s)", [list(game_ids)])
+        if name in ("plays", "players"):
+            _outdate_lineups(connection, list(game_ids))
         new_rows[name] = rows.filter(pl.col("game_id").is_in(game_ids))
         changed |= game_ids
     insert_games(connection, Archive(**new_rows))
@@ -65,6 +67,15 @@ def upsert_lines(connection: Connection, lines: pl.DataFrame, replacing: bool) -
         WHERE %s AND (lines.line_margin, lines.line_total) IS DISTINCT FROM ({margin}, {total})""",
         [*(column.to_list() for column in lines), replacing],
     ).rowcount
+
+
+def _outdate_lineups(connection: Connection, game_ids: list[str]) -> None:
+    for change in (
+        "DELETE FROM stints",
+        "DELETE FROM appearances",
+        "UPDATE game_plays SET lineups_due = true",
+    ):
+        connection.execute(f"{change} WHERE game_id = ANY(%s)", [game_ids])
 
 
 def _differing(before: pl.DataFrame, after: pl.DataFrame, in_order: bool) -> set[str]:

@@ -1,5 +1,6 @@
 """What goes into a header besides the feed's own facts: the prior, and the versions of the models."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,12 +10,13 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import LINES, Archive
 from hoopcast.game.convert import archive_of
 from hoopcast.game.prior import Prior
-from hoopcast.game.record import MAX_MODELS, Game, Header
+from hoopcast.game.record import MAX_MODELS, Game, Header, Player
 from hoopcast.history import games, models
 from hoopcast.history.connection import Connection
 from hoopcast.models.registry import Choice
 from hoopcast.models.versions import SHIPPED, shipped
 from hoopcast.priors import priors_for, priors_of
+from hoopcast.ratings.players.history import PlayerHistory
 
 
 class Line(NamedTuple):
@@ -44,11 +46,15 @@ def running_models(connection: Connection | None, default: str | None) -> tuple[
     return (first, *(ref for ref in refs if not ref.startswith(f"{choice.name}:")))[:MAX_MODELS]
 
 
-def prior_of(header: Header, line: Line, known: Archive) -> Prior:
-    game = Game(game_id="coming", header=header, status="scheduled", as_of=0, plays=[])
+def prior_of(header: Header, line: Line, starters: Sequence[Player], players: PlayerHistory) -> Prior:
+    game = Game(
+        game_id="coming", header=header, status="scheduled", as_of=0, plays=[], players=list(starters)
+    )
+    coming, known = archive_of([game]), players.known
     if line != Line():
         known = replace(known, lines=lines_of(header, line))
-    return priors_of(priors_for(archive_of([game]).games, known, "line"))[0]
+    with_starters = replace(known, games=pl.concat([known.games, coming.games]), players=coming.players)
+    return priors_of(priors_for(coming.games, known, "line", replace(players, known=with_starters)))[0]
 
 
 def lines_of(header: Header, line: Line) -> pl.DataFrame:

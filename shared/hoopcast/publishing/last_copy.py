@@ -3,16 +3,20 @@
 import threading
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from datetime import UTC, datetime
+from functools import lru_cache, partial
 
 import structlog
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.game.archive import Archive
 from hoopcast.game.prior import Prior
-from hoopcast.game.record import Header
+from hoopcast.game.record import Header, Player
+from hoopcast.game.seasons import game_date
 from hoopcast.history.connection import connect, reaching_postgres
+from hoopcast.history.lineups import player_history
 from hoopcast.publishing.knowledge import Line, known_games, prior_of, running_models
+from hoopcast.ratings.players.history import PlayerHistory
 from hoopcast.settings import Settings
 
 _PROMOTIONS_INTERVALS = 2
@@ -27,7 +31,7 @@ class LastCopy:
     """Answers from the last copy that could be read, and until there is one from what the package ships."""
 
     def __init__(self, settings: Settings) -> None:
-        self.prior = _priors_from(Archive())
+        self.prior = _priors_from(PlayerHistory(Archive()))
         self._settings = settings
         self._models: tuple[str, ...] = ()
         self._history_due = 0.0
@@ -73,9 +77,10 @@ class LastCopy:
             self._models = running_models(connection, self._settings.model)
             if time.monotonic() >= self._history_due:
                 self._history_due = time.monotonic() + _HISTORY_SECONDS
-                self.prior = _priors_from(known_games(connection))
+                players = player_history(connection, known_games(connection))
+                self.prior = _priors_from(players.caught_up(game_date(datetime.now(UTC))))
 
 
-def _priors_from(known: Archive) -> Callable[[Header, Line], Prior]:
+def _priors_from(players: PlayerHistory) -> Callable[[Header, Line, tuple[Player, ...]], Prior]:
     """A scheduled game asks at every poll, and again at tip-off, when there is no time to spare."""
-    return lru_cache(maxsize=256)(lambda header, line: prior_of(header, line, known))
+    return lru_cache(maxsize=256)(partial(prior_of, players=players))

@@ -141,7 +141,8 @@ class Publisher:
         if home_team == away_team:
             raise HoopcastError(f"game {game.game_id!r} cannot be published: {home_team} cannot play itself")
         header = replace(header, home_team=home_team, away_team=away_team, date=day)
-        prior = header.prior or self.knowledge.prior(header, line)
+        starters = tuple(player for player in game.players if player.starter)
+        prior = header.prior or self.knowledge.prior(header, line, starters)
         return replace(header, prior=prior, models=header.models or self.knowledge.models)
 
     def _keep_ticking(self) -> None:

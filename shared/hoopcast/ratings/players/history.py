@@ -44,6 +44,11 @@ class PlayerHistory:
         start = self._checkpoint(day)
         return next(self._walk(start, self.lineups(start.day, day), [day]))
 
+    def rebuilt(self) -> PlayerRatings:
+        """After every game, with no help from the shipped ratings: what the package ships next."""
+        everything = self.lineups(_BEFORE_ANY_GAME, dt.date.max)
+        return next(self._walk(PlayerRatings(_BEFORE_ANY_GAME), everything, [dt.date.max]))
+
     def rate(self, games: pl.DataFrame, team_margin: pl.Series) -> pl.DataFrame:
         """For each of `games`, played or not, the `margin` to expect and the date of the `last_game` rated.
 
@@ -73,7 +78,7 @@ class PlayerHistory:
     def caught_up(self, today: dt.date) -> Self:
         """One that rates today's games at once, and has no more need of wherever line-ups are stored."""
         lineups = self.stored(shipped_players().day, dt.date.max)
-        loaded = replace(self, stored=lambda after, until: lineups.between(after, until))
+        loaded = replace(self, stored=lineups.between)
         return replace(loaded, checkpoints=(loaded.before(today - _STILL_SETTLING),))
 
     def lineups(self, after: dt.date, until: dt.date) -> Lineups:

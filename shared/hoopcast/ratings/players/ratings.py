@@ -55,7 +55,11 @@ class PlayerRatings:
         weights = minutes * self.careers["attendance"] * listed
         rating, sd = self.values.against_average(careers.traits(self.careers), weights / weights.sum())
         table = {"name": self.people.names, "team": np.take(TEAMS, team), "rating": rating, "sd": sd}
-        return pl.DataFrame(table | {"minutes": minutes}).filter(listed).sort("rating", descending=True)
+        return (
+            pl.DataFrame(table | {"minutes": minutes.astype(float)})
+            .filter(listed)
+            .sort("rating", descending=True)
+        )
 
     def margins(self, slate: Slate) -> Floats:
         """The home side's edge in each of today's games, whose appearances are any starters known.
