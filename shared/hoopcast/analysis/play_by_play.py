@@ -1,5 +1,6 @@
 """The chance of winning after each of a table of plays."""
 
+import io
 import os
 from pathlib import Path
 from typing import Protocol, get_args
@@ -12,8 +13,10 @@ from hoopcast.game.archive import Archive
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion, shipped
 from hoopcast.priors import PriorChoice
-from hoopcast.sources.files import read, read_table
+from hoopcast.sources.files import read
+from hoopcast.sources.formats import translate
 from hoopcast.sources.merge import merge
+from hoopcast.sources.notes import Notes
 
 
 class PandasFrame(Protocol):
@@ -39,9 +42,13 @@ def win_probabilities(
 
 
 def _archive_of(source: Source) -> Archive:
+    """A table in memory is read just as it would be from a file."""
     if isinstance(source, str | os.PathLike):
         return read([Path(source)])
+    content = io.BytesIO()
     if isinstance(source, pl.DataFrame):
-        return read_table(source)
-    # By way of text, since converting directly would need PyArrow.
-    return read_table(pl.read_csv(source.to_csv(index=False).encode(), infer_schema=False))
+        source.write_parquet(content)
+    else:
+        content.write(source.to_csv(index=False).encode())
+    _, archive = translate(content.getvalue(), Notes())
+    return archive

@@ -7,7 +7,7 @@ import numpy as np
 from hoopcast.errors import HoopcastError
 from hoopcast.game.clock import MAX_PERIODS, PERIOD_LENGTH
 from hoopcast.game.plays import SIGN_OF, Side
-from hoopcast.game.prior import HOME_COURT_POINTS, Prior
+from hoopcast.game.prior import HOME_COURT_POINTS, LARGEST_MARGIN, Prior
 from hoopcast.game.snapshots import MOMENTUM_WINDOWS, TIP_OFF, Snapshots
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.registry import DEFAULT
@@ -48,9 +48,9 @@ def win_probability(
         "momentum": [0] * len(MOMENTUM_WINDOWS),
     }
     snapshot = Snapshots(**{name: np.array([value]) for name, value in row.items()})
-    priors = PriorColumns.of(Prior(_within("expected_margin", expected_margin, -60, 60), "line"))
+    prior = Prior(_within("expected_margin", expected_margin, -LARGEST_MARGIN, LARGEST_MARGIN), "line")
     version = shipped(model) if isinstance(model, str) else model
-    return float(version.p_home(snapshot, priors)[0])
+    return float(version.p_home(snapshot, PriorColumns.of(prior))[0])
 
 
 def _seconds(clock: float | str) -> float:
