@@ -1,6 +1,7 @@
 """`hoopcast chart`: one game's win probability, as a picture."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -82,5 +83,5 @@ def _from_history(game_id: str) -> tuple[Archive, Archive]:
     """The game, and all that is known of the others."""
     with database(Settings.from_environment()) as connection:
         known = stored_games.load(connection, plays="none")
-        season = _with_id(known, game_id, "the history").games["season"][0]
-        return _with_id(stored_games.load(connection, [season]), game_id, "the history"), known
+        game = _with_id(known, game_id, "the history")
+        return replace(game, plays=stored_games.load_plays(connection, game.games, "all")), known
