@@ -3,7 +3,10 @@
 from dataclasses import replace
 from functools import cache
 
+import polars as pl
+
 from hoopcast.analysis.samples import Selection, prior_columns, sample_of
+from hoopcast.game.archive import GAMES, Archive
 from hoopcast.game.seasons import parse_seasons
 from hoopcast.priors import priors_for
 from hoopcast.sources.files import read
@@ -14,20 +17,21 @@ SEASONS = parse_seasons("2000-01:2024-25")
 @cache
 def real_samples(data, prior):
     """A `Sample` by the name of each season."""
-    known, samples = _read(data)
-    priors = known.games.select("game_id").hstack(priors_for(known.games, known, prior))
+    samples = [_sample(data, name) for name in SEASONS]
+    games = pl.concat(sample.games.select(GAMES.names()) for sample in samples)
+    games = games.hstack(priors_for(games, read([data / "game_logs", data / "lines.csv"]), prior))
 
     def with_priors(sample):
-        games = sample.games.select(known.games.columns).join(priors, on="game_id", maintain_order="left")
-        return replace(sample, games=games, season=replace(sample.season, priors=prior_columns(games)))
+        own = games.filter(season=sample.season.name)
+        return replace(sample, games=own, season=replace(sample.season, priors=prior_columns(own)))
 
     return {sample.season.name: with_priors(sample) for sample in samples}
 
 
 @cache
-def _read(data):
-    known = read([data / "game_logs", data / "lines.csv"])
-    games = Selection(SEASONS).of(known.games)
-    games = games.hstack(priors_for(games, known, "none"))
-    files = {path.stem: path for folder in ("possessions", "plays_v2") for path in (data / folder).iterdir()}
-    return known, [sample_of(name, games.filter(season=name), read([files[name]]).plays) for name in SEASONS]
+def _sample(data, name):
+    # Plays and log are read together, since on a neutral court only the plays tell the sides apart.
+    folders = ("possessions", "plays_v2", "game_logs")
+    season = read([path for folder in folders for path in (data / folder).glob(f"{name}.*")])
+    games = Selection([name]).of(season.games)
+    return sample_of(name, games.hstack(priors_for(games, Archive(), "none")), season.plays)

@@ -48,16 +48,18 @@ class Hoopcast:
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
         row, towards_next = between_rows(snapshots, self.seconds_left)
-        lead, pregame = snapshots.lead, edge(priors.expected_margin)[snapshots.game]
-        situation = (row, towards_next, snapshots.next_ball, pregame)
-        p_home = self._look_up(lead, *situation)
+        lead, ball = snapshots.lead, snapshots.next_ball
+        pregame = edge(priors.expected_margin)[snapshots.game]
+        p_home = self._look_up(lead, row, towards_next, ball, pregame)
 
         # Free throws are not learnt: the chance is the mean over how many go in.
         at_line = snapshots.free_throws.nonzero()[0]
         if len(at_line):
             owed = snapshots.free_throws[at_line]
             leads = lead[at_line] + POINTS[:, None] * np.sign(owed)
-            p_after = self._look_up(leads, *(column[at_line] for column in situation))
+            p_after = self._look_up(
+                leads, row[at_line], towards_next[at_line], ball[at_line], pregame[at_line]
+            )
             p_home[at_line] = (FREE_THROW_CHANCES.take(np.abs(owed), axis=0, mode="clip") * p_after.T).sum(1)
         return p_home
 

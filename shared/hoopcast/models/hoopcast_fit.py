@@ -132,4 +132,5 @@ def _settled_at_the_horn(log_odds: Floats) -> Floats:
 def _never_falling(log_odds: Floats) -> Floats:
     """Iron out any dip as the lead grows or the ball changes hands, alike for both teams."""
     highest_so_far = np.maximum.accumulate(np.maximum.accumulate(log_odds, axis=1), axis=2)
-    return (highest_so_far - highest_so_far[:, ::-1, ::-1]) / 2
+    ironed: Floats = (highest_so_far - highest_so_far[:, ::-1, ::-1]) / 2
+    return ironed

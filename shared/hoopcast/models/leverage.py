@@ -13,7 +13,7 @@ from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
 
 # The mean over the plays of 2021-22 to 2024-25, by the shipped model with the line.
-_AVERAGE_SWING = 0.02
+_AVERAGE_SWING = 0.0195
 _POSSESSION_SECONDS = 14.0
 
 # The chance of each of `POINTS`: from a possession, then from one, two or three free throws.

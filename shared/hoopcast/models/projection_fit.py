@@ -26,15 +26,16 @@ def fit_projector(seasons: Sequence[Season], expected_totals: Sequence[Floats], 
         in_play = (row > 0) | (now.possession != 0)
         now, row = now[in_play], row[in_play]
         p_home = model.p_home(now, season.priors)
+        expected_margin = season.priors.expected_margin[now.game]
         margin_to_come = season.final_margin[now.game] - now.lead
         total_to_come = season.final_total[now.game] - now.home_score - now.away_score
         rows.append(row)
-        margin.append([*margin_terms(now, p_home, season.priors.expected_margin[now.game]), margin_to_come])
-        total.append([*total_terms(now, p_home, expected_total[now.game]), total_to_come])
-        unaided.append([*total_terms(now, p_home, usual_total), total_to_come])
+        margin.append(np.vstack([margin_terms(now, p_home, expected_margin), margin_to_come]))
+        total.append(np.vstack([total_terms(now, p_home, expected_total[now.game]), total_to_come]))
+        unaided.append(np.vstack([total_terms(now, p_home, usual_total), total_to_come]))
 
-    def by_row(columns: list[list[Floats]]) -> Floats:
-        table, row = np.hstack(columns), np.concatenate(rows)
+    def by_row(tables: list[Floats]) -> Floats:
+        table, row = np.hstack(tables), np.concatenate(rows)
         return np.array([_regress(table[:, row == each]) for each in range(len(_SECONDS_LEFT))])
 
     return Projector(_SECONDS_LEFT, by_row(margin), by_row(total), by_row(unaided), np.array(usual_total))

@@ -154,7 +154,8 @@ def _team_days(games: pl.DataFrame) -> Ints:
 
 
 def _kept(days: int, summers: int) -> Floats:
-    return 0.5 ** (days / _HALF_LIFE) * _LASTS_A_SUMMER**summers
+    kept: Floats = 0.5 ** (days / _HALF_LIFE) * _LASTS_A_SUMMER**summers
+    return kept
 
 
 def _year(day: dt.date) -> int:
