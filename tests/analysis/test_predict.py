@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 import hoopcast
 from hoopcast.analysis.export import writer_for
-from hoopcast.analysis.probabilities import probabilities
+from hoopcast.analysis.probabilities import probabilities, with_priors
 from hoopcast.analysis.scorecards import score
 from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
@@ -29,7 +29,7 @@ def no_server(monkeypatch, nowhere):
 
 
 def table(archive, every):
-    return pl.concat(probabilities(archive, archive, shipped("hoopcast"), "line", every))
+    return pl.concat(probabilities(with_priors(archive, archive, "line"), shipped("hoopcast"), every))
 
 
 @pytest.mark.parametrize("every", ["play", "second"])

@@ -15,7 +15,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from hoopcast.analysis.probabilities import probabilities
+from hoopcast.analysis.probabilities import probabilities, with_priors
 from hoopcast.analysis.training import fit
 from hoopcast.errors import HoopcastError
 from hoopcast.models.registry import NAMES, Choice
@@ -45,7 +45,9 @@ def test_no_model_looks_ahead(model, every):
     it, from_its_day = pl.col("game_id") == game_id, pl.col("date") >= day
 
     def curve(archive):
-        rows = pl.concat(probabilities(archive.where(it), archive, trained(model), "line", every))
+        rows = pl.concat(
+            probabilities(with_priors(archive.where(it), archive, "line"), trained(model), every)
+        )
         return rows.filter(status="live").select("elapsed", "prior", "expected_margin", "p_home")
 
     whole = curve(season)

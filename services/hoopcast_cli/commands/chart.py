@@ -9,11 +9,12 @@ import polars as pl
 from cyclopts import Parameter
 
 from hoopcast.analysis.charts import game_curve
-from hoopcast.analysis.probabilities import probabilities
+from hoopcast.analysis.probabilities import probabilities, with_priors
 from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
 from hoopcast.history import games as stored_games
+from hoopcast.history.lineups import player_history
 from hoopcast.models.registry import DEFAULT
 from hoopcast.priors import PriorChoice
 from hoopcast.settings import Settings
@@ -53,13 +54,13 @@ def chart(
     versions = [find_version(each) for each in model]
     if Path(game).is_file():
         known = read_files([Path(game), *paths], output)
-        archive = _only_game(known, game)
+        archive = with_priors(_only_game(known, game), known, prior)
     elif paths:
         known = read_files(paths, output)
-        archive = _with_id(known, game, "those files")
+        archive = with_priors(_with_id(known, game, "those files"), known, prior)
     else:
-        archive, known = _from_history(game)
-    curves = {each.ref: pl.concat(probabilities(archive, known, each, prior, "second")) for each in versions}
+        archive = _from_history(game, prior)
+    curves = {each.ref: pl.concat(probabilities(archive, each, "second")) for each in versions}
     with replacing(output) as draft:
         game_curve(curves).savefig(draft, dpi=150)
     progress.print(f"Wrote {output}.", soft_wrap=True)
@@ -79,9 +80,9 @@ def _with_id(archive: Archive, game_id: str, place: str) -> Archive:
     return found
 
 
-def _from_history(game_id: str) -> tuple[Archive, Archive]:
-    """The game, and all that is known of the others."""
+def _from_history(game_id: str, prior: PriorChoice) -> Archive:
     with database(Settings.from_environment()) as connection:
         known = stored_games.load(connection, plays="none")
         game = _with_id(known, game_id, "the history")
-        return replace(game, plays=stored_games.load_plays(connection, game.games, "all")), known
+        game = replace(game, plays=stored_games.load_plays(connection, game.games, "all"))
+        return with_priors(game, known, prior, player_history(connection, known))

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from hoopcast.analysis.export import writer_for
-from hoopcast.analysis.probabilities import Every, probabilities
+from hoopcast.analysis.probabilities import Every, probabilities, with_priors
 from hoopcast.drafts import replacing
 from hoopcast.models.registry import DEFAULT
 from hoopcast.priors import PriorChoice
@@ -41,6 +41,6 @@ def predict(
     write, version = writer_for(output), find_version(model)
     archive = read_files(paths, output)
     with replacing(output) as draft:
-        write(probabilities(archive, archive, version, prior, every), draft)
+        write(probabilities(with_priors(archive, archive, prior), version, every), draft)
     games = archive.plays["game_id"].n_unique()
     progress.print(f"Wrote {output}: {games:,} game{'s' * (games != 1)}, by {version.ref}.", soft_wrap=True)

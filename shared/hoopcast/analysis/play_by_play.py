@@ -7,7 +7,7 @@ from typing import Protocol, get_args
 
 import polars as pl
 
-from hoopcast.analysis.probabilities import Every, probabilities
+from hoopcast.analysis.probabilities import Every, probabilities, with_priors
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
 from hoopcast.models.registry import DEFAULT
@@ -38,7 +38,7 @@ def win_probabilities(
             raise HoopcastError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
     version = shipped(model) if isinstance(model, str) else model
     archive = merge([_archive_of(source) for source in sources])
-    return pl.concat(probabilities(archive, archive, version, prior, every))
+    return pl.concat(probabilities(with_priors(archive, archive, prior), version, every))
 
 
 def _archive_of(source: Source) -> Archive:

@@ -1,6 +1,7 @@
 """A table of win probabilities for the games of an archive, finished or not."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from hoopcast.game.seconds import every_second
 from hoopcast.game.snapshots import TIP_OFF, Snapshots
 from hoopcast.models.versions import ModelVersion
 from hoopcast.priors import PriorChoice, priors_for
+from hoopcast.ratings.players.history import PlayerHistory
 
 Every = Literal["play", "second"]
 
@@ -29,17 +31,22 @@ _GAMES_AT_ONCE = 200
 _FINISHED = (pl.col("home_score") != pl.col("away_score")).fill_null(False)
 
 
-def probabilities(
-    archive: Archive, known: Archive, version: ModelVersion, prior: PriorChoice, every: Every
-) -> Iterator[pl.DataFrame]:
-    """The games of `archive` that have plays, some at a time, with priors from what is `known`."""
+def with_priors(
+    archive: Archive, known: Archive, prior: PriorChoice, players: PlayerHistory | None = None
+) -> Archive:
+    """The games of `archive` that have plays, each with its prior from what is `known`."""
     games = archive.games.filter(pl.col("game_id").is_in(archive.plays["game_id"].unique().implode()))
     if games.is_empty():
         raise HoopcastError(
             "there are no plays to forecast: give play-by-play, with any logs and lines beside it"
         )
     games = games.hstack(priors_for(games, known, prior)).sort("date", "game_id", nulls_last=True)
-    for batch in games.iter_slices(_GAMES_AT_ONCE):
+    return replace(archive, games=games)
+
+
+def probabilities(archive: Archive, version: ModelVersion, every: Every) -> Iterator[pl.DataFrame]:
+    """The table for an archive `with_priors`, some games at a time."""
+    for batch in archive.games.iter_slices(_GAMES_AT_ONCE):
         plays = archive.plays.filter(pl.col("game_id").is_in(batch["game_id"].implode()))
         rows = forecast(batch, Archive(batch, plays).fold(), version, every)
         latest_play = plays.select(
