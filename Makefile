@@ -1,11 +1,12 @@
 # Needs Python 3.11 or later, and nothing else. Pass options on with ARGS: make test ARGS="-k overtime"
 
 BIN := .venv/bin
+IMAGE ?= hoopcast:0.1.0
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
-.PHONY: help run live test chaos lint format install lock
+.PHONY: help run live test chaos lint format install lock image env
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -37,6 +38,18 @@ install: .venv/.installed ## Install hoopcast into .venv
 lock: $(BIN)/uv ## Pin the dependencies in constraints.txt; ARGS=--upgrade moves the pins
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \
 		--no-annotate --custom-compile-command "make lock" --output-file constraints.txt $(ARGS)
+
+image: ## Build the container image; IMAGE names it
+	docker build --file deploy/Dockerfile --tag $(IMAGE) $(ARGS) .
+
+env: ## Generate the passwords for docker compose into .env, keeping any that are there
+	@umask 077 && touch .env && chmod 600 .env
+	@for name in POSTGRES_PASSWORD GRAFANA_POSTGRES_PASSWORD GRAFANA_ADMIN_PASSWORD; do \
+		grep -Eq "^ *(export +)?$$name *=" .env && continue; \
+		test -z "$$(tail -c 1 .env)" || echo >> .env; \
+		echo "$$name=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')" >> .env; \
+		echo "Generated $$name in .env"; \
+	done
 
 $(BIN)/uv:
 	@test -n "$(PYTHON)" || { echo "hoopcast needs Python 3.11 or later, and found" \
