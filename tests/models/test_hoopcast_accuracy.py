@@ -42,9 +42,11 @@ def trained_before(samples):
     ("season", "prior", "at_most"),
     [
         ("2016-17", "line", {"brier": 0.1560}),
+        ("2016-17", "rating", {"brier": 0.1586}),
         ("2018-19", "line", {"brier_regulation": 0.1508}),
         ("2018-19", "rating", {"brier_regulation": 0.1538}),
         ("2019-20", "line", {"brier_regulation": 0.1557}),
+        ("2019-20", "rating", {"brier_regulation": 0.1587}),
         ("2024-25", "line", {"brier": 0.1460, "brier_clutch": 0.141}),
         ("2024-25", "rating", {"brier": 0.1500, "brier_clutch": 0.143}),
     ],
