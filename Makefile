@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints co
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
-.PHONY: help run live test chaos lint format install lock image env
+.PHONY: help run live test chaos lint format install lock dashboards image env
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -34,6 +34,9 @@ format: .venv/.dev ## Format the code
 	$(BIN)/ruff format .
 
 install: .venv/.installed ## Install hoopcast into .venv
+
+dashboards: .venv/.dev ## Write Grafana's dashboards from their code in deploy/grafana
+	$(BIN)/python -m deploy.grafana.dashboards
 
 lock: $(BIN)/uv ## Pin the dependencies in constraints.txt; ARGS=--upgrade moves the pins
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --quiet \

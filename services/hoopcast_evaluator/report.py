@@ -15,13 +15,3 @@ def report(evaluation: Evaluation) -> None:
     else:
         log.info("game scored", **game, brier=evaluation.scores[0].brier)
     metrics.GAMES_SETTLED.labels("not scored" if evaluation.not_scored else "scored").inc()
-
-    for score in evaluation.rolling:
-        labels = (evaluation.origin, score.model, score.window)
-        metrics.ROLLING_BRIER.labels(*labels).set(score.brier.mean)
-        metrics.ROLLING_GAMES.labels(*labels).set(score.games)
-        for estimate in ("mean", "low", "high"):
-            value = getattr(score.versus_default, estimate)
-            metrics.ROLLING_VERSUS_DEFAULT.labels(*labels, estimate).set(
-                float("nan") if value is None else value
-            )

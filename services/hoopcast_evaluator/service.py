@@ -17,6 +17,8 @@ from hoopcast.streaming.plays_record import read_plays_record
 from hoopcast.streaming.processor import process
 from hoopcast.streaming.reader import Record
 from hoopcast.streaming.topics import EVALUATIONS, PLAYS
+from hoopcast.telemetry import metrics
+from hoopcast_evaluator.gauges import keep_gauges
 from hoopcast_evaluator.report import report
 from hoopcast_evaluator.settle import record_forecast
 
@@ -31,6 +33,7 @@ class _Status(msgspec.Struct):
 
 
 async def run(settings: Settings) -> None:
+    metrics.start_from_zero(metrics.GAMES_SETTLED, ["scored", "not scored"])
     database = PatientDatabase(settings, "evaluator")
     async with Outbox(settings) as outbox:
 
@@ -42,7 +45,8 @@ async def run(settings: Settings) -> None:
                 await outbox.send(EVALUATIONS, evaluation.game_id, [evaluation])
                 report(evaluation)
 
-        await process("evaluator", settings, outbox, handle, alongside=[_delete_old_predictions(settings)])
+        chores = [keep_gauges(settings), _delete_old_predictions(settings)]
+        await process("evaluator", settings, outbox, handle, alongside=chores)
 
 
 def _final_in(record: Record) -> Game | None:

@@ -1,8 +1,10 @@
 """plays in, snapshots out."""
 
 from collections import Counter
+from typing import get_args
 
 from hoopcast.settings import Settings
+from hoopcast.streaming.messages import UpdateKind
 from hoopcast.streaming.outbox import Outbox
 from hoopcast.streaming.plays_record import read_plays_record
 from hoopcast.streaming.processor import process
@@ -14,6 +16,7 @@ from hoopcast_snapshot_state.memory import Memory
 
 
 async def run(settings: Settings) -> None:
+    metrics.start_from_zero(metrics.EVENTS, get_args(UpdateKind))
     async with Outbox(settings) as outbox:
         memory = Memory(settings, outbox)
 

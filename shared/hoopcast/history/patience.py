@@ -40,9 +40,11 @@ class PatientDatabase:
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(UnavailableError), wait=wait_exponential(0.1, 2)
         )
-        return await retrying(
-            asyncio.to_thread, self._try, lambda connection: work(connection, *args, **kwargs)
-        )
+        return await retrying(self.run_once, lambda connection: work(connection, *args, **kwargs))
+
+    async def run_once(self, work: Callable[[Connection], Result]) -> Result:
+        """Call `work` with the connection, or raise `UnavailableError`."""
+        return await asyncio.to_thread(self._try, work)
 
     def _try(self, work: Callable[[Connection], Result]) -> Result:
         try:

@@ -33,6 +33,11 @@ def replace_scores(connection: Connection, game: RunGame, scores: Sequence[Model
     connection.cursor().executemany(f"INSERT INTO scores VALUES ({', '.join(['%s'] * 11)})", rows.values())
 
 
+def latest_runs(connection: Connection) -> list[tuple[str, str, datetime]]:
+    """Each origin, the run that has its latest final, and when that was stored."""
+    return connection.execute("SELECT origin, run, last_final_at FROM latest_runs").fetchall()
+
+
 def rolling_scores(connection: Connection, run: str) -> tuple[datetime, list[RollingScore]]:
     """The run's rolling scores, and a time before which every score that was stored is in them."""
     [(now,)] = connection.execute("SELECT now()")

@@ -28,18 +28,31 @@ class Admin:
             raise missing_topic(name)
         return [TopicPartition(name, number) for number in range(len(described["partitions"]))]
 
+    def configure(self, topics: list[Topic]) -> None:
+        wanted = [
+            ConfigResource(ConfigResourceType.TOPIC, topic.name(self.settings), topic.config(self.settings))
+            for topic in topics
+        ]
+        # The client returns a refusal, and does not raise it.
+        for name, result in self.client.alter_configs(wanted, raise_on_unknown=False)["topic"].items():
+            if result != "OK":
+                raise HoopcastError(f"Kafka refused to set the retention of {name}: {result}")
+
     def lag(self, service: str, topic: Topic) -> int:
         """How many of the topic's records the service has yet to commit."""
+        return sum(self.lags(service, topic).values())
+
+    def lags(self, service: str, topic: Topic) -> dict[TopicPartition, int]:
         partitions, group = self.partitions(topic), group_name(service, self.settings)
         first, end = (
             self.client.list_partition_offsets(dict.fromkeys(partitions, spec))
             for spec in (OffsetSpec.EARLIEST, OffsetSpec.LATEST)
         )
         done = self.client.list_group_offsets({group: partitions})[group]
-        return sum(
-            max(end[part].offset - max(first[part].offset, done[part].offset if part in done else 0), 0)
+        return {
+            part: max(end[part].offset - max(first[part].offset, done[part].offset if part in done else 0), 0)
             for part in partitions
-        )
+        }
 
 
 @contextmanager
@@ -75,7 +88,5 @@ def create_topics(settings: Settings) -> list[str]:
         if missing:
             cluster.client.create_topics(missing, wait_for_metadata=True)
         if kept and settings.topic_retention_days:
-            cluster.client.alter_configs(
-                [ConfigResource(ConfigResourceType.TOPIC, t.name(settings), t.config(settings)) for t in kept]
-            )
+            cluster.configure(kept)
         return list(missing)

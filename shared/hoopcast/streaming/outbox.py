@@ -47,9 +47,6 @@ class Outbox:
             if name not in existing:
                 raise missing_topic(name)
 
-    async def broker_answers(self) -> bool:
-        return bool(await self._producer.client.force_metadata_update())
-
     async def send(
         self, topic: Topic, key: str | bytes, messages: Iterable[object], partition: int | None = None
     ) -> None:

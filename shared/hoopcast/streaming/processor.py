@@ -18,6 +18,7 @@ from faust.types import TP, Message
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
 from hoopcast.streaming.faust_app import faust_app
+from hoopcast.streaming.lag import LagWatch
 from hoopcast.streaming.messages import DeadLetter
 from hoopcast.streaming.outbox import Outbox
 from hoopcast.streaming.reader import Record
@@ -59,23 +60,18 @@ class _Processor:
         handle: Handler,
         on_assignment: Callable[[], None],
     ) -> None:
-        self._service, self._outbox, self._handle, self._on_assignment = (
-            service,
-            outbox,
-            handle,
-            on_assignment,
-        )
+        self._service, self._settings, self._outbox = service, settings, outbox
+        self._handle, self._on_assignment = handle, on_assignment
         self._inputs = {topic.name(settings): topic for topic in CATALOGUE if service in topic.consumers}
         self._app = faust_app(service, settings)
         self._app.on_partitions_assigned.connect(self._assigned)
         self._handling = asyncio.Lock()
-        self._handled_to: dict[TP, int] = {}
+        self._partitions: set[TP] = set()
         self._last_active = time.monotonic()
         self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def run(self, alongside: Sequence[Coroutine[None, None, None]]) -> None:
-        for topic in self._inputs.values():
-            metrics.DEAD_LETTERS.labels(topic.stem)  # from 0, so that the first one shows as a rise
+        metrics.start_from_zero(metrics.DEAD_LETTERS, (topic.stem for topic in self._inputs.values()))
         self._app.agent(self._app.topic(*self._inputs), name=self._service)(self._consume)
         work = asyncio.gather(self._run_faust(), self._watch(), self._failure, *alongside)
         try:
@@ -99,10 +95,10 @@ class _Processor:
 
     async def _assigned(self, *_args: Any, **_kwargs: Any) -> None:
         self._on_assignment()
-        self._handled_to.clear()
+        self._partitions = self._app.consumer.assignment()
         self._last_active = time.monotonic()
         HEALTH.waiting_for.discard("its input")
-        log.info("partitions assigned", partitions=len(self._app.consumer.assignment()))
+        log.info("partitions assigned", partitions=len(self._partitions))
 
     async def _consume(self, stream: faust.Stream[bytes]) -> None:
         async for event in stream.noack().events():
@@ -116,7 +112,6 @@ class _Processor:
                 # Returning or raising would have Faust restart the agent at the record after this one.
                 await asyncio.Event().wait()
             event.ack()
-            self._handled_to[event.message.tp] = event.message.offset + 1
             self._last_active = time.monotonic()
 
     async def _handle_or_bury(self, message: Message) -> None:
@@ -129,6 +124,7 @@ class _Processor:
         except Exception as error:
             await self._bury(message, error)
             metrics.DEAD_LETTERS.labels(topic.stem).inc()
+            metrics.LAST_DEAD_LETTER.labels(topic.stem).set_to_current_time()
         metrics.RECORDS_READ.labels(topic.stem).inc()
         metrics.STAGE_SECONDS.labels(topic.stem).observe(time.time() - message.timestamp)
 
@@ -141,16 +137,10 @@ class _Processor:
         await self._outbox.send(DEAD_LETTERS, (message.key or b"")[:_KEY_BYTES], [letter])
 
     async def _watch(self) -> None:
-        """Report the lag, and notice when it is not being worked off though the broker is up."""
-        while True:
-            await asyncio.sleep(1)
-            lag = dict.fromkeys(self._inputs, 0)
-            for part, handled_to in self._handled_to.items():
-                if part in self._app.consumer.assignment():
-                    lag[part.topic] += max((self._app.consumer.highwater(part) or 0) - handled_to, 0)
-            for name, waiting in lag.items():
-                metrics.CONSUMER_LAG.labels(self._inputs[name].stem).set(waiting)
-            idle = not self._handling.locked() and time.monotonic() - self._last_active > STUCK_SECONDS
-            # A transaction's commit marker takes an offset on each partition, and is never handled.
-            behind = sum(lag.values()) > len(self._handled_to)
-            HEALTH.stalled = idle and behind and await self._outbox.broker_answers()
+        """Notice when our partitions' records wait though the broker answers and no handler is at work."""
+        with LagWatch(self._service, self._settings, list(self._inputs.values())) as lag:
+            while True:
+                if self._handling.locked() or not lag.is_behind_on(self._partitions):
+                    self._last_active = time.monotonic()
+                HEALTH.stalled = time.monotonic() - self._last_active > STUCK_SECONDS
+                await asyncio.sleep(1)

@@ -12,6 +12,7 @@ from prometheus_client import MetricsHandler
 
 from hoopcast.errors import HoopcastError
 from hoopcast.settings import Settings
+from hoopcast.telemetry import metrics
 
 STUCK_SECONDS = 60
 
@@ -66,5 +67,6 @@ def serve_health(settings: Settings) -> None:
             f"cannot serve metrics on {settings.listen_host}:{settings.metrics_port} ({error.strerror}): "
             "set HOOPCAST_METRICS_PORT to a free port"
         ) from None
+    metrics.READY.set_function(lambda: not HEALTH.waiting_for)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     log.info("serving metrics and health", port=server.server_port)

@@ -1,7 +1,9 @@
 """The metric catalogue. No label names a game, so the number of series stays small.
 
-Every gauge has a label, which keeps it out of the services that never set it.
+A gauge that only some services set has a label, which keeps it out of the others.
 """
+
+from collections.abc import Iterable
 
 from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
@@ -10,13 +12,17 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
 
 # Every service
+READY = Gauge("hoopcast_ready", "1 when `/health/ready` says so")
 RECORDS_READ = Counter("hoopcast_records_read", "Records handled", ["topic"])
 RECORDS_WRITTEN = Counter("hoopcast_records_written", "Records that the broker has accepted", ["topic"])
 STAGE_SECONDS = Histogram(
     "hoopcast_stage_seconds", "From a record being written to its being handled", ["topic"], buckets=_SECONDS
 )
-CONSUMER_LAG = Gauge("hoopcast_consumer_lag", "Records waiting on this copy's partitions", ["topic"])
+CONSUMER_LAG = Gauge("hoopcast_consumer_lag", "Records that the service's group has yet to commit", ["topic"])
 DEAD_LETTERS = Counter("hoopcast_dead_letters", "Records that could not be handled", ["topic"])
+LAST_DEAD_LETTER = Gauge(
+    "hoopcast_last_dead_letter_timestamp_seconds", "When a record last became a dead letter", ["topic"]
+)
 POSTGRES_FAILURES = Counter("hoopcast_postgres_failures", "Times Postgres could not be reached", ["work"])
 
 # ingest
@@ -44,6 +50,7 @@ MODEL_VERSION = Gauge(
 
 # evaluator
 GAMES_SETTLED = Counter("hoopcast_games_settled", "Finals, by whether they could be scored", ["outcome"])
+LAST_FINAL = Gauge("hoopcast_last_final_timestamp_seconds", "When the latest final was stored", ["origin"])
 _ROLLING = ["origin", "model", "window"]
 ROLLING_BRIER = Gauge("hoopcast_rolling_brier", "Mean Brier score in the latest run of each origin", _ROLLING)
 ROLLING_GAMES = Gauge("hoopcast_rolling_games", "Games in that mean", _ROLLING)
@@ -52,3 +59,9 @@ ROLLING_VERSUS_DEFAULT = Gauge(
     "Paired difference in Brier from the default model: its mean, and the low and high of its 95% interval",
     [*_ROLLING, "estimate"],
 )
+
+
+def start_from_zero(counter: Counter, label_values: Iterable[str]) -> None:
+    """A series that first appears at 1 shows Prometheus no rise, which would hide a rare event."""
+    for value in label_values:
+        counter.labels(value)

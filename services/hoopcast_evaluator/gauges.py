@@ -1,0 +1,43 @@
+"""The rolling scores as metrics. They come from Postgres, so copies agree and a restart forgets nothing."""
+
+import asyncio
+from collections.abc import Iterator
+from math import nan
+
+from prometheus_client import Gauge
+
+from hoopcast.history.connection import Connection
+from hoopcast.history.patience import PatientDatabase
+from hoopcast.history.scores import latest_runs, rolling_scores
+from hoopcast.settings import Settings
+from hoopcast.telemetry import metrics
+
+Series = tuple[Gauge, tuple[str, ...]]
+
+_EVERY_SECONDS = 10
+
+
+async def keep_gauges(settings: Settings) -> None:
+    database = PatientDatabase(settings, "rolling scores")
+    shown: dict[Series, float] = {}
+    while True:
+        values = await database.run(lambda connection: dict(_values(connection)))
+        for gauge, labels in shown.keys() - values.keys():
+            gauge.remove(*labels)
+        for (gauge, labels), value in values.items():
+            gauge.labels(*labels).set(value)
+        shown = values
+        await asyncio.sleep(_EVERY_SECONDS)
+
+
+def _values(connection: Connection) -> Iterator[tuple[Series, float]]:
+    for origin, run, last_final_at in latest_runs(connection):
+        yield (metrics.LAST_FINAL, (origin,)), last_final_at.timestamp()
+        _, scores = rolling_scores(connection, run)
+        for score in scores:
+            labels = (origin, score.model, score.window)
+            yield (metrics.ROLLING_BRIER, labels), score.brier.mean
+            yield (metrics.ROLLING_GAMES, labels), score.games
+            for estimate in ("mean", "low", "high"):
+                value = getattr(score.versus_default, estimate)
+                yield (metrics.ROLLING_VERSUS_DEFAULT, (*labels, estimate)), nan if value is None else value
