@@ -130,7 +130,7 @@ def _totals(rows: Sequence[Imported | Holdings], *names: str) -> dict[str, int]:
 def _seasons_table(seasons: list[Holdings]) -> Table:
     headings = ("Games", "Dated", "With plays", "Stints", "Box score", "Line", "Plays")
     table = Table(
-        "Season", *(Column(heading, justify="right") for heading in headings), "Last game", box=None
+        "Season", *(Column(heading, justify="right") for heading in headings), "Last game", box=None, pad_edge=False
     )
     for held in seasons:
         counts = (

@@ -1,28 +1,28 @@
 """The player ratings of any day, as a pure function of the games before it."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Self
 
-import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from hoopcast.game.archive import Archive
 from hoopcast.game.lineups import Lineups
 from hoopcast.ratings.players.ratings import PlayerRatings
 from hoopcast.ratings.players.saved import shipped_players
 from hoopcast.ratings.players.slates import slates
-from hoopcast.ratings.results import BETWEEN_LEAGUE_TEAMS, counted
+from hoopcast.ratings.results import counted
 
 StoredLineups = Callable[[dt.date, dt.date], Lineups]  # of the games after one day, up to another
 
 # The team rating has seen the games that have no stints. The players' margins leave room for it.
 _TEAM_RATING_WEIGHT = 0.12
 
-_BEFORE_ANY_GAME = dt.date(1946, 1, 1)
+_BLANK = PlayerRatings(dt.date(1946, 1, 1))
 _STILL_SETTLING = dt.timedelta(days=2)
+_RATED = pl.Schema({"asked": pl.get_index_type(), "margin": pl.Float64(), "last_game": pl.Date()})
 
 
 @dataclass(frozen=True)
@@ -36,77 +36,82 @@ class PlayerHistory:
 
     def on(self, day: dt.date) -> PlayerRatings | None:
         """The ratings on the morning of `day`, unless no team's recent plays are known."""
-        ratings = self.before(day).faded_to(day)
+        ratings = self._advanced(self._checkpoint(day), day).faded_to(day)
         return ratings if ratings.well_known.any() else None
-
-    def before(self, day: dt.date) -> PlayerRatings:
-        """The ratings as the last game before `day` left them."""
-        start = self._checkpoint(day)
-        return next(self._walk(start, self.lineups(start.day, day), [day]))
-
-    def rebuilt(self) -> PlayerRatings:
-        """After every game, with no help from the shipped ratings: what the package ships next."""
-        everything = self.lineups(_BEFORE_ANY_GAME, dt.date.max)
-        return next(self._walk(PlayerRatings(_BEFORE_ANY_GAME), everything, [dt.date.max]))
 
     def rate(self, games: pl.DataFrame, team_margin: pl.Series) -> pl.DataFrame:
         """For each of `games`, played or not, the `margin` to expect and the date of the `last_game` rated.
 
-        The margin is null where `team_margin` is, and where either team's recent plays are not known.
+        Both are null where `team_margin` is, and the margin where either team's recent plays are not known.
         """
-        margin, last_game = np.full(games.height, np.nan), np.full(games.height, np.nan)
-        asked = games.with_row_index("asked").filter(BETWEEN_LEAGUE_TEAMS, team_margin.is_not_null())
-        for _, served in groupby(asked["date"].unique().sort(), lambda day: self._checkpoint(day).day):
-            days = list(served)
-            start = self._checkpoint(days[0])
-            lineups = self.lineups(start.day, days[-1])
-            if not (start.coverage.any() or lineups.stints.height):
-                continue
-            part = asked.filter(pl.col("date").is_in(days))
-            starters = lineups.appearances.filter(pl.col("starter") & self.starters)
-            todays = slates(part, Lineups(appearances=starters))
-            for slate, latest in zip(todays, self._walk(start, lineups, days), strict=True):
-                rows = part["asked"].to_numpy()[slate.games.game]
-                margin[rows] = latest.faded_to(slate.day).margins(slate)
-                last_game[rows] = (latest.day - dt.date(1970, 1, 1)).days
-        rated = pl.DataFrame({"margin": margin, "last_game": last_game}, nan_to_null=True)
-        return rated.select(
-            (pl.col("margin") + _TEAM_RATING_WEIGHT * team_margin).round(3),
-            pl.col("last_game").cast(pl.Int32).cast(pl.Date),
-        )
+        games = games.with_row_index("asked")
+        asked, found = games.filter(team_margin.is_not_null()), []
+        while not asked.is_empty():
+            start = self._checkpoint(max(asked["date"]))
+            with _one_thread():
+                found += self._margins(asked.filter(pl.col("date") > start.day), start)
+            asked = asked.filter(pl.col("date") <= start.day) if start is not _BLANK else asked.clear()
+        rated = games.join(pl.DataFrame(found, _RATED, orient="row"), "asked", "left", maintain_order="left")
+        margin = pl.col("margin").fill_nan(None) + _TEAM_RATING_WEIGHT * team_margin
+        return rated.select(margin.round(3), "last_game")
 
     def caught_up(self, today: dt.date) -> Self:
         """One that rates today's games at once, and has no more need of wherever line-ups are stored."""
-        lineups = self.stored(shipped_players().day, dt.date.max)
-        loaded = replace(self, stored=lineups.between)
-        return replace(loaded, checkpoints=(loaded.before(today - _STILL_SETTLING),))
+        shipped = shipped_players()
+        loaded = replace(self, stored=self.stored(shipped.day, dt.date.max).between)
+        return replace(loaded, checkpoints=(loaded._advanced(shipped, today - _STILL_SETTLING),))
 
-    def lineups(self, after: dt.date, until: dt.date) -> Lineups:
-        """Of a game that is both stored and given with its plays, the stored copy, if it was rebuilt."""
-        stored = self.stored(after, until)
-        given = self.known.where(pl.col("date").is_between(after, until, closed="right") & ~stored.rebuilt)
-        fresh = Lineups.of(given)
-        return Lineups.joined(
-            [stored.where(~pl.col("game_id").is_in(fresh.games["game_id"].implode())), fresh]
-        )
+    def rebuilt(self) -> PlayerRatings:
+        """After every game, with no help from the shipped ratings: what the package ships next."""
+        return self._advanced(_BLANK, dt.date.max)
 
     def _checkpoint(self, day: dt.date) -> PlayerRatings:
-        earlier = [each for each in (shipped_players(), *self.checkpoints) if each.day < day]
-        return max(earlier, key=lambda each: each.day) if earlier else PlayerRatings(_BEFORE_ANY_GAME)
+        earlier = (each for each in (shipped_players(), *self.checkpoints) if each.day < day)
+        return max(earlier, key=lambda each: each.day, default=_BLANK)
 
-    def _walk(
-        self, latest: PlayerRatings, lineups: Lineups, days: Sequence[dt.date]
-    ) -> Iterator[PlayerRatings]:
+    def _advanced(self, start: PlayerRatings, day: dt.date) -> PlayerRatings:
+        with _one_thread():
+            return next(self._walk(start, self._lineups(start.day, day), [day]))
+
+    def _margins(self, games: pl.DataFrame, start: PlayerRatings) -> Iterator[tuple[int, float, dt.date]]:
+        days = games["date"].unique().sort().to_list()
+        lineups = self._lineups(start.day, max(days, default=start.day))
+        if start is _BLANK and lineups.stints.is_empty():
+            return
+        starters = Lineups(appearances=lineups.appearances.filter(pl.col("starter") & self.starters))
+        for slate, latest in zip(slates(games, starters), self._walk(start, lineups, days), strict=True):
+            margins = latest.faded_to(slate.day).margins(slate)
+            for row, margin in zip(games["asked"][slate.games.game], margins, strict=True):
+                yield row, margin, latest.day
+
+    def _lineups(self, after: dt.date, until: dt.date) -> Lineups:
+        """Of a game that is both stored and given with its plays, the stored copy, if it was rebuilt."""
+        stored = self.stored(after, until)
+        given = Lineups.of(
+            self.known.where(pl.col("date").is_between(after, until, "right") & ~stored.rebuilt)
+        )
+        return Lineups.joined(
+            [stored.where(~pl.col("game_id").is_in(given.games["game_id"].implode())), given]
+        )
+
+    def _walk(self, latest: PlayerRatings, lineups: Lineups, days: list[dt.date]) -> Iterator[PlayerRatings]:
         """The latest ratings before each of `days`, which are in order."""
         rebuilt = lineups.where(lineups.rebuilt)
-        teams = pl.min_horizontal("home_team", "away_team"), pl.max_horizontal("home_team", "away_team")
-        games = pl.concat([counted(rebuilt.games), counted(self.known.games)])
-        games = games.filter(pl.struct("date", first=teams[0], second=teams[1]).is_first_distinct())
-        if not latest.coverage.any():
+        teams = pl.concat_list("home_team", "away_team").list.sort()
+        games = pl.concat([counted(rebuilt.games), counted(self.known.games)]).filter(
+            pl.col("date") > latest.day,
+            pl.struct("date", first=teams.list.first(), second=teams.list.last()).is_first_distinct(),
+        )
+        if latest is _BLANK:
             games = games.filter(pl.col("date") >= rebuilt.games["date"].min())
-        played = slates(games.filter(pl.col("date").is_between(latest.day, days[-1], closed="none")), rebuilt)
+        played = slates(games, rebuilt)
         slate = next(played, None)
         for day in days:
             while slate and slate.day < day:
                 latest, slate = latest.faded_to(slate.day).after(slate), next(played, None)
             yield latest
+
+
+def _one_thread() -> threadpool_limits:
+    """The matrices are small, and on a busy machine their threads would spend the time waiting."""
+    return threadpool_limits(1, "blas")

@@ -21,11 +21,12 @@ from hoopcast.ratings.players.values import Values
 # Of a gap in value, the share that reaches the final margin. Leaders coast, though less in the playoffs.
 _REGULAR_SEASON, _PLAYOFFS = 0.66, 0.95
 _POINTS_A_FIT_MINUTE = 1 / 48  # a side that is short of its usual players is worse than their values say
+_BEFORE_THE_NEW_SEASON_IS_SEEN = 0.8
 _SHARE_POWER = 1.2  # the minutes that decide a game go to those who play most
 
 _SUMMERS_REMEMBERED = 2
 _COVERAGE_KEPT = 0.96
-_ENOUGH_COVERAGE = 0.8
+_ENOUGH_COVERAGE = 0.75
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class PlayerRatings:
         `rating` is in points for each 48 minutes, against the average player on the floor.
         """
         team, idle = self.careers["team"], self.careers["summers_idle"]
-        listed = (team != NO_TEAM) & ((idle == 0) | ~np.isin(team, team[idle == 0]))
+        listed = (team != NO_TEAM) & ((idle == 0) | ~np.isin(team, self._teams_seen_this_season))
         minutes = careers.mean_of(self.careers, "recent", "minutes")
         weights = minutes * self.careers["attendance"] * listed
         rating, sd = self.values.against_average(careers.traits(self.careers), weights / weights.sum())
@@ -64,15 +65,17 @@ class PlayerRatings:
     def margins(self, slate: Slate) -> Floats:
         """The home side's edge in each of today's games, whose appearances are any starters known.
 
-        It is NaN where either team is not `well_known`.
+        It is NaN where either team is not `well_known`, or has not been seen since the summer and has no
+        starters to show who has come and gone.
         """
-        met, who = self._meeting(slate)
+        games, (met, who) = slate.games, self._meeting(slate)
         starts = met._by_side(slate, who, slate.appearances.starter) > 0
-        edge = met._edge(met._minutes(slate.games.teams.ravel(), starts), slate.games.playoffs)
-        setting = _reaching_the_margin(slate.games.playoffs) * self.values.of_setting(
-            slate.games, self._tired
-        )
-        return np.where(self.well_known[slate.games.teams].all(axis=1), edge + setting, np.nan)
+        margins = met._edge(met._minutes(games.teams.ravel(), starts), games.playoffs)
+        margins += _reaching_the_margin(games.playoffs) * self.values.of_setting(games, self._tired)
+        seen = np.isin(games.teams, self._teams_seen_this_season)
+        margins *= np.where(seen.all(axis=1), 1, _BEFORE_THE_NEW_SEASON_IS_SEEN)
+        rated = self.well_known[games.teams] & (seen | starts.any(axis=1).reshape(seen.shape))
+        return np.where(rated.all(axis=1), margins, np.nan)
 
     def absence_cost(self, home: str, away: str, names: Sequence[str], playoffs: bool = False) -> float:
         """The change in the home team's expected margin if these players, of either team, sit out."""
@@ -121,6 +124,10 @@ class PlayerRatings:
             ),
             rotation=rotation,
         )
+
+    @property
+    def _teams_seen_this_season(self) -> Ints:
+        return self.careers["team"][self.careers["summers_idle"] == 0]
 
     @property
     def _tired(self) -> Ints:
