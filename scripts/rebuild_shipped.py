@@ -1,16 +1,21 @@
-"""Refit the team and player ratings, the default model and the projection that come with the package."""
+"""Refit what comes with the package: the ratings, the pregame and default models, and the projection."""
 
 from collections import deque
 from pathlib import Path
 
 import cyclopts
+import msgspec
 
+from hoopcast.analysis.pregame.rated import rated_series
 from hoopcast.analysis.samples import Selection, sample_of
 from hoopcast.analysis.training import fit_and_score
 from hoopcast.game.seasons import parse_seasons
 from hoopcast.models.projection import SHIPPED_PROJECTION
 from hoopcast.models.projection_fit import fit_projector
 from hoopcast.models.registry import DEFAULT, Choice
+from hoopcast.pregame.playoffs.record import played_series
+from hoopcast.pregame.playoffs.strength import SHIPPED_STRENGTH, Strength
+from hoopcast.pregame.totals import pace
 from hoopcast.priors import priors_for
 from hoopcast.ratings.players import saved
 from hoopcast.ratings.players.history import PlayerHistory
@@ -25,6 +30,10 @@ def rebuild_shipped(*paths: Path, seasons: str) -> None:
     (ratings,) = deque(day_by_day(counted(known.games)), maxlen=1)
     SHIPPED_RATINGS.write_text(ratings.to_json())
     saved.write(PlayerHistory(known).rebuilt(), saved.SHIPPED_PLAYERS)
+    (scoring,) = deque(pace.day_by_day(counted(known.games), known.box_scores), maxlen=1)
+    pace.SHIPPED_PACE.write_bytes(scoring.to_json())
+    series = rated_series(played_series(known.games), PlayerHistory(known))
+    SHIPPED_STRENGTH.write_bytes(msgspec.json.encode(Strength.fit(series)))
 
     games = Selection(names).of(known.games)
     games = games.hstack(priors_for(games, known))

@@ -15,6 +15,8 @@ from hoopcast.game.prior import (
     PriorSource,
 )
 from hoopcast.game.seasons import LEAGUE_TIME_ZONE
+from hoopcast.pregame.playoffs.tonight import series_before
+from hoopcast.pregame.totals.pace import expected_totals
 from hoopcast.ratings.pie import running_net_pie
 from hoopcast.ratings.players.history import PlayerHistory
 from hoopcast.ratings.teams import rate, shipped_ratings
@@ -34,17 +36,22 @@ def priors_for(
     recent plays that of its teams, or else the court. A game's lines are given whatever the source, for the
     chances of beating them.
     """
-    lines = _lines_for(games, known.lines)
+    lines = lines_for(games, known.lines)
     opinions = []
+    total = rated_margin = pl.Series(dtype=pl.Float64).clear(games.height)
     if prior == "line":
+        total = lines["line_total"]
         opinions.append(_opinion("line", lines["line_margin"], games["date"]))
     if prior != "none":
         rated = rate(games, known.games)
-        wanted = _wants_players(lines, known.lines) if prior == "line" else pl.lit(True)
+        wanted = _wants_players(games, lines, known.lines) if prior == "line" else pl.lit(True)
         team_margin = lines.select(pl.when(wanted).then(rated["margin"])).to_series()
         by_players = (players or PlayerHistory(known)).rate(games, team_margin)
         opinions.append(_opinion("players", by_players["margin"], by_players["last_game"]))
         opinions.append(_opinion("rating", rated["margin"], rated["last_game"]))
+        rated_margin = by_players["margin"].fill_null(rated["margin"])
+        lacking_total = games.with_columns(pl.when(total.is_null()).then("date"))
+        total = total.fill_null(expected_totals(lacking_total, known)["total"])
     court = pl.struct(
         expected_margin=pl.when(_NEUTRAL).then(0.0).otherwise(HOME_COURT_POINTS),
         source=pl.when(_NEUTRAL).then(pl.lit("neutral_court")).otherwise(pl.lit("home_court")),
@@ -53,9 +60,10 @@ def priors_for(
     return games.select(
         pl.coalesce(*opinions, court).struct.unnest(),
         net_pie=running_net_pie(games, known),
-        expected_total=lines["line_total"] if prior == "line" else pl.lit(None, pl.Float64),
+        expected_total=total,
         line_margin=lines["line_margin"],
         line_total=lines["line_total"],
+        series=series_before(games, known.games, rated_margin),
     )
 
 
@@ -72,14 +80,18 @@ def _opinion(source: PriorSource, margin: pl.Series, day: pl.Series) -> pl.Expr:
     return pl.when(margin.is_not_null()).then(opinion)
 
 
-def _wants_players(lines: pl.DataFrame, known_lines: pl.DataFrame) -> pl.Series:
-    """Games with no line, but for a stray gap in a day of old lines: that is not worth years of stints."""
-    date = pl.col("date")
-    stray = date.is_in(known_lines["date"].implode()) & (date <= shipped_ratings().day)
-    return lines.select(pl.col("line_margin").is_null() & ~stray).to_series()
+def _wants_players(games: pl.DataFrame, lines: pl.DataFrame, known_lines: pl.DataFrame) -> pl.Series:
+    """Games with no line, and those whose series needs a rating.
+
+    Neither an old series nor a stray gap in a day of old lines is worth years of stints.
+    """
+    old = pl.col("date") <= shipped_ratings().day
+    stray = pl.col("date").is_in(known_lines["date"].implode()) & old
+    in_a_series = games["stage"].eq_missing("playoffs")
+    return lines.select((pl.col("line_margin").is_null() & ~stray) | (~old & in_a_series)).to_series()
 
 
-def _lines_for(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+def lines_for(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     """On a neutral court a bookmaker may call either team the home team, so look both ways round."""
     lines = lines.with_columns(
         pl.when(pl.col("line_margin").abs() <= LARGEST_MARGIN).then("line_margin"),

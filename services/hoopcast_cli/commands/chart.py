@@ -9,8 +9,8 @@ import polars as pl
 from cyclopts import Parameter
 
 from hoopcast.analysis.charts import game_curve
+from hoopcast.analysis.figures import require_picture, save
 from hoopcast.analysis.probabilities import probabilities, with_priors
-from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
 from hoopcast.history import games as stored_games
@@ -21,8 +21,6 @@ from hoopcast.settings import Settings
 from hoopcast_cli.forecasting import find_version, read_files
 from hoopcast_cli.local.database import database
 from hoopcast_cli.output import progress
-
-_FORMATS = (".png", ".svg", ".pdf")
 
 
 def chart(
@@ -49,8 +47,7 @@ def chart(
         The best pregame source to use.
     """
     output = output or Path(f"{Path(game).stem}.png")
-    if output.suffix.lower() not in _FORMATS:
-        raise HoopcastError(f"cannot tell what to draw in {output}: end its name in {', '.join(_FORMATS)}")
+    require_picture(output)
     versions = [find_version(each) for each in model]
     if Path(game).is_file():
         known = read_files([Path(game), *paths], output)
@@ -61,8 +58,7 @@ def chart(
     else:
         archive = _from_history(game, prior)
     curves = {each.ref: pl.concat(probabilities(archive, each, "second")) for each in versions}
-    with replacing(output) as draft:
-        game_curve(curves).savefig(draft, dpi=150)
+    save(game_curve(curves), output)
     progress.print(f"Wrote {output}.", soft_wrap=True)
 
 

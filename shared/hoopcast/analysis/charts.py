@@ -9,66 +9,65 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from hoopcast.analysis.figures import GUIDE, HALF, WIDE, legend, one_plot, plain
 from hoopcast.analysis.scorecards import Scorecard
 from hoopcast.game import clock
 from hoopcast.game.arrays import Floats
-
-_WIDE, _HALF = (10, 5), (5.4, 4.6)
-_GUIDE = "#8a8f98"
+from hoopcast.scoring import ReliabilityBins
 
 
 def game_curve(curves: Mapping[str, pl.DataFrame]) -> Figure:
     """One game's table of probabilities from each model, above the lead."""
     game = next(iter(curves.values()))
     end = game.row(-1, named=True)
-    figure = Figure(figsize=_WIDE, layout="constrained")
+    figure = Figure(figsize=WIDE, layout="constrained")
     chance, lead = figure.subplots(2, sharex=True, height_ratios=[3, 1])
     for model, curve in curves.items():
         chance.step(curve["elapsed"], curve["p_home"], where="post", label=model, linewidth=1.3)
-    chance.axhline(0.5, color=_GUIDE, linewidth=0.8)
+    chance.axhline(0.5, color=GUIDE, linewidth=0.8)
     chance.set_ylim(-0.02, 1.02)
     chance.yaxis.set_major_formatter(PercentFormatter(1))
     chance.set_ylabel(f"Chance that {end['home_team']} wins", parse_math=False)
     chance.set_title(_scoreline(end), loc="left", parse_math=False)
-    _legend(figure, columns=3)
+    legend(figure, columns=3)
     margin = game["home_score"] - game["away_score"]
-    lead.fill_between(game["elapsed"], margin, step="post", color=_GUIDE, alpha=0.6, linewidth=0)
+    lead.fill_between(game["elapsed"], margin, step="post", color=GUIDE, alpha=0.6, linewidth=0)
     lead.set_ylabel(f"{end['home_team']} lead", parse_math=False)
     lead.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     for axes in chance, lead:
-        _plain(axes)
+        plain(axes)
         _mark_periods(axes, max(end["period"], clock.QUARTERS))
     return figure
 
 
 def brier_by_second(cards: Mapping[str, Scorecard]) -> Figure:
-    figure, axes = _figure(_HALF, "", "Brier")
+    figure, axes = one_plot(HALF, "", "Brier")
     for model, card in cards.items():
         axes.plot(card.errors_by_second / card.games.height, label=model, linewidth=1.1)
     _mark_periods(axes, clock.QUARTERS)
     axes.set_ylim(bottom=0)
-    _legend(figure, columns=2)
+    legend(figure, columns=2)
     return figure
 
 
-def reliability_diagram(cards: Mapping[str, Scorecard]) -> Figure:
-    figure, axes = _figure(_HALF, "Forecast for the home team", "Share that the home team won")
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=0.8, linestyle="--")
-    for model, card in cards.items():
-        axes.plot(*card.reliability.curve(), label=model, marker="o", markersize=4, linewidth=1.1)
-    _legend(figure, columns=2)
+def reliability_diagram(bins: Mapping[str, ReliabilityBins]) -> Figure:
+    figure, axes = one_plot(HALF, "Forecast for the home team", "Share that the home team won")
+    axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=0.8, linestyle="--")
+    for model, its_bins in bins.items():
+        axes.plot(*its_bins.curve(), label=model, marker="o", markersize=4, linewidth=1.1)
+    legend(figure, columns=2)
     return figure
 
 
 def box_plots(briers: Mapping[str, Floats]) -> Figure:
-    figure, axes = _figure((_WIDE[0], 1 + 0.5 * len(briers)), "A game's Brier", "")
+    figure, axes = one_plot((WIDE[0], 1 + 0.5 * len(briers)), "A game's Brier", "")
     axes.boxplot(
         list(briers.values()),
         tick_labels=list(briers),
         orientation="horizontal",
         widths=0.6,
         medianprops={"color": "black"},
-        flierprops={"markersize": 3, "markeredgecolor": _GUIDE},
+        flierprops={"markersize": 3, "markeredgecolor": GUIDE},
     )
     axes.invert_yaxis()
     return figure
@@ -76,29 +75,14 @@ def box_plots(briers: Mapping[str, Floats]) -> Figure:
 
 def briers_by(label: str, briers: Mapping[str, Mapping[Any, float]], colours: list[str]) -> Figure:
     """A line for each model, in its colour from the other figures, whose models are `colours`."""
-    figure, axes = _figure(_HALF, label, "Brier")
+    figure, axes = one_plot(HALF, label, "Brier")
     for model, points in briers.items():
         colour = f"C{colours.index(model)}"
         axes.plot(list(points), list(points.values()), label=model, color=colour, marker="o", markersize=4)
         axes.set_xticks(list(points))
         axes.tick_params(axis="x", labelrotation=90 if isinstance(next(iter(points)), str) else 0)
-    _legend(figure, columns=2)
+    legend(figure, columns=2)
     return figure
-
-
-def _figure(size: tuple[float, float], across: str, up: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=size, layout="constrained")
-    return figure, _plain(figure.add_subplot(xlabel=across, ylabel=up))
-
-
-def _legend(figure: Figure, columns: int) -> None:
-    figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize="small")
-
-
-def _plain(axes: Axes) -> Axes:
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(color=_GUIDE, alpha=0.25, linewidth=0.6)
-    return axes
 
 
 def _mark_periods(axes: Axes, periods: int) -> None:

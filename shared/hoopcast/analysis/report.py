@@ -1,22 +1,18 @@
 """A backtest as one web page that needs no other file and no network."""
 
-import base64
-import io
 from collections.abc import Mapping
 from dataclasses import replace
 
-import jinja2
 import numpy as np
 import polars as pl
-from matplotlib.figure import Figure
 
 from hoopcast.analysis import charts
 from hoopcast.analysis.backtest import Backtest
+from hoopcast.analysis.page import render
 from hoopcast.analysis.probabilities import forecast
 from hoopcast.analysis.scorecards import MEASURES
 from hoopcast.analysis.studies import Study
 from hoopcast.game.arrays import changed
-from hoopcast.history.seasons import describe_seasons
 
 
 def report(backtest: Backtest, studies: Mapping[str, Study]) -> str:
@@ -24,7 +20,7 @@ def report(backtest: Backtest, studies: Mapping[str, Study]) -> str:
     cards, models = backtest.cards, list(backtest.cards)
     figures = {
         "by_second": charts.brier_by_second(cards),
-        "reliability": charts.reliability_diagram(cards),
+        "reliability": charts.reliability_diagram({model: card.reliability for model, card in cards.items()}),
         "box_plots": charts.box_plots(
             {model: card.games["brier"].to_numpy() for model, card in cards.items()}
         ),
@@ -35,18 +31,7 @@ def report(backtest: Backtest, studies: Mapping[str, Study]) -> str:
         left_out = {model: study.by_season_left_out for model, study in studies.items()}
         figures["by_training_size"] = charts.briers_by("Training seasons, latest first", by_size, models)
         figures["left_out"] = charts.briers_by("Season left out", left_out, models)
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("hoopcast.analysis", ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-    )
-    pages.filters["seasons"] = describe_seasons
-    return pages.get_template("report.html").render(
-        summary=backtest.summary(),
-        measures=MEASURES,
-        studies=studies,
-        figures={name: _embedded(figure) for name, figure in figures.items()},
-    )
+    return render("report.html", figures, summary=backtest.summary(), measures=MEASURES, studies=studies)
 
 
 def _wildest_game(backtest: Backtest) -> dict[str, pl.DataFrame]:
@@ -61,9 +46,3 @@ def _wildest_game(backtest: Backtest) -> dict[str, pl.DataFrame]:
     return {
         model: forecast(games, its_own, version, "second") for model, version in backtest.versions.items()
     }
-
-
-def _embedded(figure: Figure) -> str:
-    image = io.BytesIO()
-    figure.savefig(image, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"

@@ -40,3 +40,9 @@ def parse_seasons(text: str) -> list[str]:
 def game_date(moment: datetime) -> date:
     """The league dates every game in US Eastern time."""
     return moment.astimezone(ZoneInfo(LEAGUE_TIME_ZONE)).date()
+
+
+def seasons_before(season: str, count: int) -> list[str]:
+    """The `count` seasons that lead up to `season`, the earliest first."""
+    year = starting_year(season)
+    return [season_starting(earlier) for earlier in range(year - count, year)]

@@ -1,6 +1,7 @@
 """The thirty franchises, each known by its code of today, whatever a provider calls it."""
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from hoopcast.errors import HoopcastError
 
@@ -73,5 +74,11 @@ def find_team(typed: str) -> str:
     matches = [team for team in TEAMS if f" {code}" in f" {team.name.upper()}"]
     if len(matches) == 1:
         return matches[0].code
+    named = {
+        name.upper(): team for team in TEAMS for name in (team.city, team.nickname, team.name, team.code)
+    }
+    if not matches and (close := get_close_matches(code, named, n=1)):
+        meant = named[close[0]]
+        raise HoopcastError(f"{typed!r} names no team: did you mean the {meant.name} ({meant.code})?")
     choices = ", ".join(team.code for team in matches or TEAMS)
     raise HoopcastError(f"{typed!r} names {'more than one' if matches else 'no'} team: use one of {choices}")

@@ -3,7 +3,7 @@
 import polars as pl
 
 from hoopcast.game.archive import Archive
-from hoopcast.ratings.results import counted
+from hoopcast.ratings.results import counted, latest_before
 
 _EVEN = 50.0
 _CREDITS = {
@@ -35,12 +35,5 @@ def running_net_pie(games: pl.DataFrame, known: Archive) -> pl.Series:
             pie=(100 * pl.cum_sum("own") / pl.cum_sum("both").clip(1)).clip(0, 100).over("season", "team"),
         )
     )
-    asked = games.select("season", "date", "home_team", "away_team").with_row_index().sort("date")
-
-    def pie_of(team: str) -> pl.Series:
-        found = asked.rename({team: "team"}).join_asof(
-            so_far, on="date", by=["season", "team"], allow_exact_matches=False, check_sortedness=False
-        )
-        return found.sort("index")["pie"].fill_null(_EVEN)
-
-    return pie_of("home_team") - pie_of("away_team")
+    home, away = latest_before(games, so_far)
+    return home["pie"].fill_null(_EVEN) - away["pie"].fill_null(_EVEN)

@@ -15,3 +15,29 @@ def counted(games: pl.DataFrame) -> pl.DataFrame:
         pl.col("home_score") != pl.col("away_score"),
         ~pl.col("stage").is_in(["preseason", "all_star"]).fill_null(False),
     ).sort("date", "home_team")
+
+
+def team_games(games: pl.DataFrame) -> pl.DataFrame:
+    """Each `counted` game twice, in date order: as the home `team` saw it, and as the visitors did."""
+    results, margin = counted(games), pl.col("home_score") - pl.col("away_score")
+    about = ("game_id", "season", "stage", "date", "neutral")
+    home = results.select(*about, team="home_team", opponent="away_team", at_home=True, margin=margin)
+    away = results.select(*about, team="away_team", opponent="home_team", at_home=False, margin=-margin)
+    return pl.concat([home, away]).sort("date", "team").with_columns(won=pl.col("margin") > 0)
+
+
+def latest_before(games: pl.DataFrame, running: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """For the home team of each game, and for the visitors, its last row of the season before that day.
+
+    `running` has a `season`, `team` and `date`, and is in date order. With no such row, all is null.
+    """
+    keys = ["season", "team", "date"]
+    asked = games.select("season", "date", "home_team", "away_team").with_row_index().sort("date")
+
+    def of(team: str) -> pl.DataFrame:
+        found = asked.rename({team: "team"}).join_asof(
+            running, on="date", by=keys[:2], allow_exact_matches=False, check_sortedness=False
+        )
+        return found.sort("index").select(running.drop(keys).columns)
+
+    return of("home_team"), of("away_team")

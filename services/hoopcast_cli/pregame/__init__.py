@@ -1,0 +1,1 @@
+"""What `pregame`, `series` and `totals` are made of."""

@@ -1,0 +1,126 @@
+"""The points to expect in games to come."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from hoopcast.analysis.pregame.rated import Basis
+from hoopcast.analysis.pregame.sections import Section, number, percent
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import Archive
+from hoopcast.game.prior import Prior
+from hoopcast.pregame.tip_off import at_tip_off
+from hoopcast.pregame.totals.pace import expected_totals
+from hoopcast.priors import lines_for
+from hoopcast.ratings.results import counted
+
+_NO_EDGE = "A gap from a bookmaker's line is not a sign of an edge: see `hoopcast totals --backtest`."
+
+
+@dataclass(frozen=True)
+class Call:
+    classifier: str
+    subcluster: str
+    over: bool
+    bet: bool
+
+
+@dataclass(frozen=True)
+class Forecast:
+    date: dt.date
+    home_team: str
+    away_team: str
+    total: float
+    total_low: float  # of an 80% interval
+    total_high: float
+    pace: float
+    efficiency: float
+    line: float | None
+    p_over: float | None
+    basis: Basis
+    clustered: list[Call]
+
+
+def forecast(games: pl.DataFrame, known: Archive, line: float | None, clustered: bool) -> list[Forecast]:
+    """Against `line`, or else against each game's own."""
+    games = games.hstack(expected_totals(games, known)).with_columns(
+        line=line or lines_for(games, known.lines)["line_total"]
+    )
+    calls = _calls(games, known) if clustered and games.height else {}
+    forecasts = []
+    for game in games.to_dicts():
+        basis = Basis.of("pace", game["last_game"], game["date"])
+        spread = at_tip_off(
+            Prior(0.0, "neutral_court", expected_total=game["total"], line_total=game["line"])
+        )
+        forecasts.append(
+            Forecast(
+                **{
+                    name: game[name]
+                    for name in ("date", "home_team", "away_team", "total", "pace", "efficiency", "line")
+                },
+                total_low=round(spread["total_low"], 1),
+                total_high=round(spread["total_high"], 1),
+                p_over=spread.get("p_over"),
+                basis=basis,
+                clustered=calls.get(game["game_id"], []),
+            )
+        )
+    return forecasts
+
+
+def sections(day: dt.date, forecasts: Sequence[Forecast]) -> list[Section]:
+    rows = [
+        (
+            each.home_team,
+            each.away_team,
+            f"{each.total:.1f}",
+            f"{each.total_low:.0f} to {each.total_high:.0f}",
+            f"{each.pace:.1f}",
+            f"{each.efficiency:.1f}",
+            number(each.line, ".1f"),
+            "" if each.p_over is None else percent(each.p_over),
+        )
+        for each in forecasts
+    ]
+    note = str(forecasts[0].basis) if forecasts else "There are no games."
+    if any(each.line for each in forecasts):
+        note += f" {_NO_EDGE}"
+    header = ("Home", "Away", "Total", "80% interval", "Pace", "Efficiency", "Line", "Over")
+    totals = Section(f"Totals of {day}", note, header, rows, labels=2)
+    calls = [
+        (
+            each.home_team,
+            call.classifier,
+            call.subcluster,
+            "over" if call.over else "under",
+            "yes" if call.bet else "no",
+        )
+        for each in forecasts
+        for call in each.clustered
+    ]
+    header = ("Home", "Classifier", "Subcluster", "Call", "Would bet")
+    return (
+        [totals, Section("The clustered method, against the market's line", "", header, calls, labels=5)]
+        if calls
+        else [totals]
+    )
+
+
+def _calls(games: pl.DataFrame, known: Archive) -> dict[str, list[Call]]:
+    from hoopcast.pregame.totals.over_under import call, training_games, with_features  # loads scikit-learn
+
+    featured, played = with_features(games, known), counted(known.games)
+    if featured.is_empty():
+        raise HoopcastError(
+            "--clustered needs four box scores of each team from this season: import its logs"
+        )
+    played = with_features(played.with_columns(lines_for(played, known.lines)["line_total"]), known)
+    calls = call(featured, training_games(featured, played))
+    columns = ("classifier", "subcluster", pl.col("leaning") > 0, "bet")
+    return {
+        game_id: [Call(*row) for row in its_own.select(columns).iter_rows()]
+        for (game_id,), its_own in calls.group_by("game_id")
+    }

@@ -1,0 +1,1 @@
+"""Forecasts before tip-off, joined to the ratings and laid out for a reader."""

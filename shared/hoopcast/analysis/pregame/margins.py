@@ -1,0 +1,121 @@
+"""The backtest of margins and winners, from the history to its tables."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from hoopcast.analysis.pregame.rated import rated
+from hoopcast.analysis.pregame.sections import Section, interval, number
+from hoopcast.game.seasons import seasons_before
+from hoopcast.history.seasons import describe_seasons
+from hoopcast.pregame.judging import OURS
+from hoopcast.pregame.margins.backtest import SEASONS_FITTED, WITH_STARTERS, Backtest, Forecasts, walk_forward
+from hoopcast.pregame.margins.replication import TRAINING, Replication
+from hoopcast.pregame.margins.stepwise import LEVEL
+from hoopcast.pregame.margins.thesis import CANDIDATES, PUBLISHED
+from hoopcast.priors import priors_for
+from hoopcast.ratings.players.history import PlayerHistory
+from hoopcast.ratings.results import counted
+from hoopcast.ratings.teams import rate
+
+
+def past_forecasts(seasons: Sequence[str], players: PlayerHistory) -> Forecasts:
+    """Every game of `seasons`: by our ratings, by the line and by the thesis."""
+    known = players.known
+    games = counted(known.games).filter(
+        pl.col("season").is_in([*seasons_before(seasons[0], SEASONS_FITTED), *seasons])
+    )
+    priors, with_starters = rated(games, players), priors_for(games, known, "rating", players)
+    margins = {
+        OURS: priors["expected_margin"],
+        WITH_STARTERS: with_starters["expected_margin"],
+        f"{OURS}, teams alone": rate(games, known.games)["margin"],
+        "the line": priors["line_margin"],
+    }
+    return walk_forward(games.with_columns(priors["source"]), pl.DataFrame(margins), known, seasons)
+
+
+def sections(backtest: Backtest) -> list[Section]:
+    sources = ", ".join(
+        f"{source.replace('_', ' ')} in {games:,}" for source, games in backtest.rated_by.items()
+    )
+    scores = Section(
+        f"{backtest.games:,} games of {describe_seasons(backtest.seasons)}",
+        f"Each is forecast from earlier days alone. Ours used: {sources}. Above 0, Less ours means that ours"
+        " was better on the same games; ± gives a 95% interval. Miss is the margin's mean error in points.",
+        ("Method", "Games", "Brier", "Less ours", "Right", "Miss"),
+        [
+            (
+                result.method,
+                f"{result.forecasts:,}",
+                f"{result.brier:.4f}",
+                interval(result.versus_ours, "+.4f"),
+                f"{result.accuracy.mean:.1%}",
+                number(backtest.margin_mae.get(result.method), ".1f"),
+            )
+            for result in backtest.methods
+        ],
+    )
+    if backtest.thesis is None:
+        return [
+            scores,
+            Section("The thesis", f"Its own studies need the logs of {describe_seasons(TRAINING)}."),
+        ]
+    return [scores, _fit(backtest.thesis), _accuracy(backtest.thesis), _brackets(backtest.thesis)]
+
+
+def _fit(thesis: Replication) -> Section:
+    def row(variable: str) -> tuple[str, ...]:
+        models = thesis.refitted.spread, PUBLISHED.spread, thesis.refitted.logistic, PUBLISHED.logistic
+        chosen = {"spread": thesis.stepwise_spread, "logistic": thesis.stepwise_logistic}
+        return (
+            variable,
+            ", ".join(model for model, variables in chosen.items() if variable in variables),
+            *(number(coefficients.get(variable), ".3f") for coefficients in models),
+            number(thesis.variance_inflation.get(variable), ".2f"),
+        )
+
+    return Section(
+        f"The thesis, refitted on the {thesis.games:,} games of {describe_seasons(TRAINING)}",
+        f"Uncentred R² is {thesis.r_squared:.4f} (published: 0.9145). Indicators of the season have"
+        f" p = {thesis.season_indicators_p:.2f}. Selection is stepwise, at {LEVEL}."
+        " VIF is variance inflation.",
+        ("Variable", "Chosen for", "Spread", "Published", "Logistic", "Published", "VIF"),
+        [row(variable) for variable in CANDIDATES],
+        labels=2,
+    )
+
+
+def _accuracy(thesis: Replication) -> Section:
+    rows = [
+        (
+            each.inputs,
+            each.season,
+            f"{each.games:,}",
+            *(
+                number(share, ".1%")
+                for share in (each.spread, each.published_spread, each.logistic, each.published_logistic)
+            ),
+        )
+        for each in thesis.accuracy
+    ]
+    header = ("Inputs", "Season", "Games", "Spread", "Published", "Logistic", "Published")
+    return Section(
+        "Winners that it names", "The published shares are of 50, 604 and 62 games.", header, rows, labels=2
+    )
+
+
+def _brackets(thesis: Replication) -> Section:
+    rows = [
+        (
+            picks.season,
+            picks.method,
+            " > ".join(" ".join(winners) for winners in picks.winners),
+            picks.champion,
+            f"{picks.right} of 15",
+        )
+        for picks in thesis.brackets
+    ]
+    note = "Filled in before the playoffs, with the published coefficients. For 2013 it reports 8 of 15."
+    header = ("Season", "Method", "Winners picked, round by round", "Champion", "Right")
+    return Section("Its playoff brackets", note, header, rows, labels=4)

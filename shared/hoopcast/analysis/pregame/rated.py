@@ -1,0 +1,53 @@
+"""Games and series with what our ratings made of them on the day, with no betting line."""
+
+import datetime as dt
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import GAMES
+from hoopcast.pregame.playoffs.strength import with_gaps
+from hoopcast.priors import priors_for
+from hoopcast.ratings.players.history import PlayerHistory
+
+_NAMES = {"players": "player ratings", "rating": "team ratings", "pace": "pace and efficiency"}
+_DAYS_TO_GO_STALE = 14
+
+
+@dataclass(frozen=True)
+class Basis:
+    """What a forecast rests on."""
+
+    source: str
+    last_game: dt.date
+    age_days: int
+
+    @classmethod
+    def of(cls, source: str, last_game: dt.date | None, day: dt.date) -> Self:
+        if last_game is None:
+            raise HoopcastError(
+                f"too few games before {day} are known: add some with `hoopcast history import PATH`"
+            )
+        return cls(source, last_game, (day - last_game).days)
+
+    def __str__(self) -> str:
+        days = f"{self.age_days:,} day{'s' * (self.age_days != 1)}"
+        text = f"From {_NAMES[self.source]}, with games up to {self.last_game}, {days} before."
+        advice = " Add any later ones with `hoopcast history pull SEASONS`."
+        return text + advice * (self.age_days > _DAYS_TO_GO_STALE)
+
+
+def rated(games: pl.DataFrame, players: PlayerHistory) -> pl.DataFrame:
+    """The priors of `games` from earlier days alone, so before their starters are known."""
+    return priors_for(games, players.known, "rating", replace(players, starters=False))
+
+
+def rated_series(series: pl.DataFrame, players: PlayerHistory) -> pl.DataFrame:
+    """A table of series `with_gaps`, and with the `source` and `last_game` of each rating."""
+    games = series.select("season", "date", "home_team", "away_team", neutral=True, stage=pl.lit("playoffs"))
+    games = pl.concat([GAMES.to_frame(), games.cast({"stage": GAMES["stage"]})], how="diagonal")
+    priors = rated(games.with_columns(game_id=pl.format("series {}", pl.row_index())), players)
+    series = series.with_columns(priors["source"], last_game=priors["as_of"].dt.date())
+    return with_gaps(series, priors["expected_margin"], players.known.games)

@@ -1,0 +1,33 @@
+"""Tables of results, which the terminal and the report both show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hoopcast.scoring import Estimate
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    note: str = ""
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    labels: int = 1  # how many columns hold words, before the numbers
+
+
+def number(value: float | None, form: str) -> str:
+    return "" if value is None else f"{value:{form}}"
+
+
+def interval(estimate: Estimate | None, form: str) -> str:
+    """The mean, and half the width of its interval."""
+    if estimate is None or estimate.low is None or estimate.high is None:
+        return number(estimate and estimate.mean, form)
+    return f"{estimate.mean:{form}} ± {(estimate.high - estimate.low) / 2:{form.lstrip('+')}}"
+
+
+def percent(chance: float) -> str:
+    """Only what is certain is written as certain."""
+    if chance in (0, 1):
+        return f"{chance:.0%}"
+    return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"

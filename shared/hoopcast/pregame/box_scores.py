@@ -1,0 +1,18 @@
+"""Box scores as the published methods read them."""
+
+import polars as pl
+
+from hoopcast.game.archive import Archive
+from hoopcast.ratings.results import team_games
+
+# In percent, and 0 for a team that took no such shot.
+SHOOTING = {
+    name: (100.0 * pl.col(made) / pl.col(tried)).fill_nan(0)
+    for name, made, tried in [("fg_pct", "fgm", "fga"), ("fg3_pct", "fg3m", "fg3a"), ("ft_pct", "ftm", "fta")]
+}
+
+
+def with_box_scores(known: Archive) -> pl.DataFrame:
+    """The `team_games` that have a box score, with the team's own."""
+    whole = known.box_scores.drop("minutes").drop_nulls(pl.selectors.exclude("pf"))
+    return team_games(known.games).join(whole, on=["game_id", "team"], maintain_order="left")

@@ -1,0 +1,51 @@
+"""How forecasts of a winner fared, each beside ours on the same games or series."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hoopcast.game.arrays import Bools
+from hoopcast.scoring import Estimate, brier, resampled_mean, squared_errors
+
+OURS = "hoopcast"
+
+
+@dataclass(frozen=True)
+class Result:
+    method: str
+    forecasts: int
+    brier: float
+    versus_ours: Estimate | None  # its Brier less ours, where both made a forecast
+    accuracy: Estimate
+    winner_chance: float  # the mean chance given to the side that won
+
+
+def judge(chances: pl.DataFrame, won: pl.Series) -> list[Result]:
+    """A result for each column of `chances` that is not all null."""
+    results = []
+    for method in chances:
+        made = method.is_not_null()
+        if not made.any():
+            continue
+        p, happened = method.filter(made).to_numpy(), won.filter(made).to_numpy()
+        versus_ours = None
+        if OURS in chances and method.name != OURS:
+            ours = chances[OURS].filter(made).to_numpy()
+            versus_ours = resampled_mean(squared_errors(p, happened) - squared_errors(ours, happened))
+        accuracy, winner_chance = hit_rate((p >= 0.5) == happened), float(np.where(happened, p, 1 - p).mean())
+        results.append(Result(method.name, len(p), brier(p, happened), versus_ours, accuracy, winner_chance))
+    return results
+
+
+def hit_rate(hits: Bools) -> Estimate:
+    """With Wilson's interval, which stays wide when a few tries all go one way."""
+    from scipy.stats import binomtest
+
+    low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
+    return Estimate(float(hits.mean()), float(low), float(high))
+
+
+def has_seasons(table: pl.DataFrame, seasons: Sequence[str]) -> bool:
+    return set(seasons) <= set(table["season"].unique())

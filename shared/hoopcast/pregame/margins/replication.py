@@ -1,0 +1,163 @@
+"""The thesis's own studies, repeated on whole seasons."""
+
+import datetime as dt
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+from scipy.stats import chi2
+
+from hoopcast.game.archive import Archive
+from hoopcast.game.arrays import Floats
+from hoopcast.game.seasons import parse_seasons
+from hoopcast.pregame.judging import has_seasons
+from hoopcast.pregame.margins import thesis
+from hoopcast.pregame.margins.stepwise import stepwise
+from hoopcast.pregame.margins.thesis import CANDIDATES, PUBLISHED, VARIABLES, BoxScoreModels, weighted_sum
+from hoopcast.pregame.playoffs.bracket import Bracket
+from hoopcast.pregame.playoffs.formats import FINALS
+from hoopcast.pregame.playoffs.record import first_day, played_series
+from hoopcast.pregame.playoffs.seeds import seeds_on
+from hoopcast.ratings.results import counted
+
+TRAINING = parse_seasons("2008-09:2010-11")
+VALIDATION = "2011-12"
+OWN_BOX_SCORE = "own box score"
+
+# The share of winners named: by the inputs and the season, for the spread and for the logistic model.
+_PUBLISHED_ACCURACY = {
+    (OWN_BOX_SCORE, VALIDATION): (0.94, 0.88),
+    (thesis.THREE_GAME_MEAN, "2012-13"): (0.62, 0.60),
+    ("three-game median", "2012-13"): (0.57, 0.54),
+    ("three-game weighted", "2012-13"): (0.60, 0.57),
+    (thesis.SEASON_MEAN, "2013-14"): (0.709, None),
+}
+
+# The method of each bracket, and the day on which its inputs were taken if not the playoffs' first.
+_BRACKETS = {
+    "2012-13": (thesis.THREE_GAME_MEAN, dt.date(2013, 4, 1)),
+    **dict.fromkeys(parse_seasons("2013-14:2015-16"), (thesis.BLEND, None)),
+}
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    inputs: str
+    season: str
+    games: int
+    spread: float
+    logistic: float
+    published_spread: float
+    published_logistic: float | None
+
+
+@dataclass(frozen=True)
+class Picks:
+    """A whole bracket, filled in before its first game with the published coefficients."""
+
+    season: str
+    method: str
+    winners: list[list[str]]  # by round
+    right: int
+    champion: str  # the real one
+
+
+@dataclass(frozen=True)
+class Replication:
+    games: int
+    refitted: BoxScoreModels
+    r_squared: float  # uncentred
+    stepwise_spread: list[str]
+    stepwise_logistic: list[str]
+    variance_inflation: dict[str, float]
+    season_indicators_p: float
+    accuracy: list[Accuracy]
+    brackets: list[Picks]
+
+
+def replicate(known: Archive) -> Replication | None:
+    """Unless the box scores that the thesis was fitted on are not `known`."""
+    played = thesis.own_differences(known).filter(stage="regular")
+    if not has_seasons(played, TRAINING):
+        return None
+    training = played.filter(pl.col("season").is_in(TRAINING))
+    refitted = BoxScoreModels.fit(training)
+    fitted, errors = residuals(known, refitted)
+    inflation = np.diag(np.linalg.inv(training.select(VARIABLES).corr().to_numpy()))
+    return Replication(
+        games=training.height,
+        refitted=refitted,
+        r_squared=float(1 - np.square(errors).sum() / np.square(fitted + errors).sum()),
+        stepwise_spread=stepwise(CANDIDATES, partial(_spread_deviance, training)),
+        stepwise_logistic=stepwise(CANDIDATES, partial(_logistic_deviance, training)),
+        variance_inflation=dict(zip(VARIABLES, inflation.tolist(), strict=True)),
+        season_indicators_p=_season_indicators_p(training),
+        accuracy=[each for test in _PUBLISHED_ACCURACY if (each := _accuracy(refitted, *test, known))],
+        brackets=[picks for season in _BRACKETS if (picks := _picks(season, known))],
+    )
+
+
+def residuals(known: Archive, models: BoxScoreModels) -> tuple[Floats, Floats]:
+    """The fitted margins of the training games in date order, and by how much each missed."""
+    training = thesis.own_differences(known).filter(pl.col("season").is_in(TRAINING), stage="regular")
+    fitted = training.select(models.margin).to_series().to_numpy()
+    return fitted, training["margin"].to_numpy() - fitted
+
+
+def _spread_deviance(played: pl.DataFrame, variables: tuple[str, ...]) -> float:
+    fitted = weighted_sum(thesis.fit_spread(played, variables)) if variables else 0
+    return float(
+        played.select(pl.len() * (pl.col("margin") - fitted).cast(pl.Float64).pow(2).sum().log()).item()
+    )
+
+
+def _logistic_deviance(played: pl.DataFrame, variables: tuple[str, ...]) -> float:
+    log_odds = weighted_sum(thesis.fit_logistic(played, variables)) if variables else 0
+    for_the_winner = played.select(pl.col("margin").sign() * log_odds).to_numpy()
+    return float(2 * np.logaddexp(0, -for_the_winner.astype(np.float64)).sum())
+
+
+def _season_indicators_p(training: pl.DataFrame) -> float:
+    indicators = {season: (pl.col("season") == season).cast(pl.Float64) for season in TRAINING[:-1]}
+    deviance = partial(_spread_deviance, training.with_columns(**indicators))
+    return float(chi2.sf(deviance(VARIABLES) - deviance((*VARIABLES, *indicators)), len(indicators)))
+
+
+def _accuracy(models: BoxScoreModels, inputs: str, season: str, known: Archive) -> Accuracy | None:
+    known = known.where((pl.col("season") == season) & (pl.col("stage") == "regular"))
+    if inputs == OWN_BOX_SCORE:
+        tested = thesis.own_differences(known)
+    else:
+        games = counted(known.games)
+        tested = thesis.estimates(games, known)[inputs].with_columns(
+            margin=games["home_score"] - games["away_score"]
+        )
+    won = pl.col("margin") > 0
+    hits = tested.select(
+        spread=(models.margin > 0) == won, logistic=(models.chance >= 0.5) == won
+    ).drop_nulls()
+    if hits.is_empty():
+        return None
+    spread, logistic = hits.mean().row(0)
+    return Accuracy(inputs, season, hits.height, spread, logistic, *_PUBLISHED_ACCURACY[inputs, season])
+
+
+def _picks(season: str, known: Archive) -> Picks | None:
+    actual = played_series(known.games).filter(season=season)
+    finals = actual.filter(round=FINALS)
+    if finals.is_empty() or not has_seasons(known.games.filter(stage="regular"), [season]):
+        return None
+    (method, taken_on), day = _BRACKETS[season], first_day(known.games, season)
+    bracket = Bracket(seeds_on(day, known.games), day)
+    match_ups = bracket.match_ups(known.games).with_columns(date=taken_on or day)
+    margins = PUBLISHED.margins(thesis.estimates(match_ups, known))[method]
+    if margins.has_nulls():
+        return None
+    reached = bracket.advance(match_ups, (margins > 0).cast(pl.Float64).to_numpy())
+    winners = [[team for team, wins in zip(bracket.teams, row, strict=True) if wins] for row in reached]
+    actual = actual.with_columns(winner=pl.when("won").then("home_team").otherwise("away_team"))
+    right = sum(
+        winner in winners[round - 1] for round, winner in actual.select("round", "winner").iter_rows()
+    )
+    return Picks(season, method, winners, right, actual.filter(round=FINALS)["winner"][0])

@@ -1,0 +1,92 @@
+"""Series of past seasons, each forecast on the morning of its first game."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from hoopcast.game.archive import Archive
+from hoopcast.game.seasons import parse_seasons
+from hoopcast.pregame.judging import OURS, Result, has_seasons, judge
+from hoopcast.pregame.playoffs import classifiers
+from hoopcast.pregame.playoffs.formats import p_wins
+from hoopcast.pregame.playoffs.strength import GAPS, Strength
+
+PUBLISHED_SEASONS, PUBLISHED_TEST = parse_seasons("2002-03:2010-11"), "2011-12"
+HOME_COURT = "home court wins"
+
+
+def method_name(classifier: str, attribute_set: int) -> str:
+    return f"{classifier}, set {attribute_set}"
+
+
+_METHODS = {method_name(*each): each for each in product(classifiers.CLASSIFIERS, classifiers.ATTRIBUTE_SETS)}
+
+
+@dataclass(frozen=True)
+class Backtest:
+    seasons: Sequence[str]
+    series: int
+    brier: float
+    methods: list[Result]
+    # As in the paper, which lets a season learn from later ones.
+    each_left_out_2003_to_2011: list[Result]
+    then_on_2012: list[Result]
+
+
+@dataclass(frozen=True)
+class Playoffs:
+    series: pl.DataFrame  # played, with gaps and attributes
+    games: pl.DataFrame  # with attributes
+
+    @classmethod
+    def of(cls, series: pl.DataFrame, known: Archive) -> Self:
+        """From `played_series` that are `with_gaps`."""
+        table = classifiers.attributes(known, classifiers.past_seeds(known.games))
+        return cls(classifiers.with_attributes(series, table), classifiers.past_games(known.games, table))
+
+    def tested(self, seasons: Sequence[str]) -> pl.DataFrame:
+        return self.series.filter(pl.col("season").is_in(seasons))
+
+    def walk_forward(self, seasons: Sequence[str]) -> pl.DataFrame:
+        """For each of the `tested`, each method's chance for the team with home court."""
+        ours = []
+        for season in self.tested(seasons).partition_by("season"):
+            strength = Strength.fit(self.series.filter(pl.col("season") < season["season"][0]))
+            unrecorded = season.with_columns(pl.lit(None, pl.Float64).alias(GAPS[-1]))
+            both = {OURS: season, f"{OURS}, rating alone": unrecorded}
+            ours.append(
+                pl.DataFrame({name: p_wins(season, strength.chances(each)) for name, each in both.items()})
+            )
+        return pl.concat(ours).hstack(self.classified(seasons, lambda season: pl.col("season") < season))
+
+    def classified(self, seasons: Sequence[str], learns_from: Callable[[str], pl.Expr]) -> pl.DataFrame:
+        """The paper's methods alone, with nulls where there is too little to learn from."""
+        tested = self.tested(seasons)
+        found = {method: np.full(tested.height, np.nan) for method in _METHODS}
+        for season in seasons:
+            rows = (tested["season"] == season) & (tested["home_seed"] + tested["away_seed"]).is_not_null()
+            series, training = tested.filter(rows), self.games.filter(learns_from(season))
+            if series.height and training.height >= classifiers.LEAST_GAMES:
+                for method, settings in _METHODS.items():
+                    found[method][rows.to_numpy()] = p_wins(
+                        series, classifiers.chances(*settings, training, series)
+                    )
+        return pl.DataFrame({HOME_COURT: np.ones(tested.height)} | found, nan_to_null=True)
+
+    def as_published(self, seasons: Sequence[str]) -> list[Result]:
+        if not has_seasons(self.games, [*PUBLISHED_SEASONS, *seasons]):
+            return []
+        among_them = pl.col("season").is_in(PUBLISHED_SEASONS)
+        chances = self.classified(seasons, lambda season: among_them & (pl.col("season") != season))
+        return judge(chances, self.tested(seasons)["won"])
+
+
+def backtest(playoffs: Playoffs, seasons: Sequence[str], chances: pl.DataFrame) -> Backtest:
+    """`chances` are those of `walk_forward`, and any others."""
+    methods = judge(chances, playoffs.tested(seasons)["won"])
+    published = playoffs.as_published(PUBLISHED_SEASONS), playoffs.as_published([PUBLISHED_TEST])
+    return Backtest(seasons, chances.height, methods[0].brier, methods, *published)

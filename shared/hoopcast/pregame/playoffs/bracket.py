@@ -1,0 +1,69 @@
+"""Each team's exact chance of winning each round, summed over everyone whom it could meet there."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.arrays import Floats
+from hoopcast.game.seasons import season_of
+from hoopcast.pregame.playoffs.formats import FINALS
+from hoopcast.pregame.playoffs.record import as_they_stand
+from hoopcast.pregame.playoffs.seeds import SEEDS
+from hoopcast.pregame.playoffs.standings import conference_of, standings
+
+_TOP_TO_BOTTOM = (1, 8, 4, 5, 3, 6, 2, 7)
+
+
+@dataclass(frozen=True)
+class Bracket:
+    seeds: Sequence[str]  # one conference's in order, then the other's
+    day: dt.date
+
+    def __post_init__(self) -> None:
+        if len(self.seeds) != 2 * SEEDS or len(set(self.seeds)) != 2 * SEEDS:
+            raise HoopcastError(
+                f"a bracket has {2 * SEEDS} different teams, not {len(set(self.seeds))} in {len(self.seeds)}"
+                " places: give one conference's seeds from 1 to 8, then the other's"
+            )
+
+    @property
+    def teams(self) -> list[str]:
+        """From the top of the bracket to its bottom, so that neighbours meet first."""
+        return [self.seeds[first + seed - 1] for first in (0, SEEDS) for seed in _TOP_TO_BOTTOM]
+
+    def seed_of(self, team: str) -> int:
+        return self.seeds.index(team) % SEEDS + 1
+
+    def conference_of(self, team: str) -> str:
+        """That of the top seed in its half."""
+        return conference_of(self.seeds[self.seeds.index(team) // SEEDS * SEEDS], season_of(self.day))
+
+    def match_ups(self, games: pl.DataFrame) -> pl.DataFrame:
+        """A table of every series that could be played, as it stands."""
+        season, teams = season_of(self.day), self.teams
+        table = standings(games.filter(pl.col("date") < self.day), season)
+        win_rate = dict(table.select("team", "win_rate").iter_rows())
+        pairs = []
+        for one, other in combinations(range(len(teams)), 2):
+            round, pair = (one ^ other).bit_length(), sorted((teams[one], teams[other]), key=self.seed_of)
+            # Home court goes by record, which since 2015-16 is also how a conference is seeded.
+            if round == FINALS or season < "2015-16":
+                pair.sort(key=lambda team: -win_rate.get(team, 0))
+            pairs.append((round, pair[0], pair[1]))
+        return as_they_stand(pairs, self.day, games)
+
+    def advance(self, match_ups: pl.DataFrame, p_home_team: Floats) -> Floats:
+        """The chance of winning each round (rows) for each of `teams` (columns)."""
+        teams = self.teams
+        home, away = ([teams.index(team) for team in match_ups[side]] for side in ("home_team", "away_team"))
+        beats, round = np.zeros((FINALS, len(teams), len(teams))), match_ups["round"].to_numpy() - 1
+        beats[round, home, away], beats[round, away, home] = p_home_team, 1 - p_home_team
+        alive = [np.ones(len(teams))]
+        for in_this_round in beats:
+            alive.append(alive[-1] * (in_this_round @ alive[-1]))
+        return np.array(alive[1:])

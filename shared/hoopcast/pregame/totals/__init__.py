@@ -1,0 +1,1 @@
+"""How many points a game will have: a clustered over/under method, beside our own model."""

@@ -1,0 +1,135 @@
+"""Totals on past seasons: how far each forecast missed, and whether betting on it would have paid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+from sklearn.metrics import cohen_kappa_score, roc_auc_score
+
+from hoopcast.errors import HoopcastError
+from hoopcast.pregame.judging import OURS, hit_rate
+from hoopcast.pregame.totals.over_under import POINTS, WENT_OVER, call, training_games
+from hoopcast.scoring import Estimate, resampled_mean
+
+BREAK_EVEN = 110 / 210  # a bet risks 110 to win 100
+PUBLISHED_SEASON = "2020-21"
+
+_TRAINING_SHARE = 0.7  # of the published season
+_CLEAR_GAP = 5
+
+
+@dataclass(frozen=True)
+class Bets:
+    method: str
+    bets: int
+    hit_rate: Estimate
+
+    @property
+    def shows_an_edge(self) -> bool:
+        return (self.hit_rate.low or 0) > BREAK_EVEN
+
+
+@dataclass(frozen=True)
+class Measures:
+    """The clustered method's five. Over is the positive class."""
+
+    classifier: str
+    games_of: str
+    games: int
+    accuracy: Estimate
+    sensitivity: float
+    specificity: float
+    kappa: float
+    auc: float
+
+
+@dataclass(frozen=True)
+class Backtest:
+    seasons: Sequence[str]
+    games: int
+    mae: float
+    games_with_line: int
+    market_mae: float | None
+    versus_market: Estimate | None  # our error less the market's, on those games
+    break_even: float
+    bets: list[Bets]
+    edge_shown: bool
+    clustered: list[Measures]
+    clustered_as_published: list[Measures]
+
+
+def backtest(games: pl.DataFrame, featured: pl.DataFrame, seasons: Sequence[str]) -> Backtest:
+    """`games` are finished, with our `total` and any `line_total`. `featured` are those `with_features`."""
+    tested = games.filter(pl.col("season").is_in(seasons), pl.col("total").is_not_null())
+    if tested.is_empty():
+        raise HoopcastError("those seasons have too few dated games to forecast: import their game logs")
+    errors = tested.select(
+        ours=(POINTS - pl.col("total")).abs(), market=(POINTS - pl.col("line_total")).abs()
+    )
+    ours, market = errors.drop_nulls().to_numpy().T
+
+    calls = walk_forward(featured, seasons)
+    bets = _our_bets(tested)
+    for each in calls:
+        bets += _bets(f"{each['classifier'][0]}, chosen subclusters", each.filter("bet"), pl.col("leaning"))
+    return Backtest(
+        seasons=seasons,
+        games=tested.height,
+        mae=float(errors["ours"].to_numpy().mean()),
+        games_with_line=len(market),
+        market_mae=float(market.mean()) if len(market) else None,
+        versus_market=resampled_mean(ours - market) if len(market) else None,
+        break_even=BREAK_EVEN,
+        bets=bets,
+        edge_shown=any(each.shows_an_edge for each in bets),
+        clustered=_measures(calls),
+        clustered_as_published=_measures(_as_published(featured)),
+    )
+
+
+def walk_forward(featured: pl.DataFrame, seasons: Sequence[str]) -> list[pl.DataFrame]:
+    """Each classifier's calls, trained afresh before each season."""
+    settled = featured.filter(WENT_OVER.is_not_null())
+    return _calls(settled.filter(pl.col("season").is_in(seasons)).partition_by("season"), settled)
+
+
+def _as_published(featured: pl.DataFrame) -> list[pl.DataFrame]:
+    """Within one season, trained on its earlier games."""
+    season = featured.filter(WENT_OVER.is_not_null(), season=PUBLISHED_SEASON)
+    return _calls([season[int(_TRAINING_SHARE * season.height) :]] if season.height else [], season)
+
+
+def _calls(batches: list[pl.DataFrame], played: pl.DataFrame) -> list[pl.DataFrame]:
+    calls = [call(games, training) for games in batches if (training := training_games(games, played)).height]
+    return pl.concat(calls).partition_by("classifier") if calls else []
+
+
+def _our_bets(games: pl.DataFrame) -> list[Bets]:
+    gap, settled = pl.col("total") - pl.col("line_total"), games.filter(WENT_OVER.is_not_null())
+    clear = settled.filter(gap.abs() >= _CLEAR_GAP)
+    return _bets(OURS, settled, gap) + _bets(f"{OURS}, {_CLEAR_GAP} or more from the line", clear, gap)
+
+
+def _bets(method: str, games: pl.DataFrame, leaning: pl.Expr) -> list[Bets]:
+    hits = games.select((leaning > 0) == WENT_OVER).to_series().to_numpy()
+    return [Bets(method, len(hits), hit_rate(hits))] if len(hits) else []
+
+
+def _measures(calls: list[pl.DataFrame]) -> list[Measures]:
+    measures = []
+    for each in calls:
+        parts = {"unclustered": each.with_columns(leaning="unclustered"), "all subclusters": each}
+        parts["chosen to bet"] = each.filter("bet")
+        parts |= {
+            f"subcluster {name}": each.filter(subcluster=name) for name in each["subcluster"].unique().sort()
+        }
+        for games_of, games in parts.items():
+            over, leaning = games.select(WENT_OVER).to_series().to_numpy(), games["leaning"].to_numpy()
+            if over.any() and not over.all():
+                hits = (leaning > 0) == over
+                rates = hits[over].mean(), hits[~over].mean()
+                scores = *rates, cohen_kappa_score(over, leaning > 0), roc_auc_score(over, leaning)
+                measures.append(
+                    Measures(each["classifier"][0], games_of, len(hits), hit_rate(hits), *map(float, scores))
+                )
+    return measures

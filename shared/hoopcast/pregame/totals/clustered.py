@@ -1,0 +1,104 @@
+"""The clustered over/under method: K-means twice over, then three classifiers tuned in each subcluster."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.cluster import KMeans
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from hoopcast.game.arrays import Bools, Floats, Ints
+
+_CLUSTERS, _SUBCLUSTERS = 2, 3
+_SUBCLUSTERS_BET = 2
+_FOLDS = 3
+
+# Each with the settings that it is tuned over.
+CLASSIFIERS: dict[str, tuple[Any, dict[str, list[float]]]] = {
+    "penalised logistic": (LogisticRegression(), {"C": [0.01, 0.1, 1]}),
+    "radial SVM": (SVC(), {"C": [0.3, 1, 3]}),
+    "random forest": (RandomForestClassifier(40, random_state=0), {"min_samples_leaf": [2, 10]}),
+}
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """One classifier, with the settings that did best in cross-validation on its training games."""
+
+    model: Any  # None if those were too few, or all went one way
+    accuracy: float
+
+    @classmethod
+    def fit(cls, classifier: str, rows: Floats, over: Bools) -> Self:
+        if min(over.sum(), (~over).sum()) < _FOLDS:
+            return cls(None, 0.0)
+        search = GridSearchCV(*CLASSIFIERS[classifier], cv=_FOLDS).fit(rows, over)
+        return cls(search.best_estimator_, search.best_score_)
+
+    def leaning(self, rows: Floats) -> Floats:
+        """Above 0 for over, and the further the surer."""
+        if self.model is None or not len(rows):
+            return np.zeros(len(rows))
+        if isinstance(self.model, RandomForestClassifier):
+            return np.asarray(self.model.predict_proba(rows)[:, 1] - 0.5)
+        return np.asarray(self.model.decision_function(rows))
+
+
+@dataclass(frozen=True)
+class Clustering:
+    scaler: Any
+    clusters: Any
+    subclusters: list[Any]
+
+    @classmethod
+    def fit(cls, rows: Floats) -> Self:
+        scaler = StandardScaler().fit(rows)
+        scaled = scaler.transform(rows)
+        clusters = KMeans(_CLUSTERS, n_init=5, random_state=0).fit(scaled)
+        within = (scaled[clusters.labels_ == cluster] for cluster in range(_CLUSTERS))
+        return cls(
+            scaler, clusters, [KMeans(_SUBCLUSTERS, n_init=5, random_state=0).fit(each) for each in within]
+        )
+
+    def place(self, rows: Floats) -> tuple[Floats, Ints]:
+        """The rows standardised, and the subcluster of each, numbered from 0."""
+        scaled = self.scaler.transform(rows)
+        cluster = self.clusters.predict(scaled)
+        return scaled, cluster * _SUBCLUSTERS + np.choose(
+            cluster, [each.predict(scaled) for each in self.subclusters]
+        )
+
+
+def calls(training: Floats, over: Bools, rows: Floats) -> pl.DataFrame:
+    """For each of `rows` and each `classifier`: its `subcluster`, its `leaning` and whether to `bet`.
+
+    `unclustered` is the leaning of the same classifier tuned on all the training games. The subclusters to
+    bet are those in which it did best on the training games.
+    """
+    clustering = Clustering.fit(training)
+    (training, trained_in), (rows, found_in) = clustering.place(training), clustering.place(rows)
+    subclusters = range(_CLUSTERS * _SUBCLUSTERS)
+    names = [f"{1 + each // _SUBCLUSTERS}.{1 + each % _SUBCLUSTERS}" for each in subclusters]
+
+    def of(classifier: str) -> pl.DataFrame:
+        leaning, accuracies = np.zeros(len(rows)), []
+        for each in subclusters:
+            tuned = Tuned.fit(classifier, training[trained_in == each], over[trained_in == each])
+            leaning[found_in == each] = tuned.leaning(rows[found_in == each])
+            accuracies.append(tuned.accuracy)
+        columns = {
+            "row": np.arange(len(rows)),
+            "classifier": classifier,
+            "subcluster": np.take(names, found_in),
+            "leaning": leaning,
+            "bet": np.isin(found_in, np.argsort(accuracies)[-_SUBCLUSTERS_BET:]),
+            "unclustered": Tuned.fit(classifier, training, over).leaning(rows),
+        }
+        return pl.DataFrame(columns)
+
+    return pl.concat(map(of, CLASSIFIERS))
