@@ -6,7 +6,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraints co
 PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11; do \
 	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
 
-.PHONY: help run live test chaos lint format install lock dashboards image env
+.PHONY: help run live test chaos bench lint format install lock dashboards image env
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,6 +22,9 @@ test: .venv/.dev ## Run the tests, on a real Kafka and a real Postgres
 
 chaos: .venv/.dev ## Replay real games through kills, freezes and outages; takes about 15 minutes
 	$(BIN)/pytest tests/faults -m chaos --capture=no $(ARGS)
+
+bench: .venv-bench/.installed ## Measure speed against the targets and the peers; takes about 10 minutes
+	@exec .venv-bench/bin/python -m benchmarks $(ARGS)
 
 lint: .venv/.dev ## Check style, types and the layers of imports
 	$(BIN)/ruff check .
@@ -68,4 +71,12 @@ $(BIN)/uv:
 .venv/.dev: .venv/.installed
 	@echo "Installing the development tools"
 	@$(INSTALL) --group dev
+	@touch $@
+
+.venv-bench/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing hoopcast and its peers into .venv-bench" >&2
+	@$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv-bench
+	@$(BIN)/uv pip install --quiet --python .venv-bench --constraints constraints.txt --compile-bytecode \
+		--editable . --group bench
+	@$(BIN)/uv pip install --quiet --python .venv-bench --no-deps --group bench-weights
 	@touch $@

@@ -1,6 +1,7 @@
 """A feed on loopback, over real HTTP, that gives each address's replies in turn and then repeats the last."""
 
 import threading
+import time
 from collections import deque
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -30,6 +31,7 @@ class Request:
     path: str
     headers: dict
     status: int
+    at: float = field(default_factory=time.time, compare=False)
 
 
 class FeedServer(ThreadingHTTPServer):

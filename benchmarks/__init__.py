@@ -1,0 +1,1 @@
+"""hoopcast measured against its targets and its peers. `make bench` runs it."""

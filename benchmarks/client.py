@@ -1,0 +1,132 @@
+"""One light Kafka client for every contestant, so that none is charged for a slow sender or receiver."""
+
+import time
+from contextlib import closing
+from datetime import datetime
+from typing import NamedTuple
+
+import msgspec
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    ConsumerGroupState,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient
+
+from hoopcast.streaming.topics import MAX_RECORD_BYTES, PLAYS, PROBABILITIES, group_name
+from tests.support.processes import eventually
+
+PATIENCE_SECONDS = 120
+PRODUCER = {
+    "enable.idempotence": True,
+    "partitioner": "murmur2_random",
+    "socket.nagle.disable": True,
+    "message.max.bytes": MAX_RECORD_BYTES,
+}
+CONSUMER = {"socket.nagle.disable": True, "fetch.queue.backoff.ms": 10}
+
+
+class Answer(msgspec.Struct):
+    """As much of a probability as tells which record it answers."""
+
+    game_id: str
+    received_at: datetime | None
+    kind: str = "play"
+
+
+class Question(NamedTuple):
+    """A `plays` record. Its answer repeats its `received_at`; a tick has none, and is not waited for."""
+
+    due: float
+    game_id: str
+    received_at: datetime | None
+    value: bytes
+
+
+_decode = msgspec.json.Decoder(Answer).decode
+
+
+def connection(settings):
+    return {"bootstrap.servers": ",".join(settings.brokers), "log_level": 2}
+
+
+def producer(settings, topic, linger_ms=0):
+    """One that already knows the topic."""
+    client = Producer(connection(settings) | PRODUCER | {"linger.ms": linger_ms})
+    client.list_topics(topic.name(settings), PATIENCE_SECONDS)
+    return client
+
+
+def consumer(settings, topic=PROBABILITIES):
+    """Of every partition from its start, outside any group."""
+    client = Consumer(connection(settings) | CONSUMER | {"group.id": "none", "enable.auto.commit": False})
+    partitions = range(settings.topic_partitions)
+    client.assign([TopicPartition(topic.name(settings), number, OFFSET_BEGINNING) for number in partitions])
+    return closing(client)
+
+
+def send_all(settings, topic, records):
+    """Send keys and values as fast as the broker takes them."""
+    client, name = producer(settings, topic, linger_ms=5), topic.name(settings)
+    for key, value in records:
+        while len(client) > 50_000:
+            client.poll(0.01)
+        client.produce(name, value, key)
+    client.flush()
+
+
+def answers(client):
+    """Each probability, with the Unix time at which it arrived."""
+    while (message := client.poll(PATIENCE_SECONDS)) is not None:
+        yield time.time(), _read(message)
+    raise TimeoutError(f"no probability came for {PATIENCE_SECONDS} s")
+
+
+def ask(settings, client, questions):
+    """Send each question when it is due, answered or not, and give the seconds to each first answer."""
+    sender, plays = producer(settings, PLAYS), PLAYS.name(settings)
+    sent_at, delays = {}, []
+
+    def listen(seconds):
+        if (message := client.poll(seconds)) is not None:
+            now, answer = time.perf_counter(), _read(message)
+            if began := sent_at.pop((answer.game_id, answer.received_at), None):
+                delays.append(now - began)
+
+    start = time.perf_counter()
+    for question in questions:
+        while (wait := start + question.due - time.perf_counter()) > 0:
+            listen(max(wait, 0.001))
+        if question.received_at:
+            sent_at[question.game_id, question.received_at] = time.perf_counter()
+        sender.produce(plays, question.value, question.game_id)
+    deadline = time.perf_counter() + PATIENCE_SECONDS
+    while sent_at and time.perf_counter() < deadline:
+        listen(0.1)
+    if sent_at:
+        raise TimeoutError(f"{len(sent_at)} records were never answered")
+    sender.flush()
+    return delays
+
+
+def wait_for_group(settings, service, members=1):
+    """Until so many copies of a service have their partitions."""
+    client, name = AdminClient(connection(settings)), group_name(service, settings)
+
+    def is_stable():
+        try:
+            group = client.describe_consumer_groups([name])[name].result()
+        except KafkaException:  # A new broker has no coordinator yet.
+            return False
+        return group.state == ConsumerGroupState.STABLE and len(group.members) == members
+
+    eventually(is_stable, PATIENCE_SECONDS)
+
+
+def _read(message):
+    if message.error():
+        raise KafkaException(message.error())
+    return _decode(message.value())

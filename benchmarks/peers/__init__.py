@@ -1,0 +1,1 @@
+"""What hoopcast is compared with: the same stages on Quix Streams, and bare relays."""

@@ -1,0 +1,49 @@
+"""A game as each contestant takes it: whole and so far for hoopcast, a play at a time for its peers."""
+
+from datetime import UTC, datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from benchmarks.client import Question
+from hoopcast.game.plays import Play
+from hoopcast.game.prior import Prior
+from hoopcast_snapshot_state.folded import Folded
+
+
+class OnePlay(msgspec.Struct, gc=False):
+    game_id: str
+    number: int
+    play: Play
+    prior: Prior
+    home_won: bool | None  # on the last play only
+    received_at: datetime
+
+
+def in_clock_order(game):
+    """With only the plays that get a probability, in the order that they get it."""
+    return replace(game, plays=Folded.of(game).plays)
+
+
+def game_so_far(game, first, last, due=0.0):
+    """hoopcast's one record for the arrival of plays `first` to `last`."""
+    live = {"status": "live", "home_score": None, "away_score": None}
+    record = replace(game, plays=game.plays[:last], as_of=last, received_at=_stamp(last), **live)
+    return [Question(due, game.game_id, record.received_at, msgspec.json.encode(record))]
+
+
+def play_by_play(game, first, last, due=0.0):
+    """A peer's records for the same."""
+
+    def question(number):
+        home_won = game.home_score > game.away_score if number == len(game.plays) else None
+        play, prior = game.plays[number - 1], game.header.prior
+        record = OnePlay(game.game_id, number, play, prior, home_won, _stamp(number))
+        return Question(due, game.game_id, record.received_at, msgspec.json.encode(record))
+
+    return [question(number) for number in range(first + 1, last + 1)]
+
+
+def _stamp(plays):
+    """Made ahead of the sending, so it only names the record."""
+    return datetime.fromtimestamp(plays, UTC)

@@ -1,0 +1,80 @@
+"""Many games at once, at real speed."""
+
+import random
+
+import msgspec
+import numpy as np
+
+from benchmarks.client import Question, answers, ask, consumer
+from benchmarks.lab import SEASON
+from benchmarks.processes import MOST_SECONDS, processors, up
+from benchmarks.records import game_so_far, in_clock_order
+from benchmarks.table import Delays, Row
+from hoopcast.game import clock
+from hoopcast.game.plays import PlayColumns
+from hoopcast.game.record import Tick
+from hoopcast.publishing.records import TICK_SECONDS
+from tests.support.pipeline import drain
+
+
+def measure(lab):
+    few, many = lab.size((100, 1000), quick=(10, 20))
+    seconds = lab.size(15, quick=8)
+    for games, when, method in [
+        (few, "in Q4", in_the_fourth),
+        (many, "in Q4", in_the_fourth),
+        (many, "from tip-off, by `up --replay`", from_tip_off),
+    ]:
+        delays = Delays(method(lab, games, seconds))
+        yield Row(
+            "Games at once, at real speed",
+            f"{games:,} {when}",
+            str(delays),
+            target="p99 under 100 ms",
+            met=delays.p99 < 100,
+        )
+
+
+def from_tip_off(lab, games, seconds):
+    """A replay stamps each record with when it was due, so a late ingest is counted too."""
+    settings, delays = lab.new_settings(), {}
+    with up(settings, "--replay", *lab.files_of(SEASON), "--games", games), consumer(settings) as client:
+        plays = (each for each in answers(client) if each[1].kind == "play")
+        # The first seconds go in starting the services and announcing every game.
+        timed_from = next(plays)[0] + 10
+        for now, answer in plays:
+            due = answer.received_at.timestamp()
+            if due > timed_from + seconds:
+                break
+            if due > timed_from:
+                delays.setdefault((answer.game_id, due), now - due)
+    return list(delays.values())
+
+
+def in_the_fourth(lab, games, seconds):
+    """When records are at their largest, which a replay takes 36 minutes to reach."""
+    settings, rng = lab.new_settings(), random.Random(0)
+    so_far, to_come = [], []
+    for game in map(in_clock_order, lab.games(games)):
+        start = clock.REGULATION - rng.uniform(2 * seconds, clock.QUARTER)
+        columns = PlayColumns.of_game(game.plays)
+        dues = clock.elapsed(columns.period, columns.clock) - start
+        so_far += game_so_far(game, 0, int((dues <= 0).sum()))
+        to_come += stretch(game, dues, seconds, first_tick=rng.uniform(0, TICK_SECONDS))
+    with processors(settings), consumer(settings) as client:
+        ask(settings, client, so_far)
+        drain(settings, MOST_SECONDS)
+        while client.consume(10_000, timeout=0.5):
+            pass
+        return ask(settings, client, sorted(to_come, key=lambda question: question.due))
+
+
+def stretch(game, dues, seconds, first_tick):
+    """A record for each moment that has plays, and a tick whenever the game has been quiet."""
+    tick = msgspec.json.encode(Tick(game_id=game.game_id, run=game.run))
+    for due in [*np.unique(dues[(dues > 0) & (dues < seconds)]).tolist(), seconds]:
+        quiet = np.arange(first_tick, due, TICK_SECONDS).tolist()
+        yield from (Question(moment, game.game_id, None, tick) for moment in quiet)
+        if due < seconds:
+            yield from game_so_far(game, int((dues < due).sum()), int((dues <= due).sum()), due)
+        first_tick = due + TICK_SECONDS

@@ -1,0 +1,45 @@
+"""Importing the history, and then training every model on it."""
+
+from benchmarks.processes import run
+from benchmarks.table import Row, growth
+from hoopcast.game.seasons import parse_seasons
+from hoopcast.models.registry import DEFAULT, NAMES
+
+
+def measure(lab):
+    # The small input has a season in each layout, as the large one has half its seasons.
+    few = parse_seasons(lab.size("2012-13:2013-14", quick="2011-12:2012-13"))
+    many = parse_seasons(lab.size("2000-01:2024-25", quick="2010-11:2012-13"))
+    histories = [(seasons, lab.new_settings()) for seasons in (few, many)]
+
+    imports, plays = [], []
+    for seasons, settings in histories:
+        imports.append(cost := run(settings, "history", "import", *lab.files_of(*seasons)))
+        plays.append(run(settings, "history", "status", "--json").report["plays"])
+        yield Row(
+            "`history import`",
+            f"{len(seasons)} seasons, {plays[-1]:,} plays",
+            str(cost),
+            target="under 90 s and 2 GB",
+            met=cost.seconds < 90 and cost.peak_bytes < 2e9,
+        )
+    yield growth("`history import`", "plays", plays, imports)
+
+    for model in NAMES:
+        small, large = (backtest(settings, model, seasons) for seasons, settings in histories)
+        yield Row(
+            f"Training `{model}`, and scoring the last season",
+            f"{len(few)} seasons; {len(many)} seasons",
+            f"{small}; {large}",
+            target="under 15 s",
+            met=large.seconds < 15,
+        )
+        if model == DEFAULT:
+            yield growth(f"training `{model}`", "plays", plays, (small, large))
+
+
+def backtest(settings, model, seasons):
+    *earlier, last = seasons
+    return run(
+        settings, "backtest", "--model", model, "--train", f"{earlier[0]}:{earlier[-1]}", "--test", last
+    )

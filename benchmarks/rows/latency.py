@@ -1,0 +1,56 @@
+"""From a `plays` record to its probability, with a full night of games live."""
+
+import time
+
+from benchmarks.client import ask, consumer
+from benchmarks.peers.running import quix, relays
+from benchmarks.processes import processors
+from benchmarks.records import game_so_far, in_clock_order, play_by_play
+from benchmarks.table import Delays, Row
+
+GAMES = 15
+SECONDS_APART = 0.02
+WARM_UP_PLAYS = 5
+
+
+def measure(lab):
+    games = [in_clock_order(game) for game in lab.games(lab.size(GAMES, quick=3))]
+    plays_by_quarter = {1: lab.size(20, quick=5), 4: lab.size(50, quick=5)}
+    ours, theirs, floor = (
+        delays_by_quarter(lab.new_settings(), contestant, records, games, plays_by_quarter)
+        for contestant, records in [(processors, game_so_far), (quix, play_by_play), (relays, play_by_play)]
+    )
+    for quarter, plays in plays_by_quarter.items():
+        yield Row(
+            "`plays` record in to probability out",
+            f"{len(games)} games in Q{quarter}, {plays * len(games)} plays",
+            str(ours[quarter]),
+            f"Quix Streams: {theirs[quarter]}. Bare relays: {floor[quarter]}",
+            "p50 under 6 ms, p99 under 12 ms",
+            ours[quarter].p50 < 6 and ours[quarter].p99 < 12,
+        )
+
+
+def delays_by_quarter(settings, contestant, records, games, plays_by_quarter):
+    sent, delays = dict.fromkeys((game.game_id for game in games), 0), {}
+
+    def up_to(game, last, due=0.0):
+        first, sent[game.game_id] = sent[game.game_id], last
+        return records(game, first, last, due)
+
+    def in_turn(plays):
+        turns = enumerate(games * plays)
+        return [each for n, game in turns for each in up_to(game, sent[game.game_id] + 1, n * SECONDS_APART)]
+
+    with contestant(settings), consumer(settings) as client:
+        for quarter, plays in plays_by_quarter.items():
+            ask(settings, client, [each for game in games for each in up_to(game, opening(game, quarter))])
+            ask(settings, client, in_turn(WARM_UP_PLAYS))
+            time.sleep(1)  # The last stage is still storing.
+            delays[quarter] = Delays(ask(settings, client, in_turn(plays)))
+    return delays
+
+
+def opening(game, quarter):
+    """How many plays the game has once this quarter has begun."""
+    return sum(play.period < quarter for play in game.plays) + 1

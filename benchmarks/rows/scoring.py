@@ -1,0 +1,68 @@
+"""Scoring a season's snapshots, beside sportsdataverse's XGBoost model."""
+
+import timeit
+from importlib.metadata import distribution
+
+import numpy as np
+import xgboost
+
+from benchmarks.lab import SEASON
+from benchmarks.table import Row
+from hoopcast.analysis.samples import sample_of
+from hoopcast.game.plays import HOME
+from hoopcast.game.seconds import every_second
+from hoopcast.models.registry import DEFAULT
+from hoopcast.models.versions import shipped
+from hoopcast.priors import priors_for
+from hoopcast.sources import files
+
+# The package needs an older polars, so it is not imported. These are the weights that it would load.
+WEIGHTS = distribution("sportsdataverse").locate_file("sportsdataverse/nba/models/nba_in_game_wp.ubj")
+
+
+def measure(lab):
+    archive = files.read(lab.files_of(SEASON))
+    games = archive.games.filter(season=SEASON)
+    booster = xgboost.Booster(model_file=WEIGHTS)
+    for count in (1, lab.size(games.height, quick=20)):
+        some = games.head(count)
+        season = sample_of(SEASON, some.hstack(priors_for(some, archive, "line")), archive.plays).season
+        yield compare(season, booster)
+
+
+def compare(season, booster):
+    model = shipped(DEFAULT)
+    batches = [(every_second(batch.snapshots), batch.priors) for batch in season.batches()]
+    rows = np.concatenate([features(model, *batch, booster.feature_names) for batch in batches])
+
+    def ours():
+        return np.concatenate([model.p_home(*batch) for batch in batches])
+
+    def theirs():
+        return booster.inplace_predict(rows)
+
+    assert np.abs(ours() - theirs()).mean() < 0.1, "the two models were not given the same games"
+    our_rate, their_rate = (
+        len(rows) / min(timeit.repeat(each, number=1, repeat=2)) for each in (ours, theirs)
+    )
+    return Row(
+        "Scoring snapshots",
+        f"{len(rows):,} seconds of play",
+        f"{our_rate / 1e6:.1f} million/s",
+        f"sportsdataverse's XGBoost: {their_rate / 1e6:.1f} million/s",
+        "twice its rate",
+        our_rate > 2 * their_rate,
+    )
+
+
+def features(model, seconds, priors, names):
+    """The same snapshots as its inputs, with our forecast at tip-off as its pregame one."""
+    pregame = model.p_home(seconds[seconds.elapsed == 0], priors)[seconds.game]
+    columns = {
+        "score_diff": seconds.lead,
+        "sec_left": seconds.seconds_left,
+        "sqrt_sec_left": np.sqrt(seconds.seconds_left),
+        "pregame_logit": np.log(pregame / (1 - pregame)),
+        "home_has_ball": seconds.possession == HOME,
+    }
+    return np.column_stack([columns[name] for name in names]).astype(np.float32)
