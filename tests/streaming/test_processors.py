@@ -1,11 +1,8 @@
 """The three processors, as real processes on the real broker and database."""
 
 import datetime as dt
-import json
 import signal
 from dataclasses import replace as with_fields
-from urllib.error import HTTPError
-from urllib.request import urlopen
 
 import msgspec
 import pytest
@@ -24,7 +21,7 @@ from hoopcast.streaming.writer import Writer
 from hoopcast.telemetry.health import STUCK_SECONDS, Health
 from hoopcast_ingest.simulator.night import simulate_game, simulate_night
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
-from tests.support.processes import eventually, hoopcast, serving
+from tests.support.processes import get, hoopcast, log_of, serving
 from tests.support.simulated import so_far
 
 GAME = replace(simulate_game(5), as_of=1000)
@@ -39,19 +36,6 @@ def processors(kafka, settings):
 
 def with_header(game_id, **header):
     return replace(GAME, game_id=game_id, header=replace(GAME.header, **header))
-
-
-def log_of(service):
-    return [json.loads(line) for line in service.process.log.read_text().splitlines()]
-
-
-def get(service, path):
-    port = eventually(lambda: [line["port"] for line in log_of(service) if "port" in line])[-1]
-    try:
-        with urlopen(f"http://127.0.0.1:{port}{path}") as reply:
-            return reply.status, reply.read().decode()
-    except HTTPError as refusal:
-        return refusal.code, refusal.read().decode()
 
 
 def test_bad_records_become_dead_letters_that_stop_nothing_and_can_be_sent_again(

@@ -1,8 +1,11 @@
 """The real `hoopcast` command and services, as processes."""
 
+import json
 import subprocess
 import time
 from contextlib import contextmanager
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 from hoopcast_cli.local.service import HOOPCAST, Service, environment_of
 
@@ -27,6 +30,24 @@ def serving(settings, *names, instance="test"):
         for service in services.values():
             service.process.kill()
             print(service.process.log.read_text()[-5000:])
+
+
+def log_of(service):
+    return [json.loads(line) for line in service.process.log.read_text().splitlines()]
+
+
+def metrics_address(service):
+    ports = eventually(lambda: [line["port"] for line in log_of(service) if "metrics and" in line["event"]])
+    return f"127.0.0.1:{ports[-1]}"
+
+
+def get(service, path):
+    """The status and text of one of the service's metrics and health pages."""
+    try:
+        with urlopen(f"http://{metrics_address(service)}{path}") as reply:
+            return reply.status, reply.read().decode()
+    except HTTPError as refusal:
+        return refusal.code, refusal.read().decode()
 
 
 def eventually(probe, seconds=90):

@@ -97,8 +97,8 @@ class _Processor:
         self._on_assignment()
         self._partitions = self._app.consumer.assignment()
         self._last_active = time.monotonic()
-        HEALTH.waiting_for.discard("its input")
         log.info("partitions assigned", partitions=len(self._partitions))
+        HEALTH.waiting_for.discard("its input")
 
     async def _consume(self, stream: faust.Stream[bytes]) -> None:
         async for event in stream.noack().events():

@@ -12,7 +12,7 @@ disable_created_metrics()  # type: ignore[no-untyped-call]
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60)
 
 # Every service
-READY = Gauge("hoopcast_ready", "1 when `/health/ready` says so")
+READY = Gauge("hoopcast_ready", "1 when the service is ready")
 RECORDS_READ = Counter("hoopcast_records_read", "Records handled", ["topic"])
 RECORDS_WRITTEN = Counter("hoopcast_records_written", "Records that the broker has accepted", ["topic"])
 STAGE_SECONDS = Histogram(
@@ -53,7 +53,7 @@ GAMES_SETTLED = Counter("hoopcast_games_settled", "Finals, by whether they could
 LAST_FINAL = Gauge("hoopcast_last_final_timestamp_seconds", "When the latest final was stored", ["origin"])
 _ROLLING = ["origin", "model", "window"]
 ROLLING_BRIER = Gauge("hoopcast_rolling_brier", "Mean Brier score in the latest run of each origin", _ROLLING)
-ROLLING_GAMES = Gauge("hoopcast_rolling_games", "Games in that mean", _ROLLING)
+ROLLING_GAMES = Gauge("hoopcast_rolling_games", "Games in the rolling window", _ROLLING)
 ROLLING_VERSUS_DEFAULT = Gauge(
     "hoopcast_rolling_versus_default",
     "Paired difference in Brier from the default model: its mean, and the low and high of its 95% interval",

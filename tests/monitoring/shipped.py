@@ -1,0 +1,75 @@
+"""The monitoring files as they are shipped, and what Grafana and Postgres's image do with them."""
+
+import json
+import os
+import re
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+from psycopg.conninfo import make_conninfo
+
+from hoopcast_cli.local.ports import free_port
+from hoopcast_cli.local.postgres import Postgres
+from hoopcast_cli.local.runtimes import postgres_programs
+
+DOCS = Path(__file__).parents[2] / "docs"
+DEPLOY = DOCS.with_name("deploy")
+ALERTS_FILE = DEPLOY / "helm/hoopcast/files/alerts.yml"
+
+ALERTS = {
+    rule["alert"]: rule["expr"] for rule in yaml.safe_load(ALERTS_FILE.read_text())["groups"][0]["rules"]
+}
+DASHBOARDS = {
+    path.stem: json.loads(path.read_text()) for path in ALERTS_FILE.parent.glob("dashboards/*.json")
+}
+DATASOURCES = {
+    source["uid"]: source
+    for source in yaml.safe_load((DEPLOY / "grafana/provisioning/datasources/hoopcast.yml").read_text())[
+        "datasources"
+    ]
+}
+
+_PASSWORD = "it's $a \\ :password"
+
+
+@contextmanager
+def new_postgres(folder):
+    """A server of the test's own, because roles belong to a whole server."""
+    server = Postgres(folder, free_port(), {"fsync": "off"})
+    try:
+        server.start()
+        yield server
+    finally:
+        server.process.kill()
+
+
+def create_grafana_login(dsn):
+    """Run the init script as Postgres's image does, and return the DSN that Grafana would use."""
+    subprocess.run(
+        [
+            postgres_programs() / "psql",
+            "-X",
+            "-v",
+            "ON_ERROR_STOP=1",
+            "-f",
+            DEPLOY / "postgres/grafana.sql",
+            dsn,
+        ],
+        env=os.environ | {"GRAFANA_POSTGRES_PASSWORD": _PASSWORD},
+        check=True,
+    )
+    return make_conninfo(dsn, user=DATASOURCES["hoopcast-postgres"]["user"], password=_PASSWORD)
+
+
+def expand(query, variables):
+    """Grafana's substitutions, for the last hour. `sqlstring` doubles ' and puts a backslash before "."""
+    query = re.sub(r"\$__timeFilter\((\w+)\)", r"\1 BETWEEN now() - interval '1 hour' AND now()", query)
+    values = {"__rate_interval": "1m", "__range": "1h", **variables}
+
+    def substitute(found):
+        quoted, plain = found.groups()
+        return "'" + values[quoted].replace("'", "''").replace('"', '\\"') + "'" if quoted else values[plain]
+
+    return re.sub(r"\$\{(\w+):sqlstring\}|\$(\w+)", substitute, query)
