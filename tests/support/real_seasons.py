@@ -7,6 +7,7 @@ import polars as pl
 
 from hoopcast.analysis.samples import Selection, prior_columns, sample_of
 from hoopcast.game.archive import GAMES, Archive
+from hoopcast.game.lineups import Lineups
 from hoopcast.game.seasons import parse_seasons
 from hoopcast.priors import priors_for
 from hoopcast.sources.files import read
@@ -16,22 +17,35 @@ SEASONS = parse_seasons("2000-01:2024-25")
 
 @cache
 def real_samples(data, prior):
-    """A `Sample` by the name of each season."""
-    samples = [_sample(data, name) for name in SEASONS]
+    """A `Sample` by the name of each season. With no line its prior is the team rating."""
+    samples = [_read(data, name)[0] for name in SEASONS]
     games = pl.concat(sample.games.select(GAMES.names()) for sample in samples)
-    games = games.hstack(priors_for(games, read([data / "game_logs", data / "lines.csv"]), prior))
+    return samples_with(
+        samples, games.hstack(priors_for(games, read([data / "game_logs", data / "lines.csv"]), prior))
+    )
+
+
+def samples_with(samples, games):
+    """The samples by name, with the priors that `games` carry."""
 
     def with_priors(sample):
-        own = games.filter(season=sample.season.name)
+        own = sample.games.select("game_id").join(games, on="game_id", maintain_order="left")
         return replace(sample, games=own, season=replace(sample.season, priors=prior_columns(own)))
 
     return {sample.season.name: with_priors(sample) for sample in samples}
 
 
 @cache
-def _sample(data, name):
+def real_lineups(data):
+    return Lineups.joined(_read(data, name)[1] for name in SEASONS)
+
+
+@cache
+def _read(data, name):
     # Plays and log are read together, since on a neutral court only the plays tell the sides apart.
     folders = ("possessions", "plays_v2", "game_logs")
     season = read([path for folder in folders for path in (data / folder).glob(f"{name}.*")])
     games = Selection([name]).of(season.games)
-    return sample_of(name, games.hstack(priors_for(games, Archive(), "none")), season.plays)
+    return sample_of(name, games.hstack(priors_for(games, Archive(), "none")), season.plays), Lineups.of(
+        season
+    )

@@ -40,7 +40,7 @@ def with_priors(
         raise HoopcastError(
             "there are no plays to forecast: give play-by-play, with any logs and lines beside it"
         )
-    games = games.hstack(priors_for(games, known, prior)).sort("date", "game_id", nulls_last=True)
+    games = games.hstack(priors_for(games, known, prior, players)).sort("date", "game_id", nulls_last=True)
     return replace(archive, games=games)
 
 
