@@ -56,7 +56,8 @@ class Settings:
     @classmethod
     def from_environment(cls) -> Self:
         given = {
-            name.removeprefix("HOOPCAST_").lower(): value
+            # A secret that was made from a file has the file's last newline.
+            name.removeprefix("HOOPCAST_").lower(): value.rstrip("\r\n")
             for name, value in os.environ.items()
             if name.startswith("HOOPCAST_") and value
         }

@@ -1,10 +1,15 @@
 """How every Kafka client finds the brokers and proves who it is."""
 
+import asyncio
 import ssl
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
+
+_DIAGNOSIS_SECONDS = 3
+_NOT_AUTHORIZED = (29, 30, 31)  # Kafka's error codes: for a topic, a group and the cluster
 
 
 def client_options(settings: Settings) -> dict[str, Any]:
@@ -26,6 +31,12 @@ def client_options(settings: Settings) -> dict[str, Any]:
 
 
 def unreachable(settings: Settings, cause: BaseException) -> UnavailableError:
+    if getattr(cause, "errno", None) in _NOT_AUTHORIZED:
+        return UnavailableError(f"this Kafka user lacks an ACL ({cause}): docs/deployment.md lists them")
+    if settings.kafka_security != "PLAINTEXT":
+        with ThreadPoolExecutor() as thread:  # since the caller may be inside an event loop
+            if refusal := thread.submit(asyncio.run, _refusal(settings)).result():
+                return UnavailableError(refusal)
     return UnavailableError(
         f"cannot reach Kafka at {', '.join(settings.brokers)} over {settings.kafka_security} ({cause}). "
         "Start it with `hoopcast up`, or check the HOOPCAST_KAFKA_* variables."
@@ -33,7 +44,34 @@ def unreachable(settings: Settings, cause: BaseException) -> UnavailableError:
 
 
 def missing_topic(name: str) -> UnavailableError:
-    return UnavailableError(f"the topic {name} does not exist: run `hoopcast migrate`")
+    return UnavailableError(
+        f"the topic {name} does not exist: run `hoopcast migrate`. If it does, this user lacks an ACL for it."
+    )
+
+
+async def _refusal(settings: Settings) -> str | None:
+    """Why the first broker turns us away, if it does. The clients report that only as a failed bootstrap."""
+    from aiokafka import errors
+    from aiokafka.conn import create_conn, get_ip_port_afi
+
+    options = client_options(settings)
+    broker = options.pop("bootstrap_servers")[0]
+    host, port, _ = get_ip_port_afi(broker)
+    try:
+        (await asyncio.wait_for(create_conn(host, port, **options), _DIAGNOSIS_SECONDS)).close()
+    except ssl.SSLCertVerificationError as error:
+        return (
+            f"the certificate of Kafka at {broker} is not trusted ({error.verify_message}): "
+            "check the broker's name, and set HOOPCAST_KAFKA_CA_FILE to the authority that signed it"
+        )
+    except (errors.SaslAuthenticationFailed, errors.UnsupportedSaslMechanismError):
+        return (
+            f"Kafka at {broker} refused the login over {settings.kafka_sasl_mechanism}: check "
+            "HOOPCAST_KAFKA_USERNAME, HOOPCAST_KAFKA_PASSWORD and HOOPCAST_KAFKA_SASL_MECHANISM"
+        )
+    except (OSError, errors.KafkaError):
+        pass
+    return None
 
 
 def _tls_context(settings: Settings) -> ssl.SSLContext:

@@ -1,14 +1,27 @@
 """Faust's settings, with the reason for each that is not its default."""
 
+import logging
+
+import asyncio
+from collections.abc import AsyncIterator
+
 import faust
+from faust.types import TP, ChannelT, Message
 
 from hoopcast.settings import Settings
 from hoopcast.streaming.connection import client_options
 from hoopcast.streaming.topics import group_name
 
 
+class _App(faust.App):
+    logger = logging.getLogger("faust")  # and not one of ours, which would let it speak below warnings
+
+    async def on_first_start(self) -> None:
+        """Faust would make folders for Tables in the working folder, which may well be read-only."""
+
+
 def faust_app(service: str, settings: Settings) -> faust.App:
-    app = faust.App(
+    app = _App(
         group_name(service, settings),
         broker=[f"kafka://{broker}" for broker in settings.brokers],
         broker_credentials=_credentials(settings),
@@ -25,14 +38,31 @@ def faust_app(service: str, settings: Settings) -> faust.App:
         broker_rebalance_timeout=10,
         consumer_group_instance_id=settings.instance_id,
         broker_commit_interval=0.5,
-        # A record can be a whole game, so the buffer holds few.
-        stream_buffer_maxsize=512,
+        # Far fewer than the buffer holds: see `fetch_only_when_empty`.
+        broker_max_poll_records=500,
         stream_recovery_delay=0,
         # There are no Tables, whose recovery drops input. Partitions are then dealt out round-robin.
         table_standby_replicas=0,
     )
     app.finalize()
     return app
+
+
+def fetch_only_when_empty(app: faust.App, buffer: ChannelT[bytes]) -> None:
+    """Make Faust wait for the agent before it fetches more.
+
+    Otherwise it buffers thousands of records, each perhaps a whole game; and one that is waiting for room
+    when partitions move is later acknowledged unread.
+    """
+    fetch = app.consumer.getmany
+
+    async def fetch_when_empty(timeout: float) -> AsyncIterator[tuple[TP, Message]]:  # noqa: ASYNC109
+        while not buffer.empty():  # noqa: ASYNC110 - it has no event to wait on
+            await asyncio.sleep(0.002)
+        async for fetched in fetch(timeout):
+            yield fetched
+
+    app.consumer.getmany = fetch_when_empty  # type: ignore[method-assign]
 
 
 def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredentials | None:
