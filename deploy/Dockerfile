@@ -2,7 +2,7 @@
 FROM python:3.11.17-slim-trixie AS base
 
 FROM base AS build
-ENV VIRTUAL_ENV=/opt/hoopcast UV_COMPILE_BYTECODE=1 UV_LINK_MODE=copy
+ENV VIRTUAL_ENV=/opt/hoopcast UV_COMPILE_BYTECODE=1
 WORKDIR /opt/source
 
 # The libraries come first, so that a change to the code reuses their layer.

@@ -1,0 +1,85 @@
+"""What `make env` writes, and what Compose makes of docker-compose.yml."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.deploy.image import REPOSITORY, stages
+from tests.deploy.programs import CHART, SERVICES, RefusedError, compose_services, make_env
+
+SERVERS = {"kafka", "postgres", "prometheus", "grafana"}
+
+
+@pytest.fixture(scope="module")
+def everything(env_file):
+    return compose_services(env_file, "--profile=*")
+
+
+def passwords(file):
+    return dict(line.split("=") for line in file.read_text().splitlines())
+
+
+def test_passwords_are_random_private_and_never_printed(env_file, tmp_path):
+    printed = make_env(tmp_path)
+    generated = [*passwords(tmp_path / ".env").values(), *passwords(env_file).values()]
+    assert len(set(generated)) == 6
+    assert all(len(password) == 48 and password not in printed for password in generated)
+    assert env_file.stat().st_mode & 0o777 == 0o600
+
+
+def test_make_env_adds_only_what_is_missing(tmp_path):
+    (file := tmp_path / ".env").write_text("HOOPCAST_FEED=nba\nPOSTGRES_PASSWORD=mine")
+    make_env(tmp_path)
+    completed = file.read_text()
+    make_env(tmp_path)
+    assert file.read_text() == completed
+    assert file.stat().st_mode & 0o777 == 0o600
+    given = compose_services(file)["ingest"]["environment"]
+    assert (given["HOOPCAST_FEED"], given["PGPASSWORD"]) == ("nba", "mine")
+
+
+@pytest.mark.parametrize("name", ["POSTGRES_PASSWORD", "GRAFANA_POSTGRES_PASSWORD", "GRAFANA_ADMIN_PASSWORD"])
+def test_no_password_is_built_in(name, env_file, tmp_path):
+    (tmp_path / ".env").write_text(re.sub(rf"(?m)^{name}=.*", "", env_file.read_text()))
+    with pytest.raises(RefusedError, match=f"{name}.*run `make env`"):
+        compose_services(tmp_path / ".env")
+
+
+def test_the_demo_takes_the_place_of_the_live_services(env_file):
+    assert compose_services(env_file).keys() == SERVERS | SERVICES | {"migrate"}
+    demo = compose_services(env_file, "--profile=demo")
+    assert demo.keys() == SERVERS | {f"demo-{name}" for name in (*SERVICES, "migrate")}
+    assert all(demo[f"demo-{name}"]["networks"]["default"]["aliases"] == [name] for name in SERVICES)
+
+
+def test_ports_are_published_on_loopback_only(everything):
+    published = {
+        (p["host_ip"], p["published"]) for each in everything.values() for p in each.get("ports", ())
+    }
+    assert published == {("127.0.0.1", port) for port in ("3000", "8080", "9090", "9092")}
+
+
+def test_every_container_has_a_pinned_tag_a_memory_limit_and_a_health_check(everything):
+    for name, service in everything.items():
+        assert re.search(r":v?\d+\.\d+", service["image"]), name
+        assert service["mem_limit"], name
+        assert "test" in service["healthcheck"] or service["command"] == ["migrate"], name
+
+
+def test_every_mounted_file_exists(everything):
+    mounts = [volume for service in everything.values() for volume in service["volumes"]]
+    assert [m["source"] for m in mounts if m["type"] == "bind" and not Path(m["source"]).exists()] == []
+
+
+def test_the_image_runs_as_a_numbered_user_who_is_not_root():
+    assert dict(stages()[-1])["USER"] == "10001:10001"
+
+
+def test_the_image_and_the_chart_have_the_version_of_the_package(everything):
+    version = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]["version"]
+    assert everything["migrate"]["image"] == f"hoopcast:{version}"
+    assert f"IMAGE ?= hoopcast:{version}\n" in (REPOSITORY / "Makefile").read_text()
+    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
