@@ -3,6 +3,8 @@
 import os
 import secrets
 import socket
+import sys
+import warnings
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +14,11 @@ import pytest
 from hoopcast.history.connection import connect
 from hoopcast.history.migrations import migrate
 from hoopcast.settings import Settings
+from hoopcast.sources.files import read
 from hoopcast_cli.local.kafka import Kafka
 from hoopcast_cli.local.ports import LOOPBACK, free_port
 from hoopcast_cli.local.postgres import Postgres
+from hoopcast_cli.main import main
 from tests.support.servers import new_database, own_topics
 
 REPOSITORY = Path(__file__).parent.parent
@@ -27,6 +31,11 @@ def data():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"no real games in {folder}: set HOOPCAST_TEST_DATA")
     return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def logs(data):
+    return read([data / "game_logs", data / "lines.csv"])
 
 
 @pytest.fixture(scope="session")
@@ -105,3 +114,29 @@ def settings(request, tmp_path, postgres, migrated_template):
 def connection(settings):
     with connect(settings) as connection:
         yield connection
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Run a command in this process, in an empty folder, and give its output. A refusal is a SystemExit."""
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    warnings.filterwarnings("ignore", "Cyclopts application invoked without tokens")
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["hoopcast", *map(str, arguments)])
+        try:
+            main()
+        except SystemExit as stop:
+            if stop.code:
+                raise
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.fixture
+def database(monkeypatch, settings, connection):
+    """The database that `run` uses."""
+    monkeypatch.setenv("HOOPCAST_POSTGRES_DSN", settings.postgres_dsn)
+    return connection
