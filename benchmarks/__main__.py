@@ -47,6 +47,7 @@ def rows_of(name, lab):
         try:
             for row in import_module(f"benchmarks.rows.{name}").measure(lab):
                 rows.append(row)
+                print(f"        {row.work}, {row.input}: {row.ours}", file=sys.stderr)
         except Exception as error:
             print(logs.getvalue(), traceback.format_exc(), file=sys.stderr)
             rows.append(Row(f"`{name}`", "", f"failed: {type(error).__name__}", met=False, failed=True))

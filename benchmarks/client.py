@@ -20,8 +20,8 @@ from hoopcast.streaming.topics import MAX_RECORD_BYTES, PLAYS, PROBABILITIES, gr
 from tests.support.processes import eventually
 
 PATIENCE_SECONDS = 120
+# Not idempotent: a new producer can wait half a second for its id, and that would be timed.
 PRODUCER = {
-    "enable.idempotence": True,
     "partitioner": "murmur2_random",
     "socket.nagle.disable": True,
     "message.max.bytes": MAX_RECORD_BYTES,
@@ -80,36 +80,48 @@ def send_all(settings, topic, records):
 
 def answers(client):
     """Each probability, with the Unix time at which it arrived."""
-    while (message := client.poll(PATIENCE_SECONDS)) is not None:
-        yield time.time(), _read(message)
-    raise TimeoutError(f"no probability came for {PATIENCE_SECONDS} s")
+    deadline = time.time() + PATIENCE_SECONDS
+    while time.time() < deadline:
+        if (message := client.poll(1)) is not None:
+            yield time.time(), _read(message)
+    raise TimeoutError(f"the probability wanted did not come in {PATIENCE_SECONDS} s")
 
 
-def ask(settings, client, questions):
-    """Send each question when it is due, answered or not, and give the seconds to each first answer."""
-    sender, plays = producer(settings, PLAYS), PLAYS.name(settings)
-    sent_at, delays = {}, []
+class Asker:
+    """Sends plays and hears their probabilities, over connections that stay warm between rounds."""
 
-    def listen(seconds):
-        if (message := client.poll(seconds)) is not None:
+    def __init__(self, settings, receiver):
+        self._topic = PLAYS.name(settings)
+        self._sender, self._receiver = producer(settings, PLAYS), receiver
+        self._sent_at = {}
+
+    def ask(self, questions):
+        """Send each question when it is due, answered or not, and give the seconds to each first answer."""
+        delays, start = [], time.perf_counter()
+        for question in questions:
+            while (wait := start + question.due - time.perf_counter()) > 0:
+                delays += self._listen(max(wait, 0.001))
+            if question.received_at:
+                self._sent_at[question.game_id, question.received_at] = time.perf_counter()
+            self._sender.produce(self._topic, question.value, question.game_id)
+        deadline = time.perf_counter() + PATIENCE_SECONDS
+        while self._sent_at and time.perf_counter() < deadline:
+            delays += self._listen(0.1)
+        if self._sent_at:
+            raise TimeoutError(f"{len(self._sent_at)} records were never answered")
+        self._sender.flush()
+        return delays
+
+    def skip_answers(self):
+        """A record of many plays has as many answers, and the next round must not queue behind them."""
+        while self._receiver.consume(10_000, timeout=1):
+            pass
+
+    def _listen(self, seconds):
+        if (message := self._receiver.poll(seconds)) is not None:
             now, answer = time.perf_counter(), _read(message)
-            if began := sent_at.pop((answer.game_id, answer.received_at), None):
-                delays.append(now - began)
-
-    start = time.perf_counter()
-    for question in questions:
-        while (wait := start + question.due - time.perf_counter()) > 0:
-            listen(max(wait, 0.001))
-        if question.received_at:
-            sent_at[question.game_id, question.received_at] = time.perf_counter()
-        sender.produce(plays, question.value, question.game_id)
-    deadline = time.perf_counter() + PATIENCE_SECONDS
-    while sent_at and time.perf_counter() < deadline:
-        listen(0.1)
-    if sent_at:
-        raise TimeoutError(f"{len(sent_at)} records were never answered")
-    sender.flush()
-    return delays
+            if began := self._sent_at.pop((answer.game_id, answer.received_at), None):
+                yield now - began
 
 
 def wait_for_group(settings, service, members=1):

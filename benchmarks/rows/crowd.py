@@ -5,7 +5,7 @@ import random
 import msgspec
 import numpy as np
 
-from benchmarks.client import Question, answers, ask, consumer
+from benchmarks.client import Asker, Question, answers, consumer
 from benchmarks.lab import SEASON
 from benchmarks.processes import MOST_SECONDS, processors, up
 from benchmarks.records import game_so_far, in_clock_order
@@ -62,11 +62,11 @@ def in_the_fourth(lab, games, seconds):
         so_far += game_so_far(game, 0, int((dues <= 0).sum()))
         to_come += stretch(game, dues, seconds, first_tick=rng.uniform(0, TICK_SECONDS))
     with processors(settings), consumer(settings) as client:
-        ask(settings, client, so_far)
+        asker = Asker(settings, client)
+        asker.ask(so_far)
         drain(settings, MOST_SECONDS)
-        while client.consume(10_000, timeout=0.5):
-            pass
-        return ask(settings, client, sorted(to_come, key=lambda question: question.due))
+        asker.skip_answers()
+        return asker.ask(sorted(to_come, key=lambda question: question.due))
 
 
 def stretch(game, dues, seconds, first_tick):

@@ -1,8 +1,6 @@
 """From a `plays` record to its probability, with a full night of games live."""
 
-import time
-
-from benchmarks.client import ask, consumer
+from benchmarks.client import Asker, consumer
 from benchmarks.peers.running import quix, relays
 from benchmarks.processes import processors
 from benchmarks.records import game_so_far, in_clock_order, play_by_play
@@ -43,11 +41,12 @@ def delays_by_quarter(settings, contestant, records, games, plays_by_quarter):
         return [each for n, game in turns for each in up_to(game, sent[game.game_id] + 1, n * SECONDS_APART)]
 
     with contestant(settings), consumer(settings) as client:
+        asker = Asker(settings, client)
         for quarter, plays in plays_by_quarter.items():
-            ask(settings, client, [each for game in games for each in up_to(game, opening(game, quarter))])
-            ask(settings, client, in_turn(WARM_UP_PLAYS))
-            time.sleep(1)  # The last stage is still storing.
-            delays[quarter] = Delays(ask(settings, client, in_turn(plays)))
+            asker.ask([each for game in games for each in up_to(game, opening(game, quarter))])
+            asker.ask(in_turn(WARM_UP_PLAYS))
+            asker.skip_answers()
+            delays[quarter] = Delays(asker.ask(in_turn(plays)))
     return delays
 
 
