@@ -52,12 +52,7 @@ def test_every_panel_has_data_of_the_shape_it_draws(night, grafana, board, panel
         zip((column.name for column in cursor.description), zip(*cursor, strict=True), strict=True)
     )
     assert all(any(value is not None for value in column) for column in columns.values())
-    matchers = (
-        [override["matcher"] for override in panel["fieldConfig"]["overrides"]]
-        if "fieldConfig" in panel
-        else []
-    )
-    assert {matcher["options"] for matcher in matchers} <= set(columns)
+    assert {each["matcher"]["options"] for each in panel["fieldConfig"]["overrides"]} <= set(columns)
     if panel["type"] != "table":
         x = columns[panel["options"].get("xField", "time")]
         assert list(x) == sorted(x)

@@ -8,10 +8,12 @@ from .pipeline_health import PIPELINE_HEALTH
 
 FOLDER = Path(__file__).parents[2] / "helm/hoopcast/files/dashboards"
 
+_BOARDS = {"live-games": LIVE_GAMES, "model-quality": MODEL_QUALITY, "pipeline-health": PIPELINE_HEALTH}
+
 
 def files() -> dict[str, str]:
     encode = JSONEncoder(indent=2, sort_keys=True).encode
-    return {f"{each.uid}.json": encode(each) + "\n" for each in (LIVE_GAMES, MODEL_QUALITY, PIPELINE_HEALTH)}
+    return {f"{name}.json": encode(board) + "\n" for name, board in _BOARDS.items()}
 
 
 if __name__ == "__main__":

@@ -54,7 +54,7 @@ def choice(name: str, statement: str) -> builders.QueryVariable:
 
 
 def number(title: str, query: Query, unit: str = "none", red_from: float | None = None) -> stat.Panel:
-    """The value now, which a query over time would not give for a series that has ended."""
+    """An instant query, since one over time would go on showing the last value of a series that has ended."""
     steps = [models.Threshold(None, "text"), *([models.Threshold(red_from, "red")] if red_from else [])]
     now = Query(query.source, query.fields | {"instant": True, "range": False})
     return (

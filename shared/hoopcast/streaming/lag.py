@@ -1,6 +1,6 @@
 """A consumer group's lag, as the broker tells it.
 
-Faust's own figures stand still once its buffer is full, and know nothing of a partition not yet read.
+Faust's own figures stand still while it is not fetching, and know nothing of a partition not yet read.
 """
 
 import threading
@@ -15,6 +15,7 @@ from hoopcast.streaming.topics import Topic
 from hoopcast.telemetry import metrics
 
 _EVERY_SECONDS = 2
+_FAILURES_TO_WARN = 5  # a new broker refuses the first few questions about a group
 
 log = structlog.get_logger(__name__)
 
@@ -39,16 +40,19 @@ class LagWatch:
         return any(self._lags.get(partition, 0) > 1 for partition in partitions)
 
     def _watch(self) -> None:
+        failures = 0
         while not self._stop.is_set():
             try:
                 with admin(self._settings) as cluster:
                     while not self._stop.is_set():
                         self._measure(cluster)
+                        failures = 0
                         self._stop.wait(_EVERY_SECONDS)
             except Exception as error:  # a thread that died would leave its last figure standing
                 self._lags.clear()
                 metrics.CONSUMER_LAG.clear()
-                if not self._stop.wait(_EVERY_SECONDS):
+                failures += 1
+                if not self._stop.wait(_EVERY_SECONDS) and failures == _FAILURES_TO_WARN:
                     log.warning("the lag is unknown", reason=str(error))
 
     def _measure(self, cluster: Admin) -> None:

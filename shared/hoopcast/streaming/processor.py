@@ -9,15 +9,15 @@ import contextlib
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 
 import faust
 import structlog
-from faust.types import TP, Message
+from faust.types import TP, ChannelT, Message
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
-from hoopcast.streaming.faust_app import faust_app
+from hoopcast.streaming.faust_app import faust_app, fetch_only_when_empty
 from hoopcast.streaming.lag import LagWatch
 from hoopcast.streaming.messages import DeadLetter
 from hoopcast.streaming.outbox import Outbox
@@ -100,8 +100,9 @@ class _Processor:
         log.info("partitions assigned", partitions=len(self._partitions))
         HEALTH.waiting_for.discard("its input")
 
-    async def _consume(self, stream: faust.Stream[bytes]) -> None:
-        async for event in stream.noack().events():
+    async def _consume(self, stream: faust.StreamT[bytes]) -> None:
+        fetch_only_when_empty(self._app, cast(ChannelT[bytes], stream.channel))
+        async for event in stream.noack().events():  # type: ignore[attr-defined]
             try:
                 async with self._handling:
                     await self._handle_or_bury(event.message)
