@@ -129,6 +129,17 @@ def test_an_absence_costs_in_proportion_to_the_player():
     assert ratings.absence_cost("DEN", "MIN", []) == 0
 
 
+def test_a_star_who_rested_before_the_playoffs_is_expected_back_for_them():
+    fit = shipped_players()
+    careers = fit.careers.copy()
+    careers["missed"][fit.people.names.index("Nikola Jokić")] = 2
+    opening = replace(fit, careers=careers, in_playoffs=np.zeros_like(fit.in_playoffs))
+    under_way = replace(opening, in_playoffs=np.ones_like(fit.in_playoffs))
+    costs = [each.absence_cost("DEN", "MIN", ["Jokic"], playoffs=True) for each in (fit, opening, under_way)]
+    assert costs[1] == pytest.approx(costs[0], abs=1)
+    assert costs[2] > costs[1] / 2
+
+
 def test_the_history_keeps_the_lineups_of_whatever_plays_it_holds(connection, autumn):
     known = autumn.where(pl.col("date") < dt.date(2025, 10, 24))
     stored_games.store(connection, replace(known, plays=known.plays.filter(pl.col("period") < 4)))

@@ -102,10 +102,11 @@ def _rebuilt(archive: Archive) -> tuple[pl.DataFrame, pl.DataFrame]:
         .with_columns(pl.col("starter").fill_null(False))
         .sort(_WHO)
     )
-    return tuple(  # type: ignore[return-value]
-        table.join(ids, on="game", maintain_order="left").select(schema.names()).cast(schema)
-        for table, schema in ((its_stints, STINTS), (appearances, APPEARANCES))
-    )
+    return _under_ids(its_stints, ids, STINTS), _under_ids(appearances, ids, APPEARANCES)
+
+
+def _under_ids(rows: pl.DataFrame, ids: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    return rows.join(ids, on="game", maintain_order="left").select(schema.names()).cast(schema)
 
 
 def _starters(plays: pl.DataFrame, rosters: pl.DataFrame) -> pl.DataFrame:

@@ -38,6 +38,7 @@ _PER_36 = {
     **{"ast": (3.3, 2.0), "tov": (2.1, 0.7), "stl": (1.1, 0.4), "blk": (0.7, 0.6), "pf": (3.0, 0.9)},
 }
 _USUAL, _SPREAD = np.array([_PER_36[count] for count in PLAYER_COUNTS]).T
+_MOST_GAMES_RESTED = 3
 _MINUTES_TO_BELIEVE = 200.0
 _NEWCOMER_MINUTES = 10.0
 
@@ -90,6 +91,18 @@ def after_games(careers: Careers, slate: Slate, who: Ints) -> Careers:
     for total, amount in {"games": 1, "minutes": played.minutes, "counts": played.counts}.items():
         theirs[f"long_{total}"] = theirs[f"long_{total}"] * _LONG + amount
     careers[who[named]] = theirs
+    return careers
+
+
+def with_rest_forgiven(careers: Careers, teams: Ints) -> Careers:
+    """For teams about to open their playoffs: whoever sat out the last few games was most likely resting."""
+    careers = careers.copy()
+    rested = np.isin(careers["team"], teams) & (careers["missed"] <= _MOST_GAMES_RESTED)
+    theirs = careers[rested]
+    theirs["attendance"] = (theirs["attendance"] / _RECENT ** theirs["missed"]).clip(max=1)
+    theirs["started_last"] = mean_of(theirs, "recent", "starts") > 0.5
+    theirs["missed"] = 0
+    careers[rested] = theirs
     return careers
 
 

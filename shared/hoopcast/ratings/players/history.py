@@ -45,7 +45,8 @@ class PlayerHistory:
         Both are null where `team_margin` is, and the margin where either team's recent plays are not known.
         """
         games = games.with_row_index("asked")
-        asked, found = games.filter(team_margin.is_not_null()), []
+        asked = games.filter(team_margin.is_not_null())
+        found: list[tuple[int, float, dt.date]] = []
         while not asked.is_empty():
             start = self._checkpoint(max(asked["date"]))
             with _one_thread():

@@ -68,9 +68,10 @@ class People(Struct, frozen=True):
 
     def _with(self, strangers: list[Sighting], teams: Ints) -> Self:
         names, unmatched = list(self.names), self.unmatched
-        ids = {seen.provider: {} for seen in strangers} | {key: dict(ids) for key, ids in self.ids.items()}
+        ids = {provider: dict(known) for provider, known in self.ids.items()}
         for provider in dict.fromkeys(seen.provider for seen in strangers):
-            known, theirs = ids[provider], [seen for seen in strangers if seen.provider == provider]
+            known = ids.setdefault(provider, {})
+            theirs = [seen for seen in strangers if seen.provider == provider]
             free = set(range(1, len(self.names))) - set(known.values())
             for rule in _RULES:
                 for seen in theirs:

@@ -36,8 +36,10 @@ class PlayerRatings:
     careers: Careers = field(default_factory=lambda: careers.with_newcomers(np.zeros(0, CAREER), 1))
     values: Values = field(default_factory=Values.blank)
     rotation: Rotation = field(default_factory=Rotation)
-    # For each team, the ordinal of its last game's day, and the share of its recent games that had stints.
+    # For each team: the ordinal of its last game's day, whether it was a playoff game, and the share of its
+    # recent games that had stints.
     last_played: Ints = field(default_factory=lambda: np.zeros(len(TEAMS), np.int64))
+    in_playoffs: Bools = field(default_factory=lambda: np.zeros(len(TEAMS), np.bool_))
     coverage: Floats = field(default_factory=lambda: np.zeros(len(TEAMS)))
 
     @property
@@ -80,7 +82,8 @@ class PlayerRatings:
     def absence_cost(self, home: str, away: str, names: Sequence[str], playoffs: bool = False) -> float:
         """The change in the home team's expected margin if these players, of either team, sit out."""
         teams = np.array([TEAMS.index(home), TEAMS.index(away)])
-        minutes = self._minutes(teams, np.zeros((len(teams), len(self.careers)), np.bool_))
+        ready = self._opening_playoffs(teams) if playoffs else self
+        minutes = ready._minutes(teams, np.zeros((len(teams), len(self.careers)), np.bool_))
         theirs = np.flatnonzero(np.isin(self.careers["team"], teams))
         without = minutes.copy()
         without[:, [self.people.find(name, theirs) for name in names]] = 0
@@ -101,11 +104,15 @@ class PlayerRatings:
     def after(self, slate: Slate) -> Self:
         """With today's results taken in. Those of its games that have appearances must have stints."""
         teams, rebuilt = slate.games.teams, slate.games.rebuilt[:, None]
-        last_played, coverage = self.last_played.copy(), self.coverage.copy()
-        last_played[teams] = self.day.toordinal()
+        last_played, in_playoffs, coverage = (
+            self.last_played.copy(),
+            self.in_playoffs.copy(),
+            self.coverage.copy(),
+        )
+        last_played[teams], in_playoffs[teams] = self.day.toordinal(), slate.games.playoffs[:, None]
         coverage[teams] = _COVERAGE_KEPT * coverage[teams] + (1 - _COVERAGE_KEPT) * rebuilt
         learnt = self._having_watched(slate) if rebuilt.any() else self
-        return replace(learnt, last_played=last_played, coverage=coverage)
+        return replace(learnt, last_played=last_played, in_playoffs=in_playoffs, coverage=coverage)
 
     def _having_watched(self, slate: Slate) -> Self:
         met, who = self._meeting(slate)
@@ -127,7 +134,7 @@ class PlayerRatings:
 
     @property
     def _teams_seen_this_season(self) -> Ints:
-        return self.careers["team"][self.careers["summers_idle"] == 0]
+        return np.extract(self.careers["summers_idle"] == 0, self.careers["team"])
 
     @property
     def _tired(self) -> Ints:
@@ -138,9 +145,13 @@ class PlayerRatings:
         seen, teams = slate.appearances, slate.games.teams.ravel()[slate.sides]
         sightings = map(Sighting, seen.provider, seen.player.tolist(), seen.name, teams.tolist())
         people, who = self.people.meet(list(sightings), self.careers["team"])
-        return replace(
-            self, people=people, careers=careers.with_newcomers(self.careers, len(people.names))
-        ), who
+        met = replace(self, people=people, careers=careers.with_newcomers(self.careers, len(people.names)))
+        return met._opening_playoffs(slate.games.teams[slate.games.playoffs].ravel()), who
+
+    def _opening_playoffs(self, teams: Ints) -> Self:
+        if not (opening := teams[~self.in_playoffs[teams]]).size:
+            return self
+        return replace(self, careers=careers.with_rest_forgiven(self.careers, opening))
 
     def _by_side(self, slate: Slate, who: Ints, amounts: Floats | Bools) -> Floats:
         """A row for each side of each game, and a column for each person."""
@@ -151,7 +162,7 @@ class PlayerRatings:
     def _candidates(self, teams: Ints, starts: Bools) -> tuple[Ints, Ints, Ints]:
         """Each side, person and role that might play: whoever starts, or was last seen on the team."""
         side, person = np.nonzero(starts | (self.careers["team"] == teams[:, None]))
-        return side, person, np.where(starts.any(axis=1)[side], BENCH + starts[side, person], UNKNOWN)
+        return side, person, np.where(starts.sum(axis=1)[side], BENCH + starts[side, person], UNKNOWN)
 
     def _minutes(self, teams: Ints, starts: Bools) -> Floats:
         side, person, role = self._candidates(teams, starts)
@@ -165,7 +176,10 @@ class PlayerRatings:
         shares = FIVE * weights / weights.sum(axis=1, keepdims=True).clip(1)
         value = shares @ self.values.of_people(careers.traits(self.careers))
         depth = _POINTS_A_FIT_MINUTE * minutes.sum(axis=1)
-        return _reaching_the_margin(playoffs) * (value[::2] - value[1::2]) + depth[::2] - depth[1::2]
+        strength: Floats = _reaching_the_margin(playoffs)[..., None] * value.reshape(-1, 2) + depth.reshape(
+            -1, 2
+        )
+        return strength[:, 0] - strength[:, 1]
 
 
 def _reaching_the_margin(playoffs: Bools) -> Floats:

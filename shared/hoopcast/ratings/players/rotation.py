@@ -40,7 +40,8 @@ class Rotation:
 
     @cached_property
     def _weights(self) -> Floats:
-        return np.linalg.solve(self.moments[..., :-1] + _RIDGE, self.moments[..., -1:])[..., 0]
+        solved = np.linalg.solve(self.moments[..., :-1] + _RIDGE, self.moments[..., -1:])
+        return np.asarray(solved[..., 0], np.float64)
 
 
 def _inputs(careers: Careers) -> Floats:

@@ -33,6 +33,7 @@ def write(ratings: PlayerRatings, path: Path) -> None:
             covariance=np.tril(ratings.values.covariance).astype(np.float16),
             rotation=ratings.rotation.moments,
             last_played=ratings.last_played,
+            in_playoffs=ratings.in_playoffs,
             coverage=ratings.coverage,
         )
 
@@ -47,5 +48,6 @@ def read(path: Path) -> PlayerRatings:
             values=Values(saved["mean"], half + np.tril(half, -1).T),
             rotation=Rotation(saved["rotation"]),
             last_played=saved["last_played"],
+            in_playoffs=saved["in_playoffs"],
             coverage=saved["coverage"],
         )
