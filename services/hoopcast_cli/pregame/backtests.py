@@ -28,7 +28,7 @@ _FIVETHIRTYEIGHT, _PRICES = "FiveThirtyEight", "series prices"
 
 
 def backtest_margins(span: str, benchmark: Path | None, report: Path | None, json: bool) -> None:
-    seasons, theirs = parse_seasons(span), benchmark and benchmarks.game_chances(benchmark)
+    seasons, theirs = parse_seasons(span), benchmarks.game_chances(benchmark) if benchmark else None
     with history(seasons) as players:
         forecasts = margins.past_forecasts(seasons, players)
     if theirs is not None:
@@ -45,7 +45,7 @@ def backtest_margins(span: str, benchmark: Path | None, report: Path | None, jso
 
 
 def backtest_series(span: str, benchmark: Path | None, report: Path | None, json: bool) -> None:
-    seasons, theirs = parse_seasons(span), benchmark and benchmarks.series_chances(benchmark)
+    seasons, theirs = parse_seasons(span), benchmarks.series_chances(benchmark) if benchmark else None
     with history(seasons) as players:
         played = played_series(players.known.games)
         if missing := set(seasons) - set(played["season"]):

@@ -54,11 +54,9 @@ def forecast(games: pl.DataFrame, players: PlayerHistory, out: Sequence[str]) ->
         basis = Basis.of(prior.source, prior.as_of and game_date(prior.as_of), day)
         margin, absence = prior.expected_margin, None
         if out:
-            ratings = players.on(day)
-            if ratings is None or prior.source != "players":
-                raise HoopcastError(
-                    f"--out needs both teams' plays from the months before {day}: import them"
-                )
+            ratings = players.on(day) or players.on(basis.last_game + dt.timedelta(days=1))
+            if ratings is None:
+                raise HoopcastError(f"--out needs plays from the months before {day}: import them")
             cost = ratings.absence_cost(home, away, out, game["stage"] in ("play_in", "playoffs"))
             absence = Absence(
                 out, round(cost, 2), round(_p_home(prior, margin + cost) - _p_home(prior, margin), 4)

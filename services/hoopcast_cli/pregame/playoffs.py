@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 
 import polars as pl
 
-from hoopcast.analysis.pregame.rated import Basis, rated_series
+from hoopcast.analysis.pregame.rated import Basis, rated_rested
 from hoopcast.analysis.pregame.sections import Section, percent
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
@@ -106,12 +106,14 @@ def forecast_series(
     won = [(needed, losses) for losses in range(needed)]
     lost = [(wins, needed) for wins in reversed(range(needed))]
     return SeriesForecast(
-        day,
-        *pair,
-        None if series["neutral"][0] else series["home_team"][0],
-        series["round"][0],
-        format,
-        *series.select(scores).row(0),
+        date=day,
+        team=pair[0],
+        opponent=pair[1],
+        home_court=None if series["neutral"][0] else series["home_team"][0],
+        round=series["round"][0],
+        format=format,
+        wins=series[scores[0]][0],
+        losses=series[scores[1]][0],
         p_series=round(float(ends[needed].sum()), _DECIMALS),
         endings={f"{wins}-{losses}": float(ends[wins, losses]) for wins, losses in won + lost},
         basis=basis,
@@ -140,11 +142,7 @@ def _chances(
     day = series["date"][0]
     if classifier:
         return _classified(series, players.known, classifier, seeds)
-    # Last night's game would count as tiredness in every game to come, so the teams are rated rested.
-    eve = day - dt.timedelta(days=1)
-    if (players.known.games["date"] == eve).any():
-        players, series = players.until(day), series.with_columns(date=day + dt.timedelta(days=1))
-    series = rated_series(series, players)
+    series = rated_rested(series, day, players)
     source, last_game = series.sort("source").select("source", "last_game").row(0)
     return shipped_strength().chances(series), Basis.of(source, last_game, day)
 

@@ -90,23 +90,16 @@ def sections(day: dt.date, forecasts: Sequence[Forecast]) -> list[Section]:
         note += f" {_NO_EDGE}"
     header = ("Home", "Away", "Total", "80% interval", "Pace", "Efficiency", "Line", "Over")
     totals = Section(f"Totals of {day}", note, header, rows, labels=2)
-    calls = [
-        (
-            each.home_team,
-            call.classifier,
-            call.subcluster,
-            "over" if call.over else "under",
-            "yes" if call.bet else "no",
-        )
-        for each in forecasts
-        for call in each.clustered
+    return [totals, *(_clustered(each) for each in forecasts if each.clustered)]
+
+
+def _clustered(forecast: Forecast) -> Section:
+    title = f"The clustered method on {forecast.away_team} at {forecast.home_team}, against the market's line"
+    rows = [
+        (call.classifier, call.subcluster, "over" if call.over else "under", "yes" if call.bet else "no")
+        for call in forecast.clustered
     ]
-    header = ("Home", "Classifier", "Subcluster", "Call", "Would bet")
-    return (
-        [totals, Section("The clustered method, against the market's line", "", header, calls, labels=5)]
-        if calls
-        else [totals]
-    )
+    return Section(title, "", ("Classifier", "Subcluster", "Call", "Would bet"), rows, labels=4)
 
 
 def _calls(games: pl.DataFrame, known: Archive) -> dict[str, list[Call]]:

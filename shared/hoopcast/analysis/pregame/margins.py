@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from hoopcast.analysis.pregame.rated import rated
 from hoopcast.analysis.pregame.sections import Section, interval, number
 from hoopcast.game.seasons import seasons_before
 from hoopcast.history.seasons import describe_seasons
@@ -25,7 +24,9 @@ def past_forecasts(seasons: Sequence[str], players: PlayerHistory) -> Forecasts:
     games = counted(known.games).filter(
         pl.col("season").is_in([*seasons_before(seasons[0], SEASONS_FITTED), *seasons])
     )
-    priors, with_starters = rated(games, players), priors_for(games, known, "rating", players)
+    # One walk through the seasons serves both, since a game under another id has no starters.
+    both = pl.concat([games.with_columns(pl.col("game_id") + " before tip-off"), games])
+    priors, with_starters = priors_for(both, known, "rating", players).iter_slices(games.height)
     margins = {
         OURS: priors["expected_margin"],
         WITH_STARTERS: with_starters["expected_margin"],

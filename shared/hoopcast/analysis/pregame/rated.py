@@ -14,6 +14,7 @@ from hoopcast.ratings.players.history import PlayerHistory
 
 _NAMES = {"players": "player ratings", "rating": "team ratings", "pace": "pace and efficiency"}
 _DAYS_TO_GO_STALE = 14
+_ONE_DAY = dt.timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -51,3 +52,17 @@ def rated_series(series: pl.DataFrame, players: PlayerHistory) -> pl.DataFrame:
     priors = rated(games.with_columns(game_id=pl.format("series {}", pl.row_index())), players)
     series = series.with_columns(priors["source"], last_game=priors["as_of"].dt.date())
     return with_gaps(series, priors["expected_margin"], players.known.games)
+
+
+def rated_rested(series: pl.DataFrame, day: dt.date, players: PlayerHistory) -> pl.DataFrame:
+    """`rated_series` for the morning of `day`, when some teams may have played the night before.
+
+    That would count as tiredness in every game to come, so they are rated a day later, on the same games.
+    """
+    eve, known, stored = day - _ONE_DAY, players.known, players.stored
+    if eve not in known.games["date"]:
+        return rated_series(series, players)
+    earlier = PlayerHistory(
+        known.where(pl.col("date") < day), lambda after, until: stored(after, min(until, eve))
+    )
+    return rated_series(series.with_columns(date=day + _ONE_DAY), earlier)

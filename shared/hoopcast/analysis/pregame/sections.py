@@ -22,7 +22,7 @@ def number(value: float | None, form: str) -> str:
 def interval(estimate: Estimate | None, form: str) -> str:
     """The mean, and half the width of its interval."""
     if estimate is None or estimate.low is None or estimate.high is None:
-        return number(estimate and estimate.mean, form)
+        return number(estimate.mean if estimate else None, form)
     return f"{estimate.mean:{form}} ± {(estimate.high - estimate.low) / 2:{form.lstrip('+')}}"
 
 

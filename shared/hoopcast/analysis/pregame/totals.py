@@ -46,7 +46,7 @@ def _measures(how: str, measures: list[Measures]) -> list[Section]:
     return [
         Section(
             f"Clustered, {how}: {classifier}",
-            header=("Games", "", "Accuracy", "Sensitivity", "Specificity", "Kappa", "AUC"),
+            header=("", "Games", "Accuracy", "Sensitivity", "Specificity", "Kappa", "AUC"),
             rows=[
                 (
                     each.games_of,

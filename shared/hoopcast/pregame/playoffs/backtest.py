@@ -23,7 +23,10 @@ def method_name(classifier: str, attribute_set: int) -> str:
     return f"{classifier}, set {attribute_set}"
 
 
-_METHODS = {method_name(*each): each for each in product(classifiers.CLASSIFIERS, classifiers.ATTRIBUTE_SETS)}
+_METHODS = {
+    method_name(classifier, number): (classifier, number)
+    for classifier, number in product(classifiers.CLASSIFIERS, classifiers.ATTRIBUTE_SETS)
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ class Playoffs:
 
     def walk_forward(self, seasons: Sequence[str]) -> pl.DataFrame:
         """For each of the `tested`, each method's chance for the team with home court."""
+        return self.ours(seasons).hstack(self.classified(seasons, lambda season: pl.col("season") < season))
+
+    def ours(self, seasons: Sequence[str]) -> pl.DataFrame:
         ours = []
         for season in self.tested(seasons).partition_by("season"):
             strength = Strength.fit(self.series.filter(pl.col("season") < season["season"][0]))
@@ -61,7 +67,7 @@ class Playoffs:
             ours.append(
                 pl.DataFrame({name: p_wins(season, strength.chances(each)) for name, each in both.items()})
             )
-        return pl.concat(ours).hstack(self.classified(seasons, lambda season: pl.col("season") < season))
+        return pl.concat(ours)
 
     def classified(self, seasons: Sequence[str], learns_from: Callable[[str], pl.Expr]) -> pl.DataFrame:
         """The paper's methods alone, with nulls where there is too little to learn from."""

@@ -47,7 +47,7 @@ def as_they_stand(pairs: Sequence[tuple[int, str, str]], day: dt.date, games: pl
     One that has begun in that round takes its score and its home court from `games`.
     """
     season, neutral = season_of(day), BUBBLE_OPENED <= day <= BUBBLE_CLOSED
-    keys = ["round", pl.concat_list("home_team", "away_team").list.sort().list.join(" ")]
+    keys = [pl.col("round"), pl.concat_list("home_team", "away_team").list.sort().list.join(" ")]
     begun = begun_series(games.filter(pl.col("date") < day, season=season))
     asked = pl.DataFrame(pairs, ["round", "home_team", "away_team"], orient="row")
     found = asked.join(begun.cast({"round": pl.Int64}), on=keys, how="left", maintain_order="left")

@@ -26,7 +26,7 @@ def conference_of(team: str, season: str) -> str:
 
 
 def standings(games: pl.DataFrame, season: str) -> pl.DataFrame:
-    """Each `team` that has played, best first, with its `conference`, `win_rate` and `won_division`.
+    """Each `team` that has played, by `conference` and best first, with `win_rate` and `won_division`.
 
     Ties go by the games among the tied teams, then to a division's winner, then by games in the conference.
     Where three or more are tied, a division's winner comes first.
@@ -41,23 +41,26 @@ def standings(games: pl.DataFrame, season: str) -> pl.DataFrame:
     )
     opponent, won = pl.col("opponent"), pl.col("won")
     rivals = opponent.replace(conference) == pl.col("conference")
-    tied = rivals & (pl.col("win_rate") == won.not_().mean().over("opponent"))
     table = (
-        played.with_columns(
-            tied=tied, rivals=rivals, neighbours=opponent.replace(division) == pl.col("division")
-        )
-        .group_by("team", "conference", "division", "win_rate")
-        .agg(
-            among_the_tied=won.filter("tied").mean(),
-            for_the_division=won.filter("tied", "neighbours").mean(),
-            in_conference=won.filter("rivals").mean(),
-        )
-        .sort("win_rate", "for_the_division", "in_conference", "team", descending=True)
-        .with_columns(won_division=pl.col("division").is_first_distinct())
+        played.group_by("team", "conference", "division", "win_rate")
+        .agg(in_conference=won.filter(rivals).mean())
+        .sort("in_conference", "team", descending=True)
     )
-    first_of_many = pl.col("won_division") & (pl.len().over("conference", "win_rate") > 2)
-    order = ("win_rate", first_of_many, "among_the_tied", "won_division", "in_conference", "team")
-    return table.sort(order, descending=True).select("team", "conference", "won_division", "win_rate")
+
+    def ranked(table: pl.DataFrame, level: list[str], *tie_breaks: str) -> pl.DataFrame:
+        """By the columns `level`, then by the games among the teams that are level in all of them."""
+        groups = table.select("team", group=pl.struct(level))
+        games = played.join(groups, on="team").join(groups, left_on="opponent", right_on="team")
+        among_them = games.filter(pl.col("group") == pl.col("group_right")).group_by("team").agg(won.mean())
+        table = table.join(among_them, on="team", how="left", maintain_order="left")
+        return table.sort(*level, "won", *tie_breaks, descending=True, maintain_order=True).drop("won")
+
+    table = ranked(table, ["division", "win_rate"]).with_columns(
+        won_division=pl.col("division").is_first_distinct()
+    )
+    table = table.with_columns(first=pl.col("won_division") & (pl.len().over("conference", "win_rate") > 2))
+    table = ranked(table, ["conference", "win_rate", "first"], "won_division", "in_conference")
+    return table.select("team", "conference", "won_division", "win_rate")
 
 
 def seeding_order(table: pl.DataFrame, games: pl.DataFrame, season: str) -> list[str]:

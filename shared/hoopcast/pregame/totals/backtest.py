@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import polars as pl
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
@@ -41,6 +42,21 @@ class Measures:
     specificity: float
     kappa: float
     auc: float
+
+    @classmethod
+    def of(cls, calls: pl.DataFrame, games_of: str) -> Self:
+        over, leaning = calls.select(WENT_OVER).to_series().to_numpy(), calls["leaning"].to_numpy()
+        hits = (leaning > 0) == over
+        return cls(
+            classifier=calls["classifier"][0],
+            games_of=games_of,
+            games=len(hits),
+            accuracy=hit_rate(hits),
+            sensitivity=float(hits[over].mean()),
+            specificity=float(hits[~over].mean()),
+            kappa=float(cohen_kappa_score(over, leaning > 0)),
+            auc=float(roc_auc_score(over, leaning)),
+        )
 
 
 @dataclass(frozen=True)
@@ -118,18 +134,17 @@ def _bets(method: str, games: pl.DataFrame, leaning: pl.Expr) -> list[Bets]:
 def _measures(calls: list[pl.DataFrame]) -> list[Measures]:
     measures = []
     for each in calls:
-        parts = {"unclustered": each.with_columns(leaning="unclustered"), "all subclusters": each}
-        parts["chosen to bet"] = each.filter("bet")
-        parts |= {
-            f"subcluster {name}": each.filter(subcluster=name) for name in each["subcluster"].unique().sort()
+        parts = {
+            "unclustered": each.with_columns(leaning="unclustered"),
+            "all subclusters": each,
+            "chosen to bet": each.filter("bet"),
         }
-        for games_of, games in parts.items():
-            over, leaning = games.select(WENT_OVER).to_series().to_numpy(), games["leaning"].to_numpy()
-            if over.any() and not over.all():
-                hits = (leaning > 0) == over
-                rates = hits[over].mean(), hits[~over].mean()
-                scores = *rates, cohen_kappa_score(over, leaning > 0), roc_auc_score(over, leaning)
-                measures.append(
-                    Measures(each["classifier"][0], games_of, len(hits), hit_rate(hits), *map(float, scores))
-                )
+        if each["season"].n_unique() == 1:  # each season's clustering numbers its subclusters afresh
+            names = each["subcluster"].unique().sort()
+            parts |= {f"subcluster {name}": each.filter(subcluster=name) for name in names}
+        measures += [
+            Measures.of(games, games_of)
+            for games_of, games in parts.items()
+            if games.select(WENT_OVER).n_unique() == 2
+        ]
     return measures

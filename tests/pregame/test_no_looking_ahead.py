@@ -1,0 +1,84 @@
+"""Each forecast stays the same when the results of its own day, and of every later one, are changed."""
+
+import datetime as dt
+from dataclasses import replace
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from hoopcast.analysis.pregame.margins import past_forecasts
+from hoopcast.game.archive import BOX_COUNTS
+from hoopcast.pregame.playoffs.seeds import seeds_on
+from hoopcast.pregame.totals.backtest import walk_forward
+from hoopcast.pregame.totals.over_under import with_features
+from hoopcast.priors import lines_for, priors_for
+from hoopcast.ratings.players.history import PlayerHistory
+from hoopcast.ratings.results import counted
+
+SEASON = "2023-24"
+
+
+def changed_from(day, known):
+    """The winners swapped, the totals raised, and the home teams' box scores doubled."""
+    later = pl.when(pl.col("date") >= day)
+    games = known.games.with_columns(
+        home_score=later.then(pl.col("away_score") + 20).otherwise("home_score"),
+        away_score=later.then(pl.col("home_score") + 20).otherwise("away_score"),
+    )
+    hosts = games.filter(pl.col("date") >= day).select(pl.col("game_id") + pl.col("home_team")).to_series()
+    doubled = (pl.col("game_id") + pl.col("team")).is_in(hosts.implode())
+    return replace(
+        known,
+        games=games,
+        box_scores=known.box_scores.with_columns(pl.col(BOX_COUNTS) * (1 + doubled.cast(pl.Int16))),
+    )
+
+
+def assert_unchanged_up_to(day, forecast, known):
+    """`forecast` gives a table with a `date`. What comes after `day` must change, or nothing is proved."""
+    real, changed = forecast(known), forecast(changed_from(day, known))
+    so_far = pl.col("date") <= day
+    assert day in real["date"]
+    assert_frame_equal(real.filter(so_far), changed.filter(so_far))
+    assert not real.equals(changed)
+
+
+def test_margins_and_winners(recent):
+    def forecast(known):
+        made = past_forecasts([SEASON], PlayerHistory(known))
+        return made.chances.with_columns(made.games["date"], made.margins.to_struct("margins"))
+
+    assert_unchanged_up_to(dt.date(2024, 1, 15), forecast, recent)
+
+
+def test_the_priors_total_and_series(recent):
+    def forecast(known):
+        games = known.games.filter(season=SEASON)
+        return priors_for(games, known, "rating").select("expected_total", "series", date=games["date"])
+
+    assert_unchanged_up_to(dt.date(2024, 5, 10), forecast, recent)
+
+
+def test_series_by_our_model_and_the_papers(recent, playoffs_of):
+    def forecast(known):
+        playoffs = playoffs_of(known)
+        return playoffs.walk_forward([SEASON]).with_columns(playoffs.tested([SEASON])["date"])
+
+    assert_unchanged_up_to(dt.date(2024, 4, 20), forecast, recent)
+
+
+def test_the_clustered_method_and_its_choice_of_subclusters(recent):
+    def forecast(known):
+        games = counted(known.games)
+        featured = with_features(games.with_columns(lines_for(games, known.lines)["line_total"]), known)
+        # Which games end in a push, and so are left out, changes with their scores.
+        calls = pl.concat(walk_forward(featured.filter(pl.col("line_total") % 1 > 0), [SEASON]))
+        return calls.drop("home_score", "away_score")
+
+    assert_unchanged_up_to(dt.date(2024, 1, 15), forecast, recent)
+
+
+@pytest.mark.parametrize("day", [dt.date(2024, 1, 15), dt.date(2024, 4, 19)])
+def test_seeds_before_the_playoffs(recent, day):
+    assert seeds_on(day, recent.games) == seeds_on(day, recent.games.filter(pl.col("date") < day))
