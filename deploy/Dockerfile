@@ -2,7 +2,7 @@
 FROM python:3.11.17-slim-trixie AS base
 
 FROM base AS build
-ENV VIRTUAL_ENV=/opt/hoopcast UV_COMPILE_BYTECODE=1
+ENV VIRTUAL_ENV=/opt/hoopcast
 WORKDIR /opt/source
 
 # The libraries come first, so that a change to the code reuses their layer.
@@ -12,11 +12,14 @@ RUN python -m venv --without-pip /opt/hoopcast
 RUN /opt/uv/bin/uv pip install --only-binary :all: --constraints constraints.txt --requirements pyproject.toml
 # These only download the servers for `hoopcast up`.
 RUN /opt/uv/bin/uv pip uninstall py-rattler jgo
+RUN find /opt/hoopcast -type d -name tests -prune -exec rm -r {} +
+# A read-only container cannot keep bytecode, and would compile at every start.
+RUN python -m compileall -q -j 0 /opt/hoopcast/lib
 
 COPY README.md ./
 COPY shared shared
 COPY services services
-RUN /opt/uv/bin/uv pip install --no-deps .
+RUN /opt/uv/bin/uv pip install --no-deps --compile-bytecode .
 
 FROM base
 RUN useradd --uid 10001 --user-group --create-home --home-dir /var/lib/hoopcast hoopcast

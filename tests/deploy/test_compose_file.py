@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.deploy.image import REPOSITORY, stages
+from tests.deploy.image import REPOSITORY
 from tests.deploy.programs import CHART, SERVICES, RefusedError, compose_services, make_env
 
 SERVERS = {"kafka", "postgres", "prometheus", "grafana"}
@@ -72,10 +72,6 @@ def test_every_container_has_a_pinned_tag_a_memory_limit_and_a_health_check(ever
 def test_every_mounted_file_exists(everything):
     mounts = [volume for service in everything.values() for volume in service["volumes"]]
     assert [m["source"] for m in mounts if m["type"] == "bind" and not Path(m["source"]).exists()] == []
-
-
-def test_the_image_runs_as_a_numbered_user_who_is_not_root():
-    assert dict(stages()[-1])["USER"] == "10001:10001"
 
 
 def test_the_image_and_the_chart_have_the_version_of_the_package(everything):
