@@ -11,9 +11,9 @@ import psutil
 
 from benchmarks.client import wait_for_group
 from hoopcast_cli.local.service import HOOPCAST, environment_of
+from tests.support.pipeline import PROCESSORS
 from tests.support.processes import eventually, serving
 
-PROCESSORS = ("snapshot-state", "predictor", "evaluator")
 MOST_SECONDS = 600
 
 

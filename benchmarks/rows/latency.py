@@ -14,9 +14,10 @@ WARM_UP_PLAYS = 5
 def measure(lab):
     games = [in_clock_order(game) for game in lab.games(lab.size(GAMES, quick=3))]
     plays_by_quarter = {1: lab.size(20, quick=5), 4: lab.size(50, quick=5)}
-    ours, theirs, floor = (
+    # The relays go first, and warm the broker for the others.
+    floor, theirs, ours = (
         delays_by_quarter(lab.new_settings(), contestant, records, games, plays_by_quarter)
-        for contestant, records in [(processors, game_so_far), (quix, play_by_play), (relays, play_by_play)]
+        for contestant, records in [(relays, play_by_play), (quix, play_by_play), (processors, game_so_far)]
     )
     for quarter, plays in plays_by_quarter.items():
         yield Row(

@@ -48,8 +48,8 @@ def compare(season, booster):
     return Row(
         "Scoring snapshots",
         f"{len(rows):,} seconds of play",
-        f"{our_rate / 1e6:.1f} million/s",
-        f"sportsdataverse's XGBoost: {their_rate / 1e6:.1f} million/s",
+        f"{our_rate / 1e6:.2f} million/s",
+        f"sportsdataverse's XGBoost: {their_rate / 1e6:.2f} million/s",
         "twice its rate",
         our_rate > 2 * their_rate,
     )

@@ -35,7 +35,7 @@ class Replay:
 
 def measure(lab):
     small, large = replays(lab)
-    shared = lab.size(60, quick=2)
+    shared = lab.size(60, quick=10)
     theirs, their_rate = on_quix(lab, shared, stages=("fold", "forecast", "store"))
     for replay in (small, large):
         yield Row(
@@ -46,7 +46,7 @@ def measure(lab):
             "under 30 s, and three times its rate",
             replay.seconds < 30 and replay.rate > 3 * their_rate,
         )
-    p_home, brier = largest_differences(small.settings, theirs)
+    p_home, brier = largest_differences(large.settings, theirs)
     yield Row(
         "The same answers on both",
         f"{shared} games",
@@ -55,7 +55,7 @@ def measure(lab):
         "equal to five places",
         max(p_home, brier) < 1e-5,
     )
-    shared = lab.size(400, quick=2)
+    shared = lab.size(400, quick=20)
     _, ceiling = on_quix(lab, shared, stages=("count", "guess", "store"))
     versus = f"Quix Streams with no fold and no model, on {shared} games: {ceiling:,.0f} plays/s"
     yield Row(WORK, f"{large.games:,} games", f"{large.rate:,.0f} plays/s", versus)
@@ -81,19 +81,23 @@ def replay(lab, games):
     return Replay(settings, command, games, plays, ended.timestamp() - began)
 
 
-def on_quix(lab, games, stages):
-    """Its settings and its plays a second. It has started, and its records are encoded, before the clock."""
-    settings = lab.new_settings()
-    records = [
-        (each.game_id, each.value)
-        for game in map(in_clock_order, lab.games(games))
-        for each in play_by_play(game, 0, len(game.plays))
-    ]
+def on_quix(lab, count, stages):
+    """Its settings, and its plays a second once a tenth of the games have warmed it up."""
+    settings, games = lab.new_settings(), [in_clock_order(game) for game in lab.games(count)]
     with quix(settings, linger_ms=50, stages=stages), connect(settings) as connection:
-        began = time.perf_counter()
-        send_all(settings, PLAYS, records)
-        eventually(lambda: connection.execute("SELECT 1 FROM quix_scores").rowcount == games, MOST_SECONDS)
-        return settings, len(records) / (time.perf_counter() - began)
+
+        def scored():
+            return connection.execute("SELECT count(*) FROM quix_scores").fetchone()[0]
+
+        def rate(some):
+            plays = [each for game in some for each in play_by_play(game, 0, len(game.plays))]
+            wanted, began = scored() + len(some), time.perf_counter()
+            send_all(settings, PLAYS, ((each.game_id, each.value) for each in plays))
+            eventually(lambda: scored() == wanted, MOST_SECONDS)
+            return len(plays) / (time.perf_counter() - began)
+
+        rate(games[: count // 10])
+        return settings, rate(games[count // 10 :])
 
 
 def largest_differences(ours, theirs):
