@@ -5,6 +5,7 @@ import datetime as dt
 import numpy as np
 import polars as pl
 import pytest
+from scipy.special import ndtr
 
 from hoopcast.analysis.scorecards import score
 from hoopcast.analysis.training import fit
@@ -15,19 +16,26 @@ from hoopcast.priors import priors_for
 from hoopcast.ratings.players import history
 from hoopcast.ratings.players.ratings import PlayerRatings
 from hoopcast.ratings.players.saved import shipped_players
+from hoopcast.scoring import brier
 from tests.support.real_seasons import real_lineups, real_samples, samples_with
 from tests.support.schedule import game, schedule
 
+PREGAME_SEASONS = pl.col("season").is_between(pl.lit("2015-16"), pl.lit("2021-22"))
+MARGIN_SD = 12.3
 THE_DAY_AFTER = str(shipped_players().day + dt.timedelta(days=1))
 NEXT_GAMES = schedule(*(game(THE_DAY_AFTER, team, "BOS") for team in sorted(CODES - {"BOS"})))
 
 
 @pytest.fixture(scope="module")
 def rated(data, logs):
-    """Every game and NEXT_GAMES with its prior, in one walk that ignores the shipped ratings."""
+    """The priors of every game and of NEXT_GAMES, from one walk that ignores the shipped ratings.
+
+    The pregame seasons come twice: under another id, a game has no starters.
+    """
     lineups = real_lineups(data)
     played = pl.concat([lineups.games, logs.games]).unique("game_id", keep="first", maintain_order=True)
-    games, known = pl.concat([played, NEXT_GAMES]), Archive(played)
+    again = played.filter(PREGAME_SEASONS).with_columns(game_id="again-" + pl.col("game_id"))
+    games, known = pl.concat([played, again, NEXT_GAMES]), Archive(played)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(history, "shipped_players", lambda: PlayerRatings(dt.date.max))
         return games.hstack(priors_for(games, known, "rating", history.PlayerHistory(known, lineups.between)))
@@ -51,8 +59,17 @@ def test_with_no_line_the_model_is_close_to_its_score_with_one(data, rated, seas
     assert measured <= at_most
 
 
-def test_the_shipped_ratings_are_what_the_real_games_give(rated):
-    from_shipped = priors_for(NEXT_GAMES, Archive(), "rating")
+@pytest.mark.parametrize(("starters", "at_most"), [(False, 0.2120), (True, 0.2095)])
+def test_before_tip_off_the_ratings_are_close_to_the_line(rated, starters, at_most):
+    games = rated.filter(PREGAME_SEASONS, pl.col("game_id").str.starts_with("again-") != starters)
+    home_won = (games["home_score"] > games["away_score"]).to_numpy()
+    measured = brier(ndtr(games["expected_margin"].to_numpy() / MARGIN_SD), home_won)
+    print(f"\n{games.height:,} games, starters known: {starters}; Brier {measured:.4f}")
+    assert measured <= at_most
+
+
+def test_the_shipped_ratings_are_what_the_real_games_give(rated, logs):
+    from_shipped = priors_for(NEXT_GAMES, logs, "rating")
     assert set(from_shipped["source"]) == {"players"}
     from_scratch = rated["expected_margin"].tail(NEXT_GAMES.height)
     np.testing.assert_allclose(from_shipped["expected_margin"], from_scratch, atol=0.02)

@@ -98,11 +98,10 @@ class PlayerHistory:
     def _walk(self, latest: PlayerRatings, lineups: Lineups, days: list[dt.date]) -> Iterator[PlayerRatings]:
         """The latest ratings before each of `days`, which are in order."""
         rebuilt = lineups.where(lineups.rebuilt)
-        teams = pl.concat_list("home_team", "away_team").list.sort()
-        games = pl.concat([counted(rebuilt.games), counted(self.known.games)]).filter(
-            pl.col("date") > latest.day,
-            pl.struct("date", first=teams.list.first(), second=teams.list.last()).is_first_distinct(),
-        )
+        later, teams = pl.col("date") > latest.day, pl.col("home_team", "away_team")
+        match_up = pl.struct("date", first=pl.min_horizontal(teams), last=pl.max_horizontal(teams))
+        games = pl.concat(counted(each.games.filter(later)) for each in (rebuilt, self.known))
+        games = games.filter(match_up.is_first_distinct())
         if latest is _BLANK:
             games = games.filter(pl.col("date") >= rebuilt.games["date"].min())
         played = slates(games, rebuilt)
