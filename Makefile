@@ -18,7 +18,7 @@ live: install ## Follow today's games
 	@exec $(BIN)/hoopcast up $(ARGS)
 
 test: .venv/.dev ## Run the tests, on a real Kafka and a real Postgres
-	$(BIN)/pytest $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 chaos: .venv/.dev ## Replay real games through kills, freezes and outages; takes about 15 minutes
 	$(BIN)/pytest tests/faults -m chaos --capture=no $(ARGS)

@@ -1,5 +1,6 @@
 """The list of commands, and how a failure reaches the user."""
 
+import os
 import sys
 from importlib.metadata import version
 
@@ -26,6 +27,8 @@ COMMANDS = {
 
 
 def main() -> None:
+    # Our matrices are too small to share among threads, and on a busy machine the idle ones spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     app = App(
         name="hoopcast",
         help="Live NBA win probabilities.",

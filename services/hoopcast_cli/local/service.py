@@ -21,9 +21,7 @@ class Service:
         self.process = Process(name, folder)
 
     def launch(self) -> None:
-        # A record is too small to share among threads, and idle ones spin.
-        environment = {"OPENBLAS_NUM_THREADS": "1", **environment_of(self.settings)}
-        self.process.start([*HOOPCAST, "serve", self.name], env=environment)
+        self.process.start([*HOOPCAST, "serve", self.name], env=environment_of(self.settings))
 
 
 def environment_of(settings: Settings) -> dict[str, str]:
