@@ -4,6 +4,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from hoopcast.game.archive import Archive
 from hoopcast.history import games
 from tests.support.feed_server import feed_server
 from tests.support.recorded_games import EspnGame
@@ -73,6 +74,7 @@ def test_past_days_are_forecast_from_the_history(ask):
     christmas = ask("pregame", "--date", "2024-12-25")["games"]
     assert [len(game["thesis"]) for game in christmas] == [5] * 5
     assert ask("pregame", "nyk", "sas", "--date", "2024-12-25") in christmas
+    assert ask("pregame", "sas", "nyk", "--date", "2024-12-25")["line_margin"] is None
     assert len(ask("totals", "nyk", "sas", "--date", "2024-12-25", "--clustered")["clustered"]) == 3
 
     for method in (), ("--classifier", "naive-bayes"):
@@ -118,6 +120,7 @@ def test_bad_input_is_refused_with_its_cause(run, data):
         "pregame bos nyk --backtest 2015-16": "does not go with --backtest",
         "pregame --backtest 2015-16 --benchmark missing.csv": "cannot read missing.csv",
         f"series --backtest 2015-16 --benchmark {data / 'lines.csv'}": "as series prices",
+        "series --backtest 2015-16 --benchmark a.csv --report ./a.csv": "is the benchmark",
         "series bos nyk --score 4-4": "cannot stand at 4-4",
         "series bos nyk --score two": "write it like 2-1",
         "series bos nyk --seeds bos": "for a whole bracket",
@@ -132,3 +135,13 @@ def test_bad_input_is_refused_with_its_cause(run, data):
     for typed, cause in refusals.items():
         with pytest.raises(SystemExit, match=cause):
             run(*typed.split())
+
+
+def test_results_alone_are_enough_for_our_own_scores(ask, database, logs):
+    games.store(database, Archive(logs.games.filter(season="2024-25")))
+    margins, series, totals = (ask(each, "--backtest", "2024-25") for each in ("pregame", "series", "totals"))
+    assert (margins["games"], margins["thesis"]) == (1314, None)
+    assert (series["series"], len(series["methods"])) == (15, 3)
+    assert (totals["bets"], totals["market_mae"], totals["edge_shown"]) == ([], None, False)
+    assert margins["brier"] < 0.23
+    assert totals["mae"] < 15.5

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hoopcast_cli.pregame import margins
-from hoopcast_cli.pregame.asking import day_of, games_on, match_up, pair_of, refuse
+from hoopcast_cli.pregame.asking import day_of, games_asked, pair_of, refuse
 from hoopcast_cli.pregame.history import history
 from hoopcast_cli.pregame.showing import show
 
@@ -58,11 +58,9 @@ def pregame(
     if not pair:
         refuse("needs two teams", neutral=neutral, playoffs=playoffs, out=out)
     with history() as players:
-        if pair:
-            game = match_up(pair, day, players.known, neutral=neutral, playoffs=playoffs)
-            (forecast,) = margins.forecast(game, players, out)
-            show(forecast, margins.of_a_match_up(forecast), json)
-        else:
-            games, known = games_on(day, players.known)
-            forecasts = margins.forecast(games, replace(players, known=known), out)
-            show({"date": day, "games": forecasts}, [margins.of_a_day(day, forecasts)], json)
+        games, known = games_asked(pair, day, players.known, neutral=neutral, playoffs=playoffs)
+        forecasts = margins.forecast(games, replace(players, known=known), out)
+    if pair:
+        show(forecasts[0], margins.of_a_match_up(forecasts[0]), json)
+    else:
+        show({"date": day, "games": forecasts}, [margins.of_a_day(day, forecasts)], json)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.prior import HIGHEST_TOTAL, LOWEST_TOTAL
-from hoopcast_cli.pregame.asking import day_of, games_on, match_up, pair_of, refuse
+from hoopcast_cli.pregame.asking import day_of, games_asked, pair_of, refuse
 from hoopcast_cli.pregame.history import history
 from hoopcast_cli.pregame.showing import show
 from hoopcast_cli.pregame.totals import forecast, sections
@@ -64,7 +64,6 @@ def totals(
             f"--line is both teams' points together: give one from {LOWEST_TOTAL} to {HIGHEST_TOTAL}"
         )
     with history() as players:
-        known = players.known
-    games, known = (match_up(pair, day, known, playoffs=playoffs), known) if pair else games_on(day, known)
+        games, known = games_asked(pair, day, players.known, playoffs=playoffs)
     forecasts = forecast(games, known, line, clustered)
     show(forecasts[0] if pair else {"date": day, "games": forecasts}, sections(day, forecasts), json)

@@ -47,20 +47,26 @@ def refuse(reason: str, **options: object) -> None:
             raise HoopcastError(f"{'a match-up' if name == 'teams' else f'--{name}'} {reason}")
 
 
-def match_up(
-    pair: tuple[str, str], day: dt.date, known: Archive, *, neutral: bool = False, playoffs: bool
-) -> pl.DataFrame:
-    """One game, which takes its stage and court from the history if it is there."""
-    game = {"game_id": "asked", "season": season_of(day), "stage": "regular", "neutral": False}
+def games_asked(
+    pair: tuple[str, str] | None, day: dt.date, known: Archive, *, neutral: bool = False, playoffs: bool
+) -> tuple[pl.DataFrame, Archive]:
+    """A match-up or the day's games, and `known` with the lines that go with them.
+
+    A match-up that the history has takes its stage and court from there.
+    """
+    if not pair:
+        return _games_on(day, known)
     sides = {"date": day, "home_team": pair[0], "away_team": pair[1]}
-    for played in known.games.filter(**sides).iter_rows(named=True):
-        game = played
-    told = ({"neutral": True} if neutral else {}) | ({"stage": "playoffs"} if playoffs else {})
-    return pl.DataFrame([game | sides | told], GAMES)
+    usual = {"game_id": "asked", "season": season_of(day), "stage": "regular", "neutral": False}
+    game = next(known.games.filter(**sides).iter_rows(named=True), usual | sides)
+    game |= ({"neutral": True} if neutral else {}) | ({"stage": "playoffs"} if playoffs else {})
+    # A line for these teams at the other court is another game's.
+    lines = known.lines if game["neutral"] else known.lines.remove(date=day, home_team=pair[1])
+    return pl.DataFrame([game], GAMES), replace(known, lines=lines)
 
 
-def games_on(day: dt.date, known: Archive) -> tuple[pl.DataFrame, Archive]:
-    """From the history if it reaches that day, else from ESPN; and `known` with any lines that came too."""
+def _games_on(day: dt.date, known: Archive) -> tuple[pl.DataFrame, Archive]:
+    """From the history if it reaches that day, and otherwise from ESPN."""
     if day < day_of(None) and (known.games["date"] >= day).any() and (known.games["date"] <= day).any():
         return known.games.filter(BETWEEN_LEAGUE_TEAMS, date=day), known
     listed = [game for game in asyncio.run(_scoreboard(day)) if game.status != "postponed"]

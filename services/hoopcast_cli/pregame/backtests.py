@@ -28,6 +28,7 @@ _FIVETHIRTYEIGHT, _PRICES = "FiveThirtyEight", "series prices"
 
 
 def backtest_margins(span: str, benchmark: Path | None, report: Path | None, json: bool) -> None:
+    _spare(benchmark, report)
     seasons, theirs = parse_seasons(span), benchmarks.game_chances(benchmark) if benchmark else None
     with history(seasons) as players:
         forecasts = margins.past_forecasts(seasons, players)
@@ -45,6 +46,7 @@ def backtest_margins(span: str, benchmark: Path | None, report: Path | None, jso
 
 
 def backtest_series(span: str, benchmark: Path | None, report: Path | None, json: bool) -> None:
+    _spare(benchmark, report)
     seasons, theirs = parse_seasons(span), benchmarks.series_chances(benchmark) if benchmark else None
     with history(seasons) as players:
         played = played_series(players.known.games)
@@ -76,3 +78,8 @@ def backtest_totals(span: str, report: Path | None, json: bool) -> None:
     show(outcome, sections := totals.sections(outcome), json)
     if report:
         write_report(report, "Totals", sections, charts.hit_rates(outcome.bets) if outcome.bets else {})
+
+
+def _spare(benchmark: Path | None, report: Path | None) -> None:
+    if benchmark and report and benchmark.resolve() == report.resolve():
+        raise HoopcastError(f"{report} is the benchmark: choose another name for the report")

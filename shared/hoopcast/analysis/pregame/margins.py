@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from hoopcast.analysis.pregame.sections import Section, interval, number
+from hoopcast.analysis.pregame.sections import Section, number, scores_of
 from hoopcast.game.seasons import seasons_before
 from hoopcast.history.seasons import describe_seasons
 from hoopcast.pregame.judging import OURS
@@ -46,14 +46,7 @@ def sections(backtest: Backtest) -> list[Section]:
         " was better on the same games; ± gives a 95% interval. Miss is the margin's mean error in points.",
         ("Method", "Games", "Brier", "Less ours", "Right", "Miss"),
         [
-            (
-                result.method,
-                f"{result.forecasts:,}",
-                f"{result.brier:.4f}",
-                interval(result.versus_ours, "+.4f"),
-                f"{result.accuracy.mean:.1%}",
-                number(backtest.margin_mae.get(result.method), ".1f"),
-            )
+            (*scores_of(result), number(backtest.margin_mae.get(result.method), ".1f"))
             for result in backtest.methods
         ],
     )

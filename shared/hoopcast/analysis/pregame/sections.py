@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hoopcast.pregame.judging import Result
 from hoopcast.scoring import Estimate
 
 
@@ -13,6 +14,12 @@ class Section:
     header: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     labels: int = 1  # how many columns hold words, before the numbers
+
+
+def scores_of(result: Result) -> tuple[str, ...]:
+    """The method, its count, its Brier, that less ours, and the share of winners named."""
+    count, versus_ours = f"{result.forecasts:,}", interval(result.versus_ours, "+.4f")
+    return result.method, count, f"{result.brier:.4f}", versus_ours, f"{result.accuracy.mean:.1%}"
 
 
 def number(value: float | None, form: str) -> str:

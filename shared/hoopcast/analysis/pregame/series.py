@@ -1,6 +1,6 @@
 """The tables of a backtest of playoff series."""
 
-from hoopcast.analysis.pregame.sections import Section, interval
+from hoopcast.analysis.pregame.sections import Section, scores_of
 from hoopcast.history.seasons import describe_seasons
 from hoopcast.pregame.judging import Result
 from hoopcast.pregame.playoffs.backtest import HOME_COURT, Backtest, method_name
@@ -13,17 +13,7 @@ def sections(backtest: Backtest) -> list[Section]:
         "Each is forecast before its first game, by models fitted on earlier seasons. Above 0, Less ours"
         " means that ours was better; ± gives a 95% interval. Winner is the winners' mean chance.",
         ("Method", "Series", "Brier", "Less ours", "Right", "Winner"),
-        [
-            (
-                result.method,
-                f"{result.forecasts:,}",
-                f"{result.brier:.4f}",
-                interval(result.versus_ours, "+.4f"),
-                f"{result.accuracy.mean:.1%}",
-                f"{result.winner_chance:.1%}",
-            )
-            for result in backtest.methods
-        ],
+        [(*scores_of(result), f"{result.winner_chance:.1%}") for result in backtest.methods],
     )
     if not backtest.each_left_out_2003_to_2011:
         return [

@@ -104,4 +104,5 @@ def chances(classifier: str, attribute_set: int, training: pl.DataFrame, series:
     model = clone(CLASSIFIERS[classifier]).fit(rows(training, "home", "away"), training["won"].to_numpy())
     either_court = np.vstack([rows(series, "home", "away"), rows(series, "away", "home")])
     at_home, hosts_win_there = model.predict_proba(either_court)[:, 1].reshape(2, -1, 1)
-    return np.where(hosts(series), at_home, 1 - hosts_win_there).astype(np.float64)
+    by_game: Floats = np.where(hosts(series), at_home, 1 - hosts_win_there)
+    return by_game
