@@ -47,8 +47,13 @@ class Folded:
 
     @property
     def closed_seconds(self) -> int:
-        """A second closes when a later play or the final arrives."""
-        return ceil(self.elapsed)
+        """A second closes when a later play or the final arrives.
+
+        None is closed over missing quarters: their plays may yet come, and a second is never reopened.
+        """
+        if self.plays and self.plays[0].period > 1:
+            return 0
+        return ceil(self.elapsed if self.can_be_scored else self.snapshots.elapsed[-1])
 
     @property
     def can_be_scored(self) -> bool:

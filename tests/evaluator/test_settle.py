@@ -152,3 +152,20 @@ def test_retention_deletes_old_predictions_and_keeps_their_scores(connection):
     assert connection.execute("SELECT DISTINCT game_id FROM predictions").fetchall() == [("recent",)]
     assert connection.execute("SELECT count(*) FROM run_updates").fetchone() == (len(GAME.plays) + 1,)
     assert connection.execute("SELECT count(DISTINCT game_id) FROM scores").fetchone() == (2,)
+
+
+@pytest.mark.parametrize(
+    ("status", "periods"), [("final", ()), ("final", (1, 2)), ("final", (3, 4)), ("live", (3,))]
+)
+def test_quarters_that_come_late_are_scored_on_their_own_plays(connection, status, periods):
+    part = replace(
+        GAME, status=status, as_of=1, plays=[play for play in GAME.plays if play.period in periods]
+    )
+    assert settle(connection, [part, GAME]).scores == settle(connection, [replace(GAME, run="whole")]).scores
+
+
+def test_a_feed_named_like_a_model_does_not_take_its_score(connection):
+    plays = [replace(play, provider_p_home=0.8) for play in GAME.plays]
+    evaluation = settle(connection, [dated(replace(GAME, plays=plays), None, provider="hoopcast")])
+    assert rolling(evaluation, "season").brier.mean == evaluation.scores[0].brier
+    assert rolling(evaluation, "season", "hoopcast feed").brier.mean == pytest.approx((0.8 - HOME_WON) ** 2)
