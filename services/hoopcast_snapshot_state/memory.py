@@ -39,8 +39,12 @@ class Memory:
         states: dict[bytes, bytes] = {}
         as_of: dict[bytes, float] = {}
         async for record in read_to_end(self._settings, GAME_STATE, partition):
-            key, age = record.key or b"", _decode(record.value).as_of
+            key = record.key or b""
+            if not record.value:  # a tombstone, which is how a key is deleted from a compacted topic
+                states.pop(key, None)
+                continue
+            its_as_of = _decode(record.value).as_of
             # A copy that froze and lost the partition may wake and write an older state last.
-            if age >= as_of.get(key, age):
-                states[key], as_of[key] = record.value, age
+            if key not in states or its_as_of >= as_of[key]:
+                states[key], as_of[key] = record.value, its_as_of
         return states
