@@ -85,6 +85,8 @@ def _decode(record: Record) -> Update | Evaluation:
         update.text = update.text[:MAX_TEXT]
         return update
     evaluation = _decode_evaluation(record.value)
+    for play in evaluation.biggest_plays:
+        play.text = play.text[:MAX_TEXT]
     for score in evaluation.scores:
         if not len(score.reliability.forecasts) == len(score.reliability.p_home_sum) == BINS:
             raise ValueError(f"reliability must have {BINS} bins")

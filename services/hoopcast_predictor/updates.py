@@ -1,6 +1,7 @@
 """The public update for each event."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from itertools import repeat
 from typing import Any
@@ -81,7 +82,10 @@ def make_updates(
 
 def _pregame(header: Header, p_home: float) -> Pregame:
     prior = header.known_prior
-    age_days = max((header.date - game_date(prior.as_of)).days, 0) if header.date and prior.as_of else None
+    age_days = None
+    if header.date and prior.as_of:
+        with suppress(OverflowError):  # some languages write the year 1 for a time that is not set
+            age_days = max((header.date - game_date(prior.as_of)).days, 0)
     return Pregame(p_home, round(prior.expected_margin, 2), prior.source, age_days, header.starts_at)
 
 

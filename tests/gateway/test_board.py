@@ -3,7 +3,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from hoopcast.streaming.messages import Reliability
+from hoopcast.streaming.messages import BigPlay, Reliability
 from hoopcast.streaming.reader import Record
 from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
 from hoopcast.telemetry import metrics
@@ -140,7 +140,9 @@ def test_old_runs_are_forgotten_but_never_the_live_one():
 
 
 def test_an_endless_text_is_cut():
-    assert len(game_after(update(text="x" * 900_000)).latest.text) == limits.MAX_TEXT
+    endless = "x" * 900_000
+    game = game_after(update(text=endless), evaluation(biggest_plays=[BigPlay(1, 1, 700, endless, 0.1)]))
+    assert game.latest.text == game.evaluation.biggest_plays[0].text == "x" * limits.MAX_TEXT
 
 
 def short_bins():

@@ -88,3 +88,8 @@ def test_a_feed_that_uses_an_id_again_loses_no_game(connection):
     add_final(connection, final(seed=3, date=tomorrow, as_of=2))
     assert load(connection).games["game_id"].to_list() == [NBA_ID, f"{NBA_ID}:{tomorrow}"]
     assert results(connection) == [(game.home_score, game.away_score) for game in (final(), final(seed=3))]
+
+
+def test_a_final_joins_the_season_of_its_date_whatever_its_header_says(connection):
+    add_final(connection, final(season="2023-25"))
+    assert load(connection).games["season"].to_list() == ["2023-24"]

@@ -82,3 +82,9 @@ def test_the_chance_of_the_series_moves_with_each_play():
     assert [update.series.p_home for update in updates] == pytest.approx(
         [0.4 + 0.6 * update.p_home for update in updates], abs=1e-5
     )
+
+
+def test_a_prior_whose_time_was_left_unset_has_no_age():
+    unset = dt.datetime.min.replace(tzinfo=dt.UTC)
+    (update,) = updates_of([so_far(with_prior(Prior(6.5, "line", unset), date=dt.date(2025, 1, 10)), 1)])
+    assert update.pregame.age_days is None

@@ -10,6 +10,7 @@ from hoopcast.game.convert import archive_of
 from hoopcast.game.fold import fold, whole_games
 from hoopcast.game.plays import PlayColumns
 from hoopcast.game.record import Game
+from hoopcast.game.seasons import season_of
 from hoopcast.game.teams import CODES, team_code
 from hoopcast.history import writing
 from hoopcast.history.connection import Connection
@@ -22,13 +23,14 @@ _AS_OF = "SELECT as_of FROM live_finals WHERE date = %(date)s AND teams = ARRAY[
 
 
 def admitted(game: Game) -> Game | None:
-    """The game under the history's team codes, if it is a real and dated final between NBA teams."""
+    """The game with the history's team codes and season, if it is a real, dated final between NBA teams."""
     header = game.header
     home, away = team_code(header.home_team), team_code(header.away_team)
     real = header.origin != "simulated" and home != away and home in CODES and away in CODES
     if not (real and game.status == "final" and header.date):
         return None
-    return structs.replace(game, header=structs.replace(header, home_team=home, away_team=away))
+    header = structs.replace(header, home_team=home, away_team=away, season=season_of(header.date))
+    return structs.replace(game, header=header)
 
 
 def is_news(connection: Connection, game: Game) -> bool:
