@@ -108,6 +108,7 @@ def test_a_live_game_whose_feed_is_down_from_the_start_gets_ticks(settings, cloc
         ({"plays": PLAYS * 6}, "2000"),
         ({"plays": [Play("1", 1, 1, Kind.OTHER, 0, text="x" * 2**20)]}, "the limit is 1,048,576"),
         ({"plays": [Play(str(n), n, 1, Kind.OTHER, 0) for n in range(1, 14)]}, "12 periods"),
+        ({"fetched_at": 1.7e12}, "Unix seconds"),
         ({"plays": [object()]}, "unsupported"),
     ],
 )
@@ -161,3 +162,10 @@ def test_a_promotion_reaches_games_that_have_not_started(settings, connection):
             publisher.publish(game_id, HEADER, "live", PLAYS[:2])
     defaults = {record.game_id: record.header.models[0] for record in published(settings)}
     assert defaults == {"started": shipped("hoopcast").ref, "later": shipped("snapshot").ref}
+
+
+def test_promotions_are_still_followed_after_the_history_could_not_be_read(settings, connection):
+    connection.execute("ALTER TABLE games RENAME neutral TO renamed")
+    with Publisher(replace(settings, poll_seconds=0.01)) as publisher:
+        models.promote(connection, shipped("snapshot").ref)
+        eventually(lambda: publisher.knowledge.models[0] == shipped("snapshot").ref)

@@ -35,13 +35,13 @@ class LastCopy:
         self._settings = settings
         self._models: tuple[str, ...] = ()
         self._history_due = 0.0
-        self._problem: HoopcastError | None = None
+        self._problem: Exception | None = None
         self._tried, self._closed = threading.Event(), threading.Event()
         if settings.postgres_dsn:
             threading.Thread(target=self._keep_current, name="last-copy", daemon=True).start()
             self._tried.wait(_FIRST_COPY_SECONDS)
         try:
-            if self._problem and not isinstance(self._problem, UnavailableError):
+            if isinstance(self._problem, HoopcastError) and not isinstance(self._problem, UnavailableError):
                 raise self._problem
             self._fallback = self._models or running_models(None, settings.model)
         except HoopcastError:
@@ -65,10 +65,12 @@ class LastCopy:
             try:
                 self._read()
                 self._problem = None
-            except HoopcastError as problem:
+            except Exception as problem:  # a thread that died would freeze the ratings, and say nothing more
                 if not self._problem:
                     log.warning("keeping the last ratings and promotions", reason=str(problem))
-                self._problem, self._history_due = problem, 0.0
+                self._problem = problem
+                if isinstance(problem, UnavailableError):
+                    self._history_due = 0.0
             self._tried.set()
             self._closed.wait(_PROMOTIONS_INTERVALS * self._settings.poll_seconds)
 

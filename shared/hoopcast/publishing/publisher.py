@@ -24,6 +24,7 @@ from hoopcast.settings import Settings
 
 _FORGOTTEN_AFTER_SECONDS = 24 * 3600
 _GLANCE_SECONDS = 0.1
+_LATEST_TIME = 1e10  # in the year 2286; a time in milliseconds is far past it
 # Another publisher of the same game may have put an older copy over ours, and then stopped.
 _SENT_AGAIN_AFTER_SECONDS = 60
 
@@ -85,6 +86,8 @@ class Publisher:
         `HoopcastError`, and sends nothing, if the pipeline would refuse the record.
         """
         now, run = fetched_at or self._clock(), self.runs.get(header.origin, LIVE_RUN)
+        if not 0 <= now < _LATEST_TIME:
+            raise HoopcastError(f"game {game_id!r} cannot be published: give fetched_at in Unix seconds")
         game = Game(
             game_id=game_id,
             run=run,
