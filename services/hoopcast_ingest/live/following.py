@@ -49,7 +49,7 @@ async def _keep_history(settings: Settings, desk: Desk, espn: Espn) -> None:
         log.warning("with no HOOPCAST_POSTGRES_DSN, no result is stored and the ratings stay as shipped")
         return
     refresh = desk.publisher.knowledge.refresh
-    for_tonight = await asyncio.to_thread(PatientDatabase, settings, "box scores")
-    for_the_past = await asyncio.to_thread(PatientDatabase, settings, "missed results")
+    for_tonight = PatientDatabase(settings, "box scores")
+    for_the_past = PatientDatabase(settings, "missed results")
     catch_up = CatchUp(espn, for_the_past, shipped_ratings().day, refresh, desk.interval, desk.now)
     await asyncio.gather(desk.results.keep_storing(for_tonight, refresh), catch_up.keep_current())

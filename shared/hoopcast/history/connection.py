@@ -8,7 +8,7 @@ from typing import Any
 
 import psycopg
 from psycopg import errors
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, timeout_from_conninfo
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
@@ -30,11 +30,8 @@ _PAST_A_LIMIT = "54"  # this class of SQLSTATE blames the row, not the server
 
 def connect(settings: Settings) -> Connection:
     """An autocommit connection that sees only the schema `hoopcast`, and so never a user's own tables."""
-    if not settings.postgres_dsn:
-        raise HoopcastError("no database is named: set HOOPCAST_POSTGRES_DSN, or use `hoopcast up`")
-    parameters: dict[str, Any] = _DEFAULTS | _parameters(settings.postgres_dsn)
     with reaching_postgres():
-        connection = psycopg.connect(autocommit=True, **parameters)
+        connection = psycopg.connect(autocommit=True, **parameters_of(settings))
         connection.execute("SET search_path = hoopcast; SET DateStyle = ISO; SET TimeZone = UTC")
     return connection
 
@@ -53,14 +50,17 @@ def reaching_postgres() -> Iterator[None]:
         raise UnavailableError(f"Postgres is unavailable: {reason}") from error
 
 
-def _parameters(dsn: str) -> dict[str, Any]:
+def parameters_of(settings: Settings) -> dict[str, Any]:
     """Parse the DSN without ever quoting it, as libpq's own messages do, password and all."""
+    if not settings.postgres_dsn:
+        raise HoopcastError("no database is named: set HOOPCAST_POSTGRES_DSN, or use `hoopcast up`")
     malformed = HoopcastError(
         "HOOPCAST_POSTGRES_DSN is malformed: write postgresql://USER:PASSWORD@HOST:PORT/DATABASE,"
         " with any @, / or % in the password percent-encoded"
     )
     try:
-        parameters = conninfo_to_dict(dsn)
+        parameters: dict[str, Any] = _DEFAULTS | conninfo_to_dict(settings.postgres_dsn)
+        timeout_from_conninfo(parameters)
     except psycopg.ProgrammingError:
         raise malformed from None
     # A bare @ or / ends a password early, and the rest is taken for the address.

@@ -2,14 +2,13 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
 import structlog
 from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential
 
 from hoopcast.errors import UnavailableError
-from hoopcast.history.connection import Connection, connect, reaching_postgres
+from hoopcast.history.connection import Connection, connect, parameters_of, reaching_postgres
 from hoopcast.settings import Settings
 from hoopcast.telemetry import metrics
 
@@ -23,9 +22,8 @@ class PatientDatabase:
     """One connection, opened again when it is lost and used off the event loop."""
 
     def __init__(self, settings: Settings, purpose: str) -> None:
-        # A wrong DSN must stop the service now, not turn each record into a dead letter.
-        with suppress(UnavailableError):
-            connect(settings).close()
+        # A malformed DSN must stop the service now, not turn each record into a dead letter.
+        parameters_of(settings)
         self._settings, self._purpose = settings, purpose
         self._failures = metrics.POSTGRES_FAILURES.labels(purpose)
         self._connection: Connection | None = None
