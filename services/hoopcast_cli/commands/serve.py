@@ -2,8 +2,10 @@
 
 import asyncio
 import gc
+import os
 import signal
 import sys
+import threading
 from collections.abc import Coroutine
 from importlib import import_module
 from typing import Literal
@@ -17,6 +19,8 @@ from hoopcast.telemetry.health import HEALTH, serve_health
 from hoopcast.telemetry.logs import configure_logs
 
 Service = Literal["ingest", "snapshot-state", "predictor", "evaluator", "gateway"]
+
+_EXIT_SECONDS = 3
 
 log = structlog.get_logger(__name__)
 
@@ -32,16 +36,28 @@ def serve(service: Service, /) -> None:
     settings = Settings.from_environment()
     configure_logs(service, settings)
     HEALTH.waiting_for.add("its input")
+    with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
+        status = _run(service, settings, runner)
+        # Python waits for threads, and one may be stuck on a server that is away. All its work is repeatable.
+        deadline = threading.Timer(_EXIT_SECONDS, os._exit, [status])
+        deadline.daemon = True
+        deadline.start()
+    sys.exit(status)
+
+
+def _run(service: Service, settings: Settings, runner: asyncio.Runner) -> int:
+    """The exit status."""
     try:
         serve_health(settings)
         run = import_module(f"hoopcast_{service.replace('-', '_')}.service").run
         # Spares every later collection a walk through all that was imported, which would pause the stream.
         gc.freeze()
-        uvloop.run(_until_signalled(run(settings)))
+        runner.run(_until_signalled(run(settings)))
     except Exception as error:
         log.error("stopped by a failure", reason=str(error), exc_info=not isinstance(error, HoopcastError))
-        sys.exit(1)
+        return 1
     log.info("stopped")
+    return 0
 
 
 async def _until_signalled(work: Coroutine[None, None, None]) -> None:
