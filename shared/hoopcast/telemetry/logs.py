@@ -1,10 +1,32 @@
 """One JSON object a line, on standard error, for our own logs and the libraries' alike."""
 
 import logging
+import time
+from collections.abc import Callable
 
 import structlog
 
 from hoopcast.settings import Settings
+
+_REPEAT_SECONDS = 10
+
+
+class RepeatFilter(logging.Filter):
+    """While a broker is away, Kafka's clients say the same few things forty times a second."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        super().__init__()
+        self._clock, self._since = clock, clock()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if record.name.partition(".")[0] not in ("aiokafka", "kafka"):
+            return True
+        if self._clock() - self._since >= _REPEAT_SECONDS:
+            self._since, self._said = self._clock(), set()
+        is_new = record.getMessage() not in self._said
+        self._said.add(record.getMessage())
+        return is_new
 
 
 def configure_logs(service: str, settings: Settings) -> None:
@@ -13,6 +35,7 @@ def configure_logs(service: str, settings: Settings) -> None:
         logger_factory=structlog.stdlib.LoggerFactory(),
     )
     handler = logging.StreamHandler()
+    handler.addFilter(RepeatFilter())
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             processors=[
