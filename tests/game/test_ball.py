@@ -84,3 +84,18 @@ def test_no_free_throws_are_owed_once_the_clock_runs():
 def test_the_winner_of_the_tip_opens_the_fourth_quarter_and_the_loser_the_second_and_third():
     starts = [play(f"{period} 12:00", "period_start") for period in (2, 3, 4)]
     assert folded(play("1 12:00", "jump_ball", "home"), *starts).possession[2:].tolist() == [AWAY, AWAY, HOME]
+
+
+@pytest.mark.parametrize("earlier_fouls", [[], ["1 11:00"] * 5])
+def test_a_transition_take_foul_owes_one_and_the_fouled_side_keeps_the_ball(earlier_fouls):
+    fouled = *home_fouls(*earlier_fouls), play("1 9:00", "foul", "home", free_throws_left=1)
+    made, missed = (play("1 9:00", "free_throw", "away", points) for points in (1, 0))
+    assert ball(*fouled) == (AWAY, -1, AWAY)
+    assert ball(*fouled, made) == ball(*fouled, missed) == (AWAY, 0, AWAY)
+    assert ball(*fouled, made, play("1 9:00", "shooting_foul", "home"), made) == (HOME, 0, HOME)
+
+
+def test_an_away_from_play_foul_on_a_made_basket_is_an_and_one():
+    fouled = basket("1 9:00", "away"), play("1 9:00", "foul", "home", free_throws_left=1)
+    assert ball(*fouled) == (AWAY, -1, HOME)
+    assert ball(*fouled, play("1 9:00", "free_throw", "away", 1)) == (HOME, 0, HOME)

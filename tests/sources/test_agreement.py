@@ -79,3 +79,18 @@ def test_a_box_score_equals_the_game_log(data):
             box.drop("game_id").sort("team").rows()
             == logs.filter(game_id=game_id).drop("game_id").sort("team").rows()
         )
+
+
+def test_every_provider_marks_the_fouls_worth_one_shot_and_the_ball(data, v2_rows, reading):
+    def marked(archive):
+        return archive.plays.filter(kind="foul", free_throws_left=1).select("period", "side").rows()
+
+    v3 = pl.scan_parquet(data / "plays_v3/2024-25.parquet")
+    for label in ("Transition Take", "Away From Play"):
+        game_id, period, side = (
+            v3.filter(subType=label).select("gameId", "period", "location").collect().row(0)
+        )
+        from_v3 = marked(reading(v3.filter(gameId=game_id).collect()).archive)
+        assert (int(period), {"h": "home", "v": "away"}[side]) in from_v3
+        assert marked(reading(v2_rows(game_id)).archive) == from_v3
+    assert len(marked(read([data / "feeds/espn"]))) == 1

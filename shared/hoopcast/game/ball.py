@@ -1,5 +1,7 @@
 """Who has the ball after each play, and who is owed free throws."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hoopcast.game import clock
@@ -24,6 +26,7 @@ _LAST_TWO_MINUTES = 120
 
 def follow_ball(plays: PlayColumns, start: Ints) -> tuple[Ints, Ints, Ints]:
     """Possession, free throws owed, and possession once they are taken; all positive for the home team."""
+    plays = _with_one_shot_fouls_as_flagrant(plays, start)
     possession = _possession(plays, start)
     cause = latest(_SETTLES_FREE_THROWS[plays.kind])
     # Free throws are taken with the clock stopped, so once it runs none are owed.
@@ -31,6 +34,22 @@ def follow_ball(plays: PlayColumns, start: Ints) -> tuple[Ints, Ints, Ints]:
     changes_hands = (owed != 0) & _BALL_CHANGES_AFTER[plays.kind[cause]]
     next_ball = np.where(changes_hands, -np.sign(owed), possession)
     return possession.astype(np.int8), owed.astype(np.int8), next_ball.astype(np.int8)
+
+
+def _with_one_shot_fouls_as_flagrant(plays: PlayColumns, start: Ints) -> PlayColumns:
+    """A transition take or away-from-play foul leaves the ball with the shooter's side, like a flagrant.
+
+    Feeds mark only the foul, and call its free throw an ordinary one.
+    """
+    foul = (plays.kind == KIND_CODE[Kind.FOUL]) & (plays.free_throws_left == 1) & ~_on_a_basket(plays)
+    last_foul = latest(_TEAM_FOULS[plays.kind])
+    at_once = (last_foul >= start) & (plays.clock[last_foul] == plays.clock)
+    kind = plays.kind.copy()
+    kind[foul] = KIND_CODE[Kind.FLAGRANT_FOUL]
+    kind[(kind == KIND_CODE[Kind.FREE_THROW]) & foul[last_foul] & at_once] = KIND_CODE[
+        Kind.FLAGRANT_FREE_THROW
+    ]
+    return replace(plays, kind=kind)
 
 
 def _possession(plays: PlayColumns, start: Ints) -> Ints:
@@ -54,13 +73,19 @@ def _quarter_openers(plays: PlayColumns, after: Ints, start: Ints) -> Ints:
 
 def _free_throws_owed(plays: PlayColumns) -> Ints:
     """What each play leaves owing. A foul on a three counts as two until the first attempt says more."""
-    last_shot = latest(plays.kind == KIND_CODE[Kind.SHOT])
-    and_one = (plays.points[last_shot] > 0) & (plays.side[last_shot] == -plays.side)
-    and_one &= (plays.clock[last_shot] == plays.clock) & (plays.game[last_shot] == plays.game)
     awarded = _AWARDED[plays.kind] + 2 * ((plays.kind == KIND_CODE[Kind.FOUL]) & _in_the_penalty(plays))
-    awarded = np.where(and_one, np.minimum(awarded, 1), awarded)
+    awarded = np.where(_on_a_basket(plays), np.minimum(awarded, 1), awarded)
+    awarded = np.where(_TEAM_FOULS[plays.kind] & (plays.free_throws_left == 1), 1, awarded)
     owed: Ints = plays.side * (plays.free_throws_left * _FREE_THROWS[plays.kind] - awarded)
     return owed
+
+
+def _on_a_basket(plays: PlayColumns) -> Bools:
+    """Whether the other side has just scored, which makes a foul an and-one."""
+    last_shot = latest(plays.kind == KIND_CODE[Kind.SHOT])
+    at_once = (plays.clock[last_shot] == plays.clock) & (plays.game[last_shot] == plays.game)
+    on_a_basket: Bools = at_once & (plays.points[last_shot] > 0) & (plays.side[last_shot] == -plays.side)
+    return on_a_basket
 
 
 def _in_the_penalty(plays: PlayColumns) -> Bools:

@@ -73,7 +73,10 @@ class Play(Struct, omit_defaults=True, gc=False):
     home_score: Annotated[Score | None, Meta(description="After the play, as a check on the points")] = None
     away_score: Score | None = None
     shot_value: Annotated[int, Meta(ge=0, le=3, description="2 or 3 for a shot, made or missed")] = 0
-    free_throws_left: Annotated[int, Meta(ge=0, le=2, description="In this trip, after this one")] = 0
+    free_throws_left: Annotated[
+        int,
+        Meta(ge=0, le=2, description="In this trip, after this one; 1 on a foul worth one shot and the ball"),
+    ] = 0
     text: str = ""
     player: Annotated[PlayerId | None, Meta(description="Who did it; in a substitution, who leaves")] = None
     second_player: Annotated[

@@ -53,5 +53,7 @@ def _kind(label: str) -> Kind:
 
 
 def _free_throws_left(label: str) -> int:
+    if _kind(label) == Kind.FOUL and re.search(r"transition|away.from.play", label):
+        return 1
     trip = re.search(r"([123]) of ([123])", label)
     return max(int(trip[2]) - int(trip[1]), 0) if trip else 0

@@ -58,6 +58,7 @@ _FREE_THROWS = {
     **dict.fromkeys([16, 21, 22], Kind.TECHNICAL_FREE_THROW),
     **dict.fromkeys([17, 18, 19, 20, 25, 26, 27, 28, 29], Kind.FLAGRANT_FREE_THROW),
 }
+_ONE_SHOT_FOULS = [6, 31]  # away from the play, and a transition take
 _FREE_THROWS_LEFT = {11: 1, 13: 2, 14: 1, 18: 1, 21: 1, 25: 1, 27: 2, 28: 1}
 
 # PERSONnTYPE: 2 and 3 are the teams, 4 and 5 their players, 6 and 7 their coaches.
@@ -101,7 +102,8 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
         home_score=score[1],
         away_score=score[0],
         shot_value=shot_value,
-        free_throws_left=free_throw * action.replace_strict(_FREE_THROWS_LEFT, default=0),
+        free_throws_left=free_throw * action.replace_strict(_FREE_THROWS_LEFT, default=0)
+        + ((event == _FOUL) & action.is_in(_ONE_SHOT_FOULS)),
         player=_player(1),
         second_player=pl.when(event == _MISSED).then(_player(3)).otherwise(_player(2)),
         third_player=pl.when(event == _JUMP_BALL).then(_player(3)),
