@@ -3,7 +3,7 @@
 import numpy as np
 
 from hoopcast.game import clock
-from hoopcast.game.arrays import Bools, Ints, changed, latest, running_total
+from hoopcast.game.arrays import Bools, Floats, Ints, changed, latest, running_total
 from hoopcast.game.plays import AWAY, HOME, KIND_CODE, NOT_SHOWN, Kind, PlayColumns
 
 _SECONDS_OF_DOUBT = 120
@@ -42,18 +42,32 @@ def _opening_scores(plays: PlayColumns, start: Ints, shown: Bools) -> Bools:
 
 
 def _confirmed(checks: PlayColumns, home_gap: Ints, away_gap: Ints) -> Bools:
-    """A gap must be possible when it opens, then last two minutes, or longer than the game has left."""
+    """Which shown scores to believe: a basket's that agrees with the sum, and any whose gap is real.
+
+    A gap is the shown score less the sum. It is real if it has lasted, and its size can be explained.
+    """
     elapsed = clock.elapsed(checks.period, checks.clock)
-    opening = latest(changed(checks.game) | changed(home_gap) | changed(away_gap))
-    opened, before = elapsed[opening], opening - 1
+    first_with_gap = latest(changed(checks.game) | changed(home_gap) | changed(away_gap))
+    before_gap, opened_at = first_with_gap - 1, elapsed[first_with_gap]
     agrees = (home_gap == 0) & (away_gap == 0)
-    doubt = np.minimum(clock.seconds_left(checks.period, checks.clock), _SECONDS_OF_DOUBT)
-    # One that is there from the first minute is a game that opened above 0-0.
-    lasted = (elapsed - opened > doubt) & (opened > _FIRST_MINUTE)
-    most_missed = _POINTS_ON_ONE_PLAY + (opened - elapsed[before]) / _FEWEST_SECONDS_A_POINT
+    lasted = _has_lasted(checks, elapsed, opened_at)
+
     # Too few points just after a typo are the rest of that typo: a basket with the wrong clock.
-    most_taken_back = _POINTS_ON_ONE_PLAY * (agrees | lasted)[before]
-    for gap in (home_gap, away_gap):
-        lasted = lasted & (gap >= -most_taken_back) & (gap - np.maximum(gap[before], 0) <= most_missed)
-    confirmed: Bools = lasted | (agrees & (checks.points > 0))
+    after_a_typo = ~(agrees | lasted)[before_gap]
+    most_taken_back = np.where(after_a_typo, 0, _POINTS_ON_ONE_PLAY)
+    most_missed = _POINTS_ON_ONE_PLAY + (opened_at - elapsed[before_gap]) / _FEWEST_SECONDS_A_POINT
+
+    def explained(gap: Ints) -> Bools:
+        newly_missed = gap - np.maximum(gap[before_gap], 0)
+        within: Bools = (gap >= -most_taken_back) & (newly_missed <= most_missed)
+        return within
+
+    confirmed: Bools = (agrees & (checks.points > 0)) | (lasted & explained(home_gap) & explained(away_gap))
     return confirmed
+
+
+def _has_lasted(checks: PlayColumns, elapsed: Floats, opened_at: Floats) -> Bools:
+    """For two minutes, or for longer than the game has left. A gap from the first minute is a wrong 0-0."""
+    doubt = np.minimum(clock.seconds_left(checks.period, checks.clock), _SECONDS_OF_DOUBT)
+    lasted: Bools = (elapsed - opened_at > doubt) & (opened_at > _FIRST_MINUTE)
+    return lasted

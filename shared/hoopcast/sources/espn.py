@@ -6,7 +6,7 @@ import polars as pl
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import PLAYS
-from hoopcast.game.prior import Prior
+from hoopcast.game.prior import HIGHEST_TOTAL, LARGEST_MARGIN, LOWEST_TOTAL, Prior
 from hoopcast.game.record import Game, Header, Status
 from hoopcast.game.seasons import game_date
 from hoopcast.game.teams import team_code
@@ -26,8 +26,6 @@ _NAMED_ALIKE = (
     "points_attempted",
     "wallclock",
 )
-_WIDEST_SPREAD = 60
-_POSSIBLE_TOTALS = (50, 400)
 
 
 def scoreboard(reply: bytes) -> list[Game]:
@@ -86,9 +84,8 @@ def _status(status: shapes.StatusType) -> Status:
 
 def _line(odds: list[shapes.Odds]) -> Prior | None:
     for offer in odds:
-        if offer.spread is not None and abs(offer.spread) <= _WIDEST_SPREAD:
-            lowest, highest = _POSSIBLE_TOTALS
-            total = offer.over_under if lowest <= (offer.over_under or 0) <= highest else None
+        if offer.spread is not None and abs(offer.spread) <= LARGEST_MARGIN:
+            total = offer.over_under if LOWEST_TOTAL <= (offer.over_under or 0) <= HIGHEST_TOTAL else None
             margin = 0.0 - offer.spread
             return Prior(margin, "line", expected_total=total, line_margin=margin, line_total=total)
     return None
