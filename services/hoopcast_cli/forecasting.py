@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import polars as pl
+
+from hoopcast.analysis.samples import describe_priors, priors_used
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
 from hoopcast.models.registry import Choice
 from hoopcast.models.versions import SHIPPED, ModelVersion, shipped
+from hoopcast.priors import PriorChoice
 from hoopcast.settings import Settings
 from hoopcast.sources.files import read_each
 from hoopcast.sources.merge import merge
@@ -36,3 +40,13 @@ def read_files(paths: Sequence[Path], output: Path) -> Archive:
             progress.print(printable(f"{reading.path}: {note}"), soft_wrap=True)
         archives.append(reading.archive)
     return merge(archives)
+
+
+def report_priors(games: pl.DataFrame, wanted: PriorChoice) -> None:
+    """Say which priors `games` really got, and what to give for better ones."""
+    progress.print(describe_priors(priors_used(games)), soft_wrap=True)
+    if wanted != "none" and (undated := games["date"].null_count()):
+        progress.print(
+            f"Games with no date, and so no line or rating: {undated:,}. Add their game log or box score.",
+            soft_wrap=True,
+        )

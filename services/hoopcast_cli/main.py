@@ -42,3 +42,5 @@ def main() -> None:
         app()
     except HoopcastError as error:
         sys.exit(f"hoopcast: {error}")
+    except KeyboardInterrupt:  # cyclopts catches it only once the command has been imported
+        sys.exit(130)

@@ -9,7 +9,10 @@ progress = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 
 def print_json(value: object) -> None:
-    print(msgspec.json.encode(value).decode(), flush=True)
+    try:
+        print(msgspec.json.encode(value).decode(), flush=True)
+    except BrokenPipeError:
+        results.on_broken_pipe()
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,10 @@
 import csv
+import os
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
@@ -13,6 +17,7 @@ from hoopcast.analysis.scorecards import score
 from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
 from hoopcast.models.versions import shipped
+from hoopcast_cli.output import progress
 from tests.support.samples import simulated_sample, simulated_season
 
 THREE_OVERTIMES = "0022100748"
@@ -67,6 +72,15 @@ def test_seconds_that_no_play_covers_get_no_probability():
     assert set(rows["status"]) == {"live"}
 
 
+def test_plays_that_stop_early_leap_to_the_official_final():
+    season = simulated_season("2002-03")
+    games = season.games.head(1)
+    first_half = season.plays.filter(pl.col("period") <= 2, game_id=games["game_id"][0])
+    rows = table(replace(season, games=games, plays=first_half), "second")
+    assert rows["elapsed"].to_list() == [*range(1441), 2880]
+    assert rows["status"][-1] == "final"
+
+
 def test_a_table_in_memory_takes_its_prior_from_the_logs_and_lines_given_with_it(data):
     plays = pl.read_parquet(data / "plays_v2/2016-17.parquet", n_rows=3000)
     beside = data / "game_logs/2016-17.csv", data / "lines.csv"
@@ -75,6 +89,43 @@ def test_a_table_in_memory_takes_its_prior_from_the_logs_and_lines_given_with_it
     assert set(hoopcast.win_probabilities(plays, *beside, prior="none")["prior"]) == {"home_court"}
     with pytest.raises(HoopcastError, match="every must be one of play, second"):
         hoopcast.win_probabilities(plays, every="minute")
+
+
+def test_python_callers_hear_of_rows_set_aside_and_of_a_source_that_is_no_table(data, caplog):
+    plays = pl.read_parquet(data / "plays_v2/2016-17.parquet", n_rows=100)
+    hoopcast.win_probabilities(pl.concat([plays, plays.tail(3)]))
+    assert "a DataFrame: set aside, repeated rows: 3" in caplog.text
+    with pytest.raises(HoopcastError, match="cannot read a list"):
+        hoopcast.win_probabilities([plays])
+
+
+def test_predict_says_when_a_missing_date_cost_a_game_its_prior(run, no_server, game_files):
+    plays, box_score = game_files
+    with progress.capture() as undated:
+        run("predict", plays, "-o", "out.csv")
+    with progress.capture() as dated:
+        run("predict", plays, box_score, "-o", "out.csv")
+    assert "Prior used: home court in 1.\nGames with no date, and so no line or rating: 1." in undated.get()
+    assert "no date" not in dated.get()
+
+
+def test_json_into_a_closed_pipe_ends_quietly():
+    reader, writer = os.pipe()
+    os.close(reader)
+    code = "from hoopcast_cli.output import print_json; print_json([])"
+    ended = subprocess.run([sys.executable, "-c", code], stdout=writer, stderr=subprocess.PIPE, check=False)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (1, b"")
+
+
+def test_ctrl_c_while_a_command_loads_ends_quietly(run, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.delitem(sys.modules, "hoopcast_cli.commands.predict", raising=False)
+    monkeypatch.setattr(sys, "meta_path", [SimpleNamespace(find_spec=interrupt)])
+    with pytest.raises(SystemExit, match="130"):
+        run("predict")
 
 
 def test_a_model_that_is_not_shipped_comes_from_the_history(run, history, game_files):

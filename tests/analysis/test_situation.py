@@ -37,6 +37,10 @@ def test_the_other_team_gets_the_ball_after_free_throws():
     assert chance(free_throws=1) == pytest.approx(0.23 * missed + 0.77 * made)
 
 
+def test_seconds_may_be_given_as_text():
+    assert chance(clock="125") == chance(clock="2:05") == chance(clock=125)
+
+
 def test_any_version_can_be_asked():
     assert chance(model="leader") == chance(model=shipped("leader")) == pytest.approx(0.3)
 
@@ -48,6 +52,9 @@ def test_any_version_can_be_asked():
         ({"period": 5, "clock": "6:00"}, "clock must be from 0 to 300"),
         ({"clock": "1:5"}, "cannot read the clock"),
         ({"clock": float("nan")}, "clock must be"),
+        ({"clock": "1:100"}, "cannot read the clock"),
+        ({"home_score": "98"}, "home_score must be a number, not '98'"),
+        ({"expected_margin": None}, "expected_margin must be a number, not None"),
         ({"home_score": 98.5}, "whole number"),
         ({"possession": "BOS"}, "'home', 'away' or None"),
         ({"model": "bayes"}, "hoopcast train --model bayes"),

@@ -8,7 +8,7 @@ from rich.table import Table
 
 from hoopcast.analysis.backtest import Backtest, Summary
 from hoopcast.analysis.hindsight import with_season_end_pie
-from hoopcast.analysis.samples import Sample, Selection
+from hoopcast.analysis.samples import Sample, Selection, describe_priors
 from hoopcast.analysis.stored import load_samples
 from hoopcast.analysis.training import fit
 from hoopcast.drafts import replacing
@@ -116,8 +116,9 @@ def _print_tables(summary: Summary) -> None:
         for game_id in first.game_briers:
             briers = (result.game_briers[game_id] for result in summary.models if result.game_briers)
             results.print(game_id, *(f"{brier:.6f}" for brier in briers))
-    priors = ", ".join(f"{source.replace('_', ' ')} in {count:,}" for source, count in summary.priors.items())
-    results.print(f"{summary.games:,} games of {describe_seasons(summary.seasons)}. Prior used: {priors}.")
+    results.print(
+        f"{summary.games:,} games of {describe_seasons(summary.seasons)}. {describe_priors(summary.priors)}"
+    )
     for result in summary.models:
         versus = ["Less the first", "95% interval"] if result in others else []
         table = Table("", "Score", "95% interval", *versus, box=None)

@@ -18,7 +18,7 @@ from hoopcast.history.lineups import player_history
 from hoopcast.models.registry import DEFAULT
 from hoopcast.priors import PriorChoice
 from hoopcast.settings import Settings
-from hoopcast_cli.forecasting import find_version, read_files
+from hoopcast_cli.forecasting import find_version, read_files, report_priors
 from hoopcast_cli.local.database import database
 from hoopcast_cli.output import progress
 
@@ -59,6 +59,7 @@ def chart(
         archive = _from_history(game, prior)
     curves = {each.ref: pl.concat(probabilities(archive, each, "second")) for each in versions}
     save(game_curve(curves), output)
+    report_priors(archive.games, prior)
     progress.print(f"Wrote {output}.", soft_wrap=True)
 
 

@@ -72,7 +72,8 @@ def status(*, json: bool = False) -> None:
         _print_gaps(seasons, unsettled)
     else:
         results.print(
-            "The history is empty: fill it with `hoopcast history import` or `hoopcast history pull`."
+            "The history is empty: fill it with `hoopcast history import` or `hoopcast history pull`.",
+            soft_wrap=True,
         )
 
 
@@ -130,7 +131,11 @@ def _totals(rows: Sequence[Imported | Holdings], *names: str) -> dict[str, int]:
 def _seasons_table(seasons: list[Holdings]) -> Table:
     headings = ("Games", "Dated", "With plays", "Stints", "Box score", "Line", "Plays")
     table = Table(
-        "Season", *(Column(heading, justify="right") for heading in headings), "Last game", box=None, pad_edge=False
+        "Season",
+        *(Column(heading, justify="right") for heading in headings),
+        "Last game",
+        box=None,
+        pad_edge=False,
     )
     for held in seasons:
         counts = (

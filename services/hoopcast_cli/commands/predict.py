@@ -10,7 +10,7 @@ from hoopcast.analysis.probabilities import Every, probabilities, with_priors
 from hoopcast.drafts import replacing
 from hoopcast.models.registry import DEFAULT
 from hoopcast.priors import PriorChoice
-from hoopcast_cli.forecasting import find_version, read_files
+from hoopcast_cli.forecasting import find_version, read_files, report_priors
 from hoopcast_cli.output import progress
 
 
@@ -39,8 +39,10 @@ def predict(
         The best pregame source to use. A game with no line gets the rating, and with no rating, home court.
     """
     write, version = writer_for(output), find_version(model)
-    archive = read_files(paths, output)
+    known = read_files(paths, output)
+    archive = with_priors(known, known, prior)
     with replacing(output) as draft:
-        write(probabilities(with_priors(archive, archive, prior), version, every), draft)
-    games = archive.plays["game_id"].n_unique()
+        write(probabilities(archive, version, every), draft)
+    report_priors(archive.games, prior)
+    games = archive.games.height
     progress.print(f"Wrote {output}: {games:,} game{'s' * (games != 1)}, by {version.ref}.", soft_wrap=True)

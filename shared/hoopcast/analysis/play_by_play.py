@@ -1,9 +1,11 @@
 """The chance of winning after each of a table of plays."""
 
 import io
+import logging
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol, get_args
+from typing import Protocol, get_args, runtime_checkable
 
 import polars as pl
 
@@ -13,12 +15,15 @@ from hoopcast.game.archive import Archive
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion, shipped
 from hoopcast.priors import PriorChoice
-from hoopcast.sources.files import read
+from hoopcast.sources.files import Reading, read_each
 from hoopcast.sources.formats import translate
 from hoopcast.sources.merge import merge
 from hoopcast.sources.notes import Notes
 
+log = logging.getLogger(__name__)
 
+
+@runtime_checkable
 class PandasFrame(Protocol):
     def to_csv(self, *, index: bool) -> str: ...
 
@@ -37,18 +42,29 @@ def win_probabilities(
         if value not in allowed:
             raise HoopcastError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
     version = shipped(model) if isinstance(model, str) else model
-    archive = merge([_archive_of(source) for source in sources])
+    archive = merge([archive for source in sources for archive in _archives_of(source)])
     return pl.concat(probabilities(with_priors(archive, archive, prior), version, every))
 
 
-def _archive_of(source: Source) -> Archive:
-    """A table in memory is read just as it would be from a file."""
+def _archives_of(source: Source) -> Iterator[Archive]:
+    """Log what was repaired or set aside. A table in memory is read just as it would be from a file."""
     if isinstance(source, str | os.PathLike):
-        return read([Path(source)])
-    content = io.BytesIO()
-    if isinstance(source, pl.DataFrame):
-        source.write_parquet(content)
+        readings = read_each([Path(source)])
     else:
-        content.write(source.to_csv(index=False).encode())
-    _, archive = translate(content.getvalue(), Notes())
-    return archive
+        notes = Notes()
+        readings = iter([Reading(Path("a DataFrame"), *translate(_as_file(source), notes), notes)])
+    for reading in readings:
+        for note in reading.notes:
+            log.warning("%s: %s", reading.path, note)
+        yield reading.archive
+
+
+def _as_file(table: object) -> bytes:
+    if isinstance(table, pl.DataFrame):
+        table.write_parquet(content := io.BytesIO())
+        return content.getvalue()
+    if isinstance(table, PandasFrame):
+        return table.to_csv(index=False).encode()
+    raise HoopcastError(
+        f"cannot read a {type(table).__name__}: give each file, folder or DataFrame as an argument of its own"
+    )

@@ -28,7 +28,6 @@ COLUMNS = (
 
 _OF_A_MOMENT = ("game", "play", "period", "clock", "elapsed", "home_score", "away_score", "possession")
 _GAMES_AT_ONCE = 200
-_FINISHED = (pl.col("home_score") != pl.col("away_score")).fill_null(False)
 
 
 def with_priors(
@@ -57,7 +56,7 @@ def probabilities(archive: Archive, version: ModelVersion, every: Every) -> Iter
 
 def forecast(games: pl.DataFrame, folded: Snapshots, version: ModelVersion, every: Every) -> pl.DataFrame:
     """Each game from its tip-off and, if it is over, to a row with the result. `games` carry their priors."""
-    moments = folded if every == "play" else _known_seconds(folded, games)
+    moments = folded if every == "play" else _known_seconds(folded)
     live = pl.DataFrame(
         {name: getattr(moments, name) for name in _OF_A_MOMENT}
         | {"p_home": version.p_home(moments, prior_columns(games))}
@@ -73,11 +72,10 @@ def forecast(games: pl.DataFrame, folded: Snapshots, version: ModelVersion, ever
     )
 
 
-def _known_seconds(folded: Snapshots, games: pl.DataFrame) -> Snapshots:
-    """Not those after an unfinished game's latest play, nor those before a record that starts late."""
+def _known_seconds(folded: Snapshots) -> Snapshots:
+    """Not those after a game's latest play, nor those before a record that starts late."""
     so_far = folded.elapsed[folded.last_rows].astype(np.intp) + 1
-    finished = games.select(_FINISHED).to_series().to_numpy()
-    seconds = every_second(folded, np.where(finished, folded.lengths, np.minimum(so_far, folded.lengths)))
+    seconds = every_second(folded, np.minimum(so_far, folded.lengths))
     has_first_quarter = np.isin(seconds.game, folded.game[(folded.period == 1) & (folded.play != TIP_OFF)])
     return seconds[has_first_quarter | (seconds.play != TIP_OFF)]
 
@@ -92,4 +90,4 @@ def _finals(folded: Snapshots, games: pl.DataFrame) -> pl.DataFrame:
         clock=0.0,
         elapsed=folded.lengths.astype(np.float64),
         p_home=(pl.col("home_score") > pl.col("away_score")).cast(pl.Float64),
-    ).filter(_FINISHED)
+    ).filter(pl.col("home_score") != pl.col("away_score"))

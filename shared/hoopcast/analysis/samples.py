@@ -59,3 +59,13 @@ def sample_of(name: str, games: pl.DataFrame, plays: pl.DataFrame) -> Sample | N
 
 def prior_columns(priors: pl.DataFrame) -> PriorColumns:
     return PriorColumns(priors["expected_margin"].to_numpy(), priors["net_pie"].to_numpy())
+
+
+def priors_used(games: pl.DataFrame) -> dict[str, int]:
+    """How many games got their prior from each source, the commonest first."""
+    return dict(games["source"].value_counts(sort=True).rows())
+
+
+def describe_priors(used: dict[str, int]) -> str:
+    counts = (f"{source.replace('_', ' ')} in {count:,}" for source, count in used.items())
+    return f"Prior used: {', '.join(counts)}."

@@ -1,6 +1,7 @@
 """The chance of winning from one situation, described as a scoreboard would show it."""
 
 import re
+from numbers import Real
 
 import numpy as np
 
@@ -56,13 +57,15 @@ def win_probability(
 def _seconds(clock: float | str) -> float:
     if not isinstance(clock, str):
         return clock
-    if shown := re.fullmatch(r"(?:(\d\d?):(?=[0-5]\d))?(\d\d?(?:\.\d+)?)", clock.strip()):
+    if shown := re.fullmatch(r"(?:(\d\d?):(?=[0-5]\d\b))?(\d+(?:\.\d+)?)", clock.strip()):
         return 60 * int(shown[1] or 0) + float(shown[2])
     raise HoopcastError(f"cannot read the clock {clock!r}: write it like '4:07', or give the seconds left")
 
 
-def _within(name: str, value: float, least: float, most: float) -> float:
-    if not least <= value <= most:
+def _within(name: str, value: object, least: float, most: float) -> float:
+    if not isinstance(value, Real):
+        raise HoopcastError(f"{name} must be a number, not {value!r}")
+    if not least <= float(value) <= most:
         raise HoopcastError(f"{name} must be from {least} to {most}, not {value}")
     return float(value)
 
