@@ -14,6 +14,8 @@ from tests.support.processes import serving
 pytestmark = [pytest.mark.chaos, pytest.mark.timeout(900)]
 
 FIRST_GAMES = 100
+# Resident size wanders by this much between lulls. Keeping each game's plays would add 100 MB.
+ALLOCATOR_SLACK = 12_000_000
 
 
 def test_memory_after_a_season_is_where_it_was_after_a_hundred_games(system, season):
@@ -24,7 +26,7 @@ def test_memory_after_a_season_is_where_it_was_after_a_hundred_games(system, sea
         def memory_after(games):
             send(settings, games)
             drain(settings, seconds=600)
-            time.sleep(3)
+            time.sleep(6)
             return {
                 name: psutil.Process(each.process.pid).memory_info().rss for name, each in services.items()
             }
@@ -42,4 +44,4 @@ def test_memory_after_a_season_is_where_it_was_after_a_hundred_games(system, sea
     assert (latest.game_id, latest.away_score) == (first.game_id, 200)
     assert {score.games for score in latest.rolling if score.window == "season"} == {len(games)}
     for name in PROCESSORS:
-        assert late[name] - early[name] < 1024 * (len(games) - FIRST_GAMES), name
+        assert late[name] - early[name] < 1024 * (len(games) - FIRST_GAMES) + ALLOCATOR_SLACK, name

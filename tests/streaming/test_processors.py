@@ -2,10 +2,12 @@
 
 import datetime as dt
 import signal
+from contextlib import closing
 from dataclasses import replace as with_fields
 
 import msgspec
 import pytest
+from kafka import KafkaProducer
 from msgspec.structs import replace
 
 from hoopcast.analysis.samples import sample_of
@@ -16,11 +18,19 @@ from hoopcast.game.record import MAX_MODELS, MAX_PLAYS
 from hoopcast.history import games, models
 from hoopcast.models.registry import NAMES, Choice
 from hoopcast.models.versions import shipped
-from hoopcast.streaming.topics import DEAD_LETTERS, EVALUATIONS, MAX_GAME_BYTES, PLAYS, PROBABILITIES
+from hoopcast.streaming.topics import (
+    DEAD_LETTERS,
+    EVALUATIONS,
+    MAX_GAME_BYTES,
+    PLAYS,
+    PROBABILITIES,
+    SNAPSHOTS,
+)
 from hoopcast.streaming.writer import Writer
 from hoopcast.telemetry.health import STUCK_SECONDS, Health
 from hoopcast_ingest.simulator.night import simulate_game, simulate_night
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
+from tests.support.plays_topic import written
 from tests.support.processes import get, hoopcast, log_of, serving
 from tests.support.simulated import so_far
 
@@ -69,6 +79,18 @@ def test_bad_records_become_dead_letters_that_stop_nothing_and_can_be_sent_again
     assert {each.game_id: each.scores[0].model for each in decoded(settings, EVALUATIONS)}[
         "early"
     ] == later.ref
+
+
+def test_a_record_too_large_for_a_dead_letter_stops_nothing(kafka, settings):
+    with closing(
+        KafkaProducer(bootstrap_servers=kafka, compression_type="gzip", max_request_size=2**25)
+    ) as raw:
+        raw.send(PLAYS.name(settings), b"x" * 20_000_000, GAME.game_id.encode()).get()
+    send(settings, [GAME])
+    with serving(settings, "snapshot-state"):
+        eventually(lambda: written(settings, SNAPSHOTS))
+    (letter,) = decoded(settings, DEAD_LETTERS)
+    assert (letter.value, letter.reason.endswith("(too large to keep here)")) == (None, True)
 
 
 def test_only_a_real_dated_final_joins_the_history(processors, settings, connection):

@@ -31,7 +31,7 @@ def dead_letters(
     game
         Only those with this game id as their key.
     resend
-        Write them back to the topics they came from. One that fails again makes a new dead letter.
+        Write those that have their bytes back to the topics they came from. One that fails again makes a new dead letter.
     as_json
         Print JSON, with each record's key and value in base64.
     """
@@ -45,6 +45,7 @@ def dead_letters(
         if (not ids or name in ids) and (game is None or letter.key == game.encode())
     }
     if resend:
+        letters = {name: letter for name, letter in letters.items() if letter.value is not None}
         _resend(settings, letters)
     if as_json:
         print_json([{"id": name, **msgspec.structs.asdict(letter)} for name, letter in letters.items()])
@@ -67,7 +68,7 @@ def _resend(settings: Settings, letters: dict[str, DeadLetter]) -> None:
     topics = {topic.name(settings): topic for topic in CATALOGUE}
     with Writer(settings) as writer:
         for letter in letters.values():
-            writer.send(topics[letter.topic], letter.key, letter.value or b"")
+            writer.send(topics[letter.topic], letter.key, letter.value)
 
 
 def _table(letters: dict[str, DeadLetter]) -> Table:

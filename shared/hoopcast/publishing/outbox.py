@@ -9,6 +9,7 @@ from hoopcast.errors import UnavailableError
 from hoopcast.settings import Settings
 from hoopcast.streaming.topics import PLAYS
 from hoopcast.streaming.writer import Writer
+from hoopcast.telemetry import metrics
 
 # Each copy of a game replaces the one before it, so a long queue can lose its oldest.
 _COPIES_KEPT = 16
@@ -31,6 +32,8 @@ class Outbox:
 
     def add(self, game_id: str, copy: bytes) -> None:
         with self._changed:
+            if len(self._copies[game_id]) == _COPIES_KEPT:
+                metrics.RECORDS_IGNORED.labels("superseded before it was sent").inc()
             self._copies[game_id].append(copy)
             self._ticks.pop(game_id, None)
             self._changed.notify()

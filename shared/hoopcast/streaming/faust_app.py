@@ -1,8 +1,7 @@
 """Faust's settings, with the reason for each that is not its default."""
 
-import logging
-
 import asyncio
+import logging
 from collections.abc import AsyncIterator
 
 import faust
@@ -62,7 +61,7 @@ def fetch_only_when_empty(app: faust.App, buffer: ChannelT[bytes]) -> None:
         async for fetched in fetch(timeout):
             yield fetched
 
-    app.consumer.getmany = fetch_when_empty  # type: ignore[method-assign]
+    app.consumer.getmany = fetch_when_empty
 
 
 def _credentials(settings: Settings) -> faust.SASLCredentials | faust.SSLCredentials | None:

@@ -17,7 +17,9 @@ from faust.types import TP, ChannelT, Message
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
+from hoopcast.streaming.connection import unreachable
 from hoopcast.streaming.faust_app import faust_app, fetch_only_when_empty
+from hoopcast.streaming.heap import trim_in_lulls
 from hoopcast.streaming.lag import LagWatch
 from hoopcast.streaming.messages import DeadLetter
 from hoopcast.streaming.outbox import Outbox
@@ -66,6 +68,7 @@ class _Processor:
         self._app = faust_app(service, settings)
         self._app.on_partitions_assigned.connect(self._assigned)
         self._handling = asyncio.Lock()
+        self._handled = 0
         self._partitions: set[TP] = set()
         self._last_active = time.monotonic()
         self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -73,7 +76,8 @@ class _Processor:
     async def run(self, alongside: Sequence[Coroutine[None, None, None]]) -> None:
         metrics.start_from_zero(metrics.DEAD_LETTERS, (topic.stem for topic in self._inputs.values()))
         self._app.agent(self._app.topic(*self._inputs), name=self._service)(self._consume)
-        work = asyncio.gather(self._run_faust(), self._watch(), self._failure, *alongside)
+        trimming = trim_in_lulls(lambda: self._handled)
+        work = asyncio.gather(trimming, self._run_faust(), self._watch(), self._failure, *alongside)
         try:
             await asyncio.shield(work)
         finally:
@@ -85,7 +89,7 @@ class _Processor:
         await self._app.start()
         while not (self._app.should_stop or self._app.crashed):
             await self._app.sleep(1)
-        raise UnavailableError(f"lost the consumer group: {self._app.crash_reason!r}")
+        raise unreachable(self._settings, self._app.crash_reason or ConnectionError("left the group"))
 
     async def _stop(self) -> None:
         """Let the record in hand finish, and commit what is done."""
@@ -102,7 +106,7 @@ class _Processor:
 
     async def _consume(self, stream: faust.StreamT[bytes]) -> None:
         fetch_only_when_empty(self._app, cast(ChannelT[bytes], stream.channel))
-        async for event in stream.noack().events():  # type: ignore[attr-defined]
+        async for event in cast(faust.Stream[bytes], stream.noack()).events():  # type: ignore[attr-defined]
             try:
                 async with self._handling:
                     await self._handle_or_bury(event.message)
@@ -113,6 +117,7 @@ class _Processor:
                 # Returning or raising would have Faust restart the agent at the record after this one.
                 await asyncio.Event().wait()
             event.ack()
+            self._handled += 1
             self._last_active = time.monotonic()
 
     async def _handle_or_bury(self, message: Message) -> None:
@@ -134,7 +139,11 @@ class _Processor:
         reason = (str(error) if expected else repr(error))[:1000]
         where = (message.topic, message.partition, message.offset)
         log.warning("dead letter", record=where, reason=reason, exc_info=not expected)
-        letter = DeadLetter(*where, message.key, message.value, self._service, reason, datetime.now(UTC))
+        key, value = message.key, message.value
+        # A broker's limit counts compressed bytes, so a record can be too large to carry in a dead letter.
+        if len(key or b"") + len(value or b"") > self._inputs[message.topic].max_bytes:
+            key, value, reason = key and key[:_KEY_BYTES], None, f"{reason} (too large to keep here)"
+        letter = DeadLetter(*where, key, value, self._service, reason, datetime.now(UTC))
         await self._outbox.send(DEAD_LETTERS, (message.key or b"")[:_KEY_BYTES], [letter])
 
     async def _watch(self) -> None:
