@@ -37,9 +37,7 @@ def test_memory_after_a_season_is_where_it_was_after_a_hundred_games(system, sea
         drain(settings)
 
     for name in PROCESSORS:
-        print(
-            f"\n{name}: {early[name] / 1e6:.1f} MB after {FIRST_GAMES} games, {late[name] / 1e6:.1f} after all"
-        )
+        print(f"\n{name}: {early[name] / 1e6:.1f} MB after {FIRST_GAMES} games, then {late[name] / 1e6:.1f}")
     latest = max(decoded(settings, EVALUATIONS), key=lambda evaluation: evaluation.evaluated_at)
     assert (latest.game_id, latest.away_score) == (first.game_id, 200)
     assert {score.games for score in latest.rolling if score.window == "season"} == {len(games)}

@@ -31,7 +31,7 @@ from hoopcast.telemetry.health import STUCK_SECONDS, Health
 from hoopcast_ingest.simulator.night import simulate_game, simulate_night
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
 from tests.support.plays_topic import written
-from tests.support.processes import get, hoopcast, log_of, serving
+from tests.support.processes import eventually, get, hoopcast, log_of, serving
 from tests.support.simulated import so_far
 
 GAME = replace(simulate_game(5), as_of=1000)

@@ -31,7 +31,7 @@ def dead_letters(
     game
         Only those with this game id as their key.
     resend
-        Write those that have their bytes back to the topics they came from. One that fails again makes a new dead letter.
+        Write their bytes back to the topics they came from. One that fails again makes a new dead letter.
     as_json
         Print JSON, with each record's key and value in base64.
     """
