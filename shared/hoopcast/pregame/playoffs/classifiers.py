@@ -21,7 +21,8 @@ LEAST_GAMES = 50
 
 CLASSIFIERS: dict[str, Any] = {
     "naive-bayes": GaussianNB(),
-    **{f"neighbours-{count}": KNeighborsClassifier(count) for count in (5, 10, 15, 20)},
+    # A series' games tie for distance, and the default search breaks ties by how many cores it has.
+    **{f"neighbours-{count}": KNeighborsClassifier(count, algorithm="kd_tree") for count in (5, 10, 15, 20)},
     "tree": DecisionTreeClassifier(
         criterion="entropy",
         min_samples_split=10,
