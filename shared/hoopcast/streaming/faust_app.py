@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
+from typing import Any, cast
 
 import faust
 from faust.types import TP, ChannelT, Message
@@ -56,6 +57,8 @@ def fetch_only_when_empty(app: faust.App, buffer: ChannelT[bytes]) -> None:
     fetch = app.consumer.getmany
 
     async def fetch_when_empty(timeout: float) -> AsyncIterator[tuple[TP, Message]]:  # noqa: ASYNC109
+        # Left at 0.1 s, aiokafka would meanwhile poll just the empty partitions, and block for 1.5 s on them.
+        cast(Any, app.consumer)._thread._consumer._fetcher._prefetch_backoff = 60
         while not buffer.empty():  # noqa: ASYNC110 - it has no event to wait on
             await asyncio.sleep(0.002)
         async for fetched in fetch(timeout):
