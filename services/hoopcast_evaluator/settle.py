@@ -10,7 +10,7 @@ from hoopcast.history.connection import Connection
 from hoopcast.history.predictions import ClosedSeconds, RunGame
 from hoopcast.history.scores import replace_scores, rolling_scores
 from hoopcast.models.registry import NAMES
-from hoopcast.streaming.internal import Forecast
+from hoopcast.streaming.internal import Forecast, unpack_probabilities
 from hoopcast.streaming.messages import Evaluation, ModelScore, Reliability
 
 
@@ -68,7 +68,7 @@ def _score_models(game: RunGame, seconds: list[ClosedSeconds]) -> list[ModelScor
 def _score_feed(game: RunGame, header: Header) -> list[ModelScore]:
     if not (game.feed_p_home and game.default_p_home):
         return []
-    feed, default = predictions.unpack(game.feed_p_home), predictions.unpack(game.default_p_home)
+    feed, default = unpack_probabilities(game.feed_p_home), unpack_probabilities(game.default_p_home)
     name = header.provider or "feed"
     if name.partition(":")[0] in NAMES:  # or it would share that model's rolling score
         name = f"{name.replace(':', ' ')} feed"

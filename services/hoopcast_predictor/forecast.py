@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+import numpy as np
+
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
-from hoopcast.streaming.internal import FeedComparison, Forecast, ModelSeconds, Progress
+from hoopcast.streaming.internal import FeedComparison, Forecast, ModelSeconds, Progress, pack_probabilities
 from hoopcast_predictor.updates import make_updates
-
-# Enough that a Brier score from these equals the backtest's to well within a millionth.
-_DECIMALS = 7
 
 
 def make_forecast(progress: Progress, versions: Sequence[ModelVersion], now: datetime) -> Forecast:
@@ -19,11 +18,12 @@ def make_forecast(progress: Progress, versions: Sequence[ModelVersion], now: dat
     moments = progress.moments.unpack()
     # One call for each model, since a call costs more than its rows.
     rows = moments.followed_by(progress.seconds.unpack()) if progress.seconds else moments
-    p_home = {version: version.p_home(rows, priors).round(_DECIMALS) for version in versions}
+    p_home = {version: version.p_home(rows, priors) for version in versions}
 
     comparison = None
     if feed := progress.feed_forecasts:
-        comparison = FeedComparison(feed.p_home, versions[0].p_home(feed.moments.unpack(), priors).tolist())
+        ours = versions[0].p_home(feed.moments.unpack(), priors)
+        comparison = FeedComparison(pack_probabilities(np.array(feed.p_home)), pack_probabilities(ours))
 
     return Forecast(
         game_id=progress.game_id,
@@ -37,7 +37,7 @@ def make_forecast(progress: Progress, versions: Sequence[ModelVersion], now: dat
             ModelSeconds(
                 version.ref,
                 version.trained_on(header.known_season, header.stage, header.date),
-                p[len(moments) :].tolist(),
+                pack_probabilities(p[len(moments) :]),
             )
             for version, p in p_home.items()
             if progress.seconds

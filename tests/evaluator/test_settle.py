@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from hoopcast.history import predictions
 from hoopcast.models.versions import shipped
+from hoopcast.streaming.internal import unpack_probabilities
 from hoopcast_evaluator.settle import record_forecast
 from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of, updates_of
@@ -35,7 +36,8 @@ def test_a_game_is_scored_at_its_final_on_every_second(connection):
     assert settle(connection, IN_THREE[:2]) is None
     evaluation = settle(connection, IN_THREE)
     for score, seconds in zip(evaluation.scores, forecasts_of([GAME])[0].seconds, strict=True):
-        p_winner = np.array(seconds.p_home) if HOME_WON else 1 - np.array(seconds.p_home)
+        p_home = unpack_probabilities(seconds.p_home)
+        p_winner = p_home if HOME_WON else 1 - p_home
         assert score.brier == pytest.approx(np.mean((1 - p_winner) ** 2), abs=1e-7)
         assert score.log_loss == pytest.approx(-np.log(p_winner).mean(), abs=1e-6)
         assert sum(score.reliability.forecasts) == len(p_winner)

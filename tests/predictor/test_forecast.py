@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from hoopcast.game.prior import Prior, Series
 from hoopcast.game.record import Tick
 from hoopcast.models.versions import SHIPPED, shipped
+from hoopcast.streaming.internal import unpack_probabilities
 from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of, updates_of
 from tests.support.simulated import overtime_game, so_far
@@ -53,7 +54,9 @@ def test_a_heartbeat_repeats_the_latest_update():
 def test_every_model_in_the_header_forecasts_every_second():
     (forecast,) = forecasts_of([GAME])
     refs = [shipped(name).ref for name in SHIPPED]
-    assert [(each.model, len(each.p_home)) for each in forecast.seconds] == [(ref, 2880) for ref in refs]
+    assert [(each.model, len(unpack_probabilities(each.p_home))) for each in forecast.seconds] == [
+        (ref, 2880) for ref in refs
+    ]
     assert [forecast.updates[0].model, *forecast.updates[0].other_models] == refs
 
 

@@ -34,6 +34,7 @@ def serve(service: Service, /) -> None:
         The service to run.
     """
     settings = Settings.from_environment()
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # one game is too small to share among threads
     configure_logs(service, settings)
     HEALTH.waiting_for.add("its input")
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:

@@ -6,16 +6,14 @@ from itertools import groupby
 from operator import attrgetter
 
 import msgspec
-import numpy as np
 from psycopg.rows import class_row
 
 from hoopcast.game.arrays import Floats
 from hoopcast.game.record import Origin, Status
 from hoopcast.history.connection import Connection
-from hoopcast.streaming.internal import Forecast
+from hoopcast.streaming.internal import PACKED_PROBABILITY, Forecast, unpack_probabilities
 from hoopcast.streaming.messages import BigPlay, Update
 
-_PACKED = "<f4"
 _BIGGEST_PLAYS = 5
 _UPDATE_COLUMNS = {
     "run_game": "int8",
@@ -86,7 +84,7 @@ def store(connection: Connection, forecast: Forecast) -> RunGame:
     connection.cursor().executemany(
         "INSERT INTO closed_seconds VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING",
         [
-            (game.id, rank, forecast.first_second, each.model, each.trained_on_game, _pack(each.p_home))
+            (game.id, rank, forecast.first_second, each.model, each.trained_on_game, each.p_home)
             for rank, each in enumerate(forecast.seconds)
         ],
     )
@@ -105,9 +103,9 @@ def closed_seconds(connection: Connection, game: RunGame) -> list[ClosedSeconds]
     for (model, trained_on_game), stretches in groupby(rows, key=lambda row: row[:2]):
         packed = bytearray()
         for *_, first_second, p_home in stretches:
-            if first_second * np.dtype(_PACKED).itemsize == len(packed):
+            if first_second * PACKED_PROBABILITY.itemsize == len(packed):
                 packed += p_home
-        models.append(ClosedSeconds(model, trained_on_game, unpack(bytes(packed))))
+        models.append(ClosedSeconds(model, trained_on_game, unpack_probabilities(bytes(packed))))
     return models
 
 
@@ -138,21 +136,13 @@ def delete_older_than(connection: Connection, days: int) -> int:
     ).rowcount
 
 
-def unpack(packed: bytes) -> Floats:
-    return np.frombuffer(packed, _PACKED).astype(np.float64)
-
-
-def _pack(p_home: list[float]) -> bytes:
-    return np.array(p_home, _PACKED).tobytes()
-
-
 def _store_game(connection: Connection, forecast: Forecast) -> RunGame:
     latest, feed = forecast.updates[-1], forecast.feed_comparison
     row = {name: getattr(latest, name) for name in RunGame.__annotations__ if hasattr(latest, name)} | {
         "season": forecast.header.known_season,
         "length": forecast.length,
-        "feed_p_home": feed and _pack(feed.feed_p_home),
-        "default_p_home": feed and _pack(feed.default_p_home),
+        "feed_p_home": feed and feed.feed_p_home,
+        "default_p_home": feed and feed.default_p_home,
     }
     columns = ", ".join(row)
     cursor = connection.cursor(row_factory=class_row(RunGame))
