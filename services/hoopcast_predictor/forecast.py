@@ -2,17 +2,30 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 
 import numpy as np
 
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
-from hoopcast.streaming.internal import FeedComparison, Forecast, ModelSeconds, Progress, pack_probabilities
+from hoopcast.streaming.internal import (
+    FeedComparison,
+    Forecast,
+    ModelSeconds,
+    Progress,
+    StoredUpdate,
+    pack_probabilities,
+)
+from hoopcast.streaming.messages import Update
 from hoopcast_predictor.updates import make_updates
 
+_stored_fields = attrgetter(*StoredUpdate.__struct_fields__)
 
-def make_forecast(progress: Progress, versions: Sequence[ModelVersion], now: datetime) -> Forecast:
-    """`versions` has the default first."""
+
+def make_forecast(
+    progress: Progress, versions: Sequence[ModelVersion], now: datetime
+) -> tuple[list[Update], Forecast]:
+    """The public updates, and the evaluator's record. `versions` has the default first."""
     header = progress.header
     priors = PriorColumns.of(header.known_prior)
     moments = progress.moments.unpack()
@@ -25,13 +38,15 @@ def make_forecast(progress: Progress, versions: Sequence[ModelVersion], now: dat
         ours = versions[0].p_home(feed.moments.unpack(), priors)
         comparison = FeedComparison(pack_probabilities(np.array(feed.p_home)), pack_probabilities(ours))
 
-    return Forecast(
+    updates = make_updates(
+        progress, moments, {version: p[: len(moments)] for version, p in p_home.items()}, now
+    )
+    return updates, Forecast(
         game_id=progress.game_id,
         run=progress.run,
         header=header,
-        updates=make_updates(
-            progress, moments, {version: p[: len(moments)] for version, p in p_home.items()}, now
-        ),
+        joined_late=progress.joined_late,
+        updates=[StoredUpdate(*_stored_fields(update)) for update in updates],
         first_second=progress.first_second,
         seconds=[
             ModelSeconds(

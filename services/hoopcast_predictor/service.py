@@ -25,8 +25,8 @@ async def run(settings: Settings) -> None:
         async def handle(record: Record) -> None:
             progress = _decode_progress(record.value)
             versions = await shelf.take(progress.header.models)
-            forecast = make_forecast(progress, versions, datetime.now(UTC))
-            await outbox.send(PROBABILITIES, progress.game_id, forecast.updates)
+            updates, forecast = make_forecast(progress, versions, datetime.now(UTC))
+            await outbox.send(PROBABILITIES, progress.game_id, updates)
             if progress.events[0].kind != "heartbeat":
                 _measure(progress, versions)
                 await outbox.send(FORECASTS, progress.game_id, [forecast])

@@ -41,7 +41,7 @@ def test_a_game_played_forward_gives_each_play_once_and_is_scored(watch, game):
     followed.poll(game.copy(0, "scheduled"), *map(game.copy, (1, 1, 58, 59, 300)), game.final())
     records = followed.records()
     forecasts = forecasts_of(records)
-    updates = [update for forecast in forecasts for update in forecast.updates]
+    updates = updates_of(records)
     assert [update.seq for update in updates] == list(range(1, len(updates) + 1))
     assert kinds(updates) == ["status", *["play"] * len(records[-1].plays), "status"]
     assert (updates[0].status, updates[-1].status, updates[-1].joined_late) == ("scheduled", "final", False)

@@ -17,13 +17,17 @@ PROCESSORS = ("snapshot-state", "predictor", "evaluator")
 NOW = datetime(2025, 1, 1, tzinfo=UTC)
 
 
-def forecasts_of(records, versions=None):
+def _predicted(records, versions=None):
     versions = versions or [shipped(name) for name in SHIPPED]
     return [make_forecast(progress, versions, NOW) for progress in progress_of(records)]
 
 
+def forecasts_of(records, versions=None):
+    return [forecast for _, forecast in _predicted(records, versions)]
+
+
 def updates_of(records):
-    return [update for forecast in forecasts_of(records) for update in forecast.updates]
+    return [update for updates, _ in _predicted(records) for update in updates]
 
 
 def send(settings, records):

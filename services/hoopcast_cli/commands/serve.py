@@ -53,6 +53,8 @@ def _run(service: Service, settings: Settings, runner: asyncio.Runner) -> int:
         run = import_module(f"hoopcast_{service.replace('-', '_')}.service").run
         # Spares every later collection a walk through all that was imported, which would pause the stream.
         gc.freeze()
+        # Faust fetches on a thread of its own, which by default waits 5 ms for its turn.
+        sys.setswitchinterval(0.0005)
         runner.run(_until_signalled(run(settings)))
     except Exception as error:
         log.error("stopped by a failure", reason=str(error), exc_info=not isinstance(error, HoopcastError))

@@ -11,8 +11,8 @@ from psycopg.rows import class_row
 from hoopcast.game.arrays import Floats
 from hoopcast.game.record import Origin, Status
 from hoopcast.history.connection import Connection
-from hoopcast.streaming.internal import PACKED_PROBABILITY, Forecast, unpack_probabilities
-from hoopcast.streaming.messages import BigPlay, Update
+from hoopcast.streaming.internal import PACKED_PROBABILITY, Forecast, StoredUpdate, unpack_probabilities
+from hoopcast.streaming.messages import BigPlay
 
 _BIGGEST_PLAYS = 5
 _UPDATE_COLUMNS = {
@@ -137,9 +137,20 @@ def delete_older_than(connection: Connection, days: int) -> int:
 
 
 def _store_game(connection: Connection, forecast: Forecast) -> RunGame:
-    latest, feed = forecast.updates[-1], forecast.feed_comparison
-    row = {name: getattr(latest, name) for name in RunGame.__annotations__ if hasattr(latest, name)} | {
-        "season": forecast.header.known_season,
+    header, latest, feed = forecast.header, forecast.updates[-1], forecast.feed_comparison
+    row = {
+        "run": forecast.run,
+        "game_id": forecast.game_id,
+        "origin": header.origin,
+        "date": header.date,
+        "season": header.known_season,
+        "home_team": header.home_team,
+        "away_team": header.away_team,
+        "seq": latest.seq,
+        "status": latest.status,
+        "home_score": latest.home_score,
+        "away_score": latest.away_score,
+        "joined_late": forecast.joined_late,
         "length": forecast.length,
         "feed_p_home": feed and feed.feed_p_home,
         "default_p_home": feed and feed.default_p_home,
@@ -158,7 +169,7 @@ def _store_game(connection: Connection, forecast: Forecast) -> RunGame:
     return cursor.fetchall()[0]
 
 
-def _store_updates(connection: Connection, run_game: int, updates: list[Update]) -> None:
+def _store_updates(connection: Connection, run_game: int, updates: list[StoredUpdate]) -> None:
     # COPY has no upsert, so updates that are already there are left out.
     stored = connection.execute(
         "SELECT seq FROM run_updates WHERE run_game = %s AND seq BETWEEN %s AND %s",

@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from hoopcast.game.arrays import Floats
-from hoopcast.game.plays import Moment
+from hoopcast.game.plays import Moment, Side
 from hoopcast.game.record import Header, Status
 from hoopcast.game.snapshots import MOMENTUM_WINDOWS, Snapshots
-from hoopcast.streaming.messages import Update, UpdateKind
+from hoopcast.streaming.messages import UpdateKind
 
 
 class Moments(Struct):
@@ -133,13 +133,35 @@ class FeedComparison(Struct):
     default_p_home: bytes
 
 
+class StoredUpdate(Struct, array_like=True, gc=False):
+    """What the history keeps of an `Update`, in a fifth of the bytes."""
+
+    seq: int
+    kind: UpdateKind
+    status: Status
+    period: int
+    clock: float
+    elapsed: float
+    home_score: int
+    away_score: int
+    possession: Side | None
+    p_home: float
+    p_change: float
+    leverage: float
+    model: str
+    published_at: Moment
+    text: str
+    other_models: dict[str, float]
+
+
 class Forecast(Struct, kw_only=True):
     """What the predictor made of one `Progress`: a `forecasts` record."""
 
     game_id: str
     run: str
     header: Header
-    updates: list[Update]
+    joined_late: bool
+    updates: list[StoredUpdate]
     first_second: int
     seconds: list[ModelSeconds]  # the default model first
     length: int | None
