@@ -70,13 +70,14 @@ def _ends(plays: pl.DataFrame) -> pl.DataFrame:
 
 def _shooting(plays: pl.DataFrame, bounds: Floats) -> dict[str, Floats]:
     """Each side's totals between each of `bounds` and the next."""
-    totals = {}
+    totals: dict[str, Floats] = {}
     for side in SIDES:
         attempts = plays.filter(SHOT | _FREE_THROW | SCORED, side=side)
         attempts = attempts.select("game", pl.col("elapsed").clip(0.05), **SHOOTING)
         following = np.searchsorted(bounds, _moments(attempts, "elapsed"))
         for name in SHOOTING:
-            totals[f"{side}_{name}"] = np.bincount(following, attempts[name], len(bounds) + 1)[1:]
+            between = np.bincount(following, attempts[name], len(bounds) + 1)[1:]
+            totals[f"{side}_{name}"] = between.astype(np.float64)
     return totals
 
 

@@ -79,25 +79,24 @@ CREATE TABLE scores (
 );
 
 -- Games count back by date and id, not by arrival, so the result does not depend on who stored them when.
+CREATE INDEX scores_newest_first
+ON scores (run, model, season DESC NULLS LAST, date DESC NULLS LAST, game_id COLLATE "C" DESC);
+
 CREATE VIEW rolling_scores AS
-SELECT
-    run, model, span.name AS "window",
-    count(*) AS games, count(*) FILTER (WHERE trained_on_game) AS games_trained_on,
-    avg(brier) AS brier, stddev_samp(brier) AS brier_sd,
-    avg(log_loss) AS log_loss, stddev_samp(log_loss) AS log_loss_sd,
-    avg(brier - default_brier) AS versus_default, stddev_samp(brier - default_brier) AS versus_default_sd
-FROM (
-    SELECT
-        run, model, brier, log_loss, default_brier, trained_on_game,
-        row_number() OVER newest_first AS age,
-        season IS NOT DISTINCT FROM first_value(season) OVER newest_first AS this_season
-    FROM scores
-    WINDOW newest_first AS (
-        PARTITION BY run, model
-        ORDER BY season DESC NULLS LAST, date DESC NULLS LAST, game_id COLLATE "C" DESC
-        ROWS UNBOUNDED PRECEDING
-    )
-) AS scored
-JOIN (VALUES ('last_20', 20), ('last_100', 100), ('last_1000', 1000), ('season', NULL)) AS span (name, games)
-    ON coalesce(age <= span.games, this_season)
-GROUP BY run, model, span.name;
+SELECT scored.run, scored.model, span.name AS "window", means.*
+FROM (SELECT run, model, max(season) AS season FROM scores GROUP BY run, model) AS scored,
+    (VALUES ('last_20', 20), ('last_100', 100), ('last_1000', 1000), ('season', NULL)) AS span (name, games),
+    LATERAL (
+        SELECT
+            count(*) AS games, count(*) FILTER (WHERE trained_on_game) AS games_trained_on,
+            avg(brier) AS brier, stddev_samp(brier) AS brier_sd,
+            avg(log_loss) AS log_loss, stddev_samp(log_loss) AS log_loss_sd,
+            avg(brier - default_brier) AS versus_default, stddev_samp(brier - default_brier) AS versus_default_sd
+        FROM (
+            SELECT brier, log_loss, default_brier, trained_on_game FROM scores
+            WHERE run = scored.run AND model = scored.model
+                AND (span.games IS NOT NULL OR season IS NOT DISTINCT FROM scored.season)
+            ORDER BY season DESC NULLS LAST, date DESC NULLS LAST, game_id COLLATE "C" DESC
+            LIMIT span.games
+        ) AS latest
+    ) AS means;
