@@ -1,45 +1,58 @@
 """`make chaos`: a season leaves little behind in the processors, and none of its games is forgotten."""
 
+import re
+import signal
+import sys
 import time
+from contextlib import ExitStack
+from pathlib import Path
 
-import psutil
 import pytest
 from msgspec.structs import replace
 
 from hoopcast.game.convert import games_of
 from hoopcast.streaming.topics import EVALUATIONS
+from hoopcast_cli.local.process import Process
+from hoopcast_cli.local.service import environment_of
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
-from tests.support.processes import serving
 
 pytestmark = [pytest.mark.chaos, pytest.mark.timeout(900)]
 
 FIRST_GAMES = 100
-# Resident size wanders by this much between lulls. Keeping each game's plays would add 100 MB.
-ALLOCATOR_SLACK = 12_000_000
 
 
-def test_memory_after_a_season_is_where_it_was_after_a_hundred_games(system, season):
+@pytest.fixture
+def processors(system):
+    with ExitStack() as stack:
+        processes = [Process(name, system.settings.home) for name in PROCESSORS]
+        for process in processes:
+            stack.callback(process.kill)
+            command = [sys.executable, Path(__file__).with_name("serve_traced.py"), process.name]
+            process.start(command, env=environment_of(system.settings))
+        yield processes
+
+
+def test_a_finished_game_keeps_under_a_kilobyte_and_can_still_be_corrected(system, season, processors):
     settings = system.settings
     games = [replace(game, run="season") for game in games_of(season, "replay") if game.plays]
-    with serving(settings, *PROCESSORS) as services:
+    for batch in games[:FIRST_GAMES], games[FIRST_GAMES:]:
+        send(settings, batch)
+        drain(settings, seconds=600)
+        time.sleep(3)
+        for process in processors:
+            process.send(signal.SIGUSR1)
+        time.sleep(2)
 
-        def memory_after(games):
-            send(settings, games)
-            drain(settings, seconds=600)
-            time.sleep(6)
-            return {
-                name: psutil.Process(each.process.pid).memory_info().rss for name, each in services.items()
-            }
-
-        early, late = memory_after(games[:FIRST_GAMES]), memory_after(games[FIRST_GAMES:])
-        first = games[0]
-        send(settings, [replace(first, as_of=first.as_of + 1, home_score=1, away_score=200)])
-        drain(settings)
-
-    for name in PROCESSORS:
-        print(f"\n{name}: {early[name] / 1e6:.1f} MB after {FIRST_GAMES} games, then {late[name] / 1e6:.1f}")
+    first = games[0]
+    send(settings, [replace(first, as_of=first.as_of + 1, home_score=1, away_score=200)])
+    drain(settings)
     latest = max(decoded(settings, EVALUATIONS), key=lambda evaluation: evaluation.evaluated_at)
     assert (latest.game_id, latest.away_score) == (first.game_id, 200)
     assert {score.games for score in latest.rolling if score.window == "season"} == {len(games)}
-    for name in PROCESSORS:
-        assert late[name] - early[name] < 1024 * (len(games) - FIRST_GAMES) + ALLOCATOR_SLACK, name
+
+    kept = {
+        process.name: int(re.findall(r"held (\d+)", process.log.read_text())[1]) // (len(games) - FIRST_GAMES)
+        for process in processors
+    }
+    print(f"\nbytes kept for each game after the first {FIRST_GAMES}: {kept}")
+    assert max(kept.values()) < 1024
