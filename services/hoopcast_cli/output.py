@@ -1,11 +1,20 @@
-"""How commands print: results to standard output, and progress to standard error."""
+"""What commands put out: results to standard output, progress to standard error, and files."""
+
+from pathlib import Path
+from typing import Annotated
 
 import msgspec
+from cyclopts import Parameter
 from rich.console import Console
+
+from hoopcast.drafts import require_writable
 
 # With markup off, text from a file or a feed is printed as it is.
 results = Console(markup=False, highlight=False, emoji=False)
 progress = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+# A file that a command will write. One that cannot be is refused before any work is done.
+OutputFile = Annotated[Path, Parameter(validator=lambda _, path: path and require_writable(path))]
 
 
 def print_json(value: object) -> None:

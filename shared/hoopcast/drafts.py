@@ -11,13 +11,23 @@ from hoopcast.errors import HoopcastError
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` only if the block succeeds."""
-    target = path.resolve()
-    if target.exists() and not target.is_file():
-        raise HoopcastError(f"cannot write {path}: it is not a plain file")
+    with _draft_of(path) as draft:
+        yield draft
+        draft.replace(path.resolve())
+
+
+def require_writable(path: Path) -> None:
+    """Fail now, rather than after a long job, where `replacing` could not begin."""
+    with _draft_of(path):
+        pass
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
     try:
-        with TemporaryDirectory(dir=target.parent, prefix=".hoopcast-") as folder:
-            draft = Path(folder) / path.name
-            yield draft
-            draft.replace(target)
+        if path.exists() and not path.is_file():
+            raise HoopcastError(f"cannot write {path}: it is not a plain file")
+        with TemporaryDirectory(dir=path.resolve().parent, prefix=".hoopcast-") as folder:
+            yield Path(folder) / path.name
     except OSError as error:
         raise HoopcastError(f"cannot write {path}: {error.strerror or error}") from None

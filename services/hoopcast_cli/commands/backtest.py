@@ -21,7 +21,7 @@ from hoopcast.priors import PriorChoice
 from hoopcast.scoring import Estimate
 from hoopcast.settings import Settings
 from hoopcast_cli.local.database import database
-from hoopcast_cli.output import print_json, progress, results
+from hoopcast_cli.output import OutputFile, print_json, progress, results
 
 
 def backtest(
@@ -34,7 +34,7 @@ def backtest(
     playoffs: bool = False,
     season_end_pie: bool = False,
     each_game: bool = False,
-    report: Path | None = None,
+    report: OutputFile | None = None,
     json: bool = False,
 ) -> None:
     """Score models at every second of held-out seasons.

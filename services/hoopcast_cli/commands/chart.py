@@ -20,14 +20,14 @@ from hoopcast.priors import PriorChoice
 from hoopcast.settings import Settings
 from hoopcast_cli.forecasting import find_version, read_files, report_priors
 from hoopcast_cli.local.database import database
-from hoopcast_cli.output import progress
+from hoopcast_cli.output import OutputFile, progress
 
 
 def chart(
     game: str,
     /,
     *paths: Path,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Annotated[OutputFile | None, Parameter(alias="-o")] = None,
     model: Sequence[str] = (DEFAULT,),
     prior: PriorChoice = "line",
 ) -> None:

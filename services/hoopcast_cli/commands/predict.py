@@ -11,14 +11,14 @@ from hoopcast.drafts import replacing
 from hoopcast.models.registry import DEFAULT
 from hoopcast.priors import PriorChoice
 from hoopcast_cli.forecasting import find_version, read_files, report_priors
-from hoopcast_cli.output import progress
+from hoopcast_cli.output import OutputFile, progress
 
 
 def predict(
     paths: list[Path],
     /,
     *,
-    output: Annotated[Path, Parameter(alias="-o")],
+    output: Annotated[OutputFile, Parameter(alias="-o")],
     model: str = DEFAULT,
     every: Every = "play",
     prior: PriorChoice = "line",

@@ -1,6 +1,5 @@
 """`hoopcast train`: fit a model on the history, and keep it as a version."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -16,7 +15,7 @@ from hoopcast.models.registry import DEFAULT, Choice
 from hoopcast.priors import PriorChoice
 from hoopcast.settings import Settings
 from hoopcast_cli.local.database import database
-from hoopcast_cli.output import print_json, results
+from hoopcast_cli.output import OutputFile, print_json, results
 
 
 def train(
@@ -24,7 +23,7 @@ def train(
     seasons: str,
     model: str = DEFAULT,
     prior: PriorChoice = "line",
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Annotated[OutputFile | None, Parameter(alias="-o")] = None,
     json: bool = False,
 ) -> None:
     """Fit a model on the history's regular-season games, and store it as a version.
