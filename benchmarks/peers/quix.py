@@ -23,7 +23,7 @@ from hoopcast.models.interface import PriorColumns
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import shipped
 from hoopcast.settings import Settings
-from hoopcast.streaming.internal import Moments
+from hoopcast.streaming.packed import Moments
 from hoopcast.streaming.topics import PLAYS, PROBABILITIES, SNAPSHOTS, group_name
 
 COLUMN_TYPES = {name: column.dtype for name, column in vars(PlayColumns.of_game([])).items()}

@@ -10,8 +10,9 @@ from hoopcast.history.connection import Connection
 from hoopcast.history.predictions import ClosedSeconds, RunGame
 from hoopcast.history.scores import replace_scores, rolling_scores
 from hoopcast.models.registry import NAMES
-from hoopcast.streaming.internal import Forecast, unpack_probabilities
+from hoopcast.streaming.internal import Forecast
 from hoopcast.streaming.messages import Evaluation, ModelScore, Reliability
+from hoopcast.streaming.packed import unpack_probabilities
 
 
 def record_forecast(connection: Connection, forecast: Forecast) -> Evaluation | None:

@@ -8,15 +8,9 @@ import numpy as np
 
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
-from hoopcast.streaming.internal import (
-    FeedComparison,
-    Forecast,
-    ModelSeconds,
-    Progress,
-    StoredUpdate,
-    pack_probabilities,
-)
+from hoopcast.streaming.internal import FeedComparison, Forecast, ModelSeconds, Progress, StoredUpdate
 from hoopcast.streaming.messages import Update
+from hoopcast.streaming.packed import pack_probabilities
 from hoopcast_predictor.updates import make_updates
 
 _stored_fields = attrgetter(*StoredUpdate.__struct_fields__)

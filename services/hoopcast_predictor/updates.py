@@ -1,12 +1,14 @@
 """The public update for each event."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import repeat
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 from hoopcast.game.arrays import Floats
 from hoopcast.game.plays import SIDE_OF
@@ -18,11 +20,14 @@ from hoopcast.models.interface import PriorColumns
 from hoopcast.models.leverage import leverage
 from hoopcast.models.projection import projection
 from hoopcast.models.versions import ModelVersion
-from hoopcast.streaming.internal import Progress
+from hoopcast.streaming.internal import Event, Progress
 from hoopcast.streaming.messages import Pregame, Projection, SeriesOdds, Update
 
-# The rows of `Progress.moments`.
-_TIP_OFF, _LAST_PUBLISHED, _FIRST_EVENT = range(3)
+Record = TypeVar("Record", bound=Struct)
+
+# The rows of `Progress.moments`. Between these two is the one last published, which `p_change` needs.
+_TIP_OFF, _EVENTS = 0, slice(2, None)
+_UNDECIDED = ("scheduled", "live")
 _DECIMALS = 5
 
 
@@ -30,54 +35,53 @@ def make_updates(
     progress: Progress, moments: Snapshots, by_version: dict[ModelVersion, Floats], now: datetime
 ) -> list[Update]:
     """`by_version` holds each model's `p_home` at each of `moments`, the default's first."""
-    header, prior, plain = progress.header, progress.header.known_prior, progress.moments
-    final = np.array([False, progress.was_final, *(event.status == "final" for event in progress.events)])
+    header, prior, events = progress.header, progress.header.known_prior, progress.events
+    final = np.array([False, progress.was_final, *(event.status == "final" for event in events)])
     default, *challengers = by_version
     chances = np.where(final, moments.lead > 0, np.array(list(by_version.values()))).round(_DECIMALS)
+    p_home, other_refs = chances[0, _EVENTS], [version.ref for version in challengers]
+    game = moments[_EVENTS]
+    projections = zip(_projections(game, prior, by_version[default][_EVENTS]), events, strict=True)
 
-    p_home, p_away = chances[0].tolist(), (1 - chances[0]).round(_DECIMALS).tolist()
-    p_change = np.diff(chances[0], prepend=0).round(_DECIMALS).tolist()
-    others, other_refs = chances[1:].T.tolist(), [version.ref for version in challengers]
-    leverages = (leverage(default, moments, PriorColumns.of(prior)) * ~final).round(2).tolist()
-    projections = _projections(moments, prior, by_version[default])
-    elapsed = moments.elapsed.round(2).tolist()
-    pregame = _pregame(header, p_home[_TIP_OFF])
-    return [
-        Update(
-            game_id=progress.game_id,
-            run=progress.run,
-            seq=event.seq,
-            kind=event.kind,
-            status=event.status,
-            origin=header.origin,
-            date=header.date,
-            home_team=header.home_team,
-            away_team=header.away_team,
-            home_score=plain.home_score[row],
-            away_score=plain.away_score[row],
-            period=plain.period[row],
-            clock=plain.clock[row],
-            elapsed=elapsed[row],
-            possession=SIDE_OF[plain.possession[row]],
-            free_throws=plain.free_throws[row],
-            text=event.text,
-            p_home=p_home[row],
-            p_away=p_away[row],
-            p_change=p_change[row],
-            leverage=leverages[row],
-            model=default.ref,
-            other_models=dict(zip(other_refs, others[row], strict=True)),
-            pregame=pregame,
-            projection=projections[row] if event.status in ("scheduled", "live") else None,
-            series=_series_odds(prior.series, p_home[row]) if prior.series else None,
-            stale=progress.stale,
-            joined_late=progress.joined_late,
-            happened_at=event.happened_at,
-            received_at=progress.received_at,
-            published_at=now,
-        )
-        for row, event in enumerate(progress.events, start=_FIRST_EVENT)
-    ]
+    of_the_game = {
+        "game_id": progress.game_id,
+        "run": progress.run,
+        "origin": header.origin,
+        "date": header.date,
+        "home_team": header.home_team,
+        "away_team": header.away_team,
+        "model": default.ref,
+        "pregame": _pregame(header, float(chances[0, _TIP_OFF])),
+        "stale": progress.stale,
+        "joined_late": progress.joined_late,
+        "received_at": progress.received_at,
+        "published_at": now,
+    }
+    of_each_event = {name: map(attrgetter(name), events) for name in Event.__struct_fields__} | {
+        "home_score": game.home_score.tolist(),
+        "away_score": game.away_score.tolist(),
+        "period": game.period.tolist(),
+        "clock": game.clock.tolist(),
+        "elapsed": game.elapsed.round(2).tolist(),
+        "possession": map(SIDE_OF.get, game.possession.tolist()),
+        "free_throws": game.free_throws.tolist(),
+        "p_home": p_home.tolist(),
+        "p_away": (1 - p_home).round(_DECIMALS).tolist(),
+        "p_change": np.diff(chances[0])[1:].round(_DECIMALS).tolist(),
+        "leverage": (leverage(default, game, PriorColumns.of(prior)) * ~final[_EVENTS]).round(2).tolist(),
+        "other_models": (dict(zip(other_refs, p, strict=True)) for p in chances[1:, _EVENTS].T.tolist()),
+        "projection": (
+            each if event.status in _UNDECIDED else None for each, event in projections
+        ),
+        "series": (prior.series and _series_odds(prior.series, p) for p in p_home.tolist()),
+    }
+    return _records(Update, of_the_game, of_each_event)
+
+
+def _records(kind: type[Record], same: dict[str, Any], columns: Mapping[str, Iterable[Any]]) -> list[Record]:
+    """One for each row of `columns`. By position, since so many keywords make a call slow."""
+    fields = (columns[name] if name in columns else repeat(same[name]) for name in kind.__struct_fields__)
+    return list(map(kind, *fields))
 
 
 def _pregame(header: Header, p_home: float) -> Pregame:
@@ -90,12 +94,12 @@ def _pregame(header: Header, p_home: float) -> Pregame:
 
 
 def _projections(moments: Snapshots, prior: Prior, p_home: Floats) -> list[Projection]:
-    columns: dict[str, Iterable[Any]] = {
+    columns = {
         name: column.round(3 if name.startswith("p_") else 1).tolist()
         for name, column in projection(moments, prior, p_home).items()
     }
-    columns |= {"line_margin": repeat(prior.line_margin), "line_total": repeat(prior.line_total)}
-    return list(map(Projection, *(columns.get(name, repeat(None)) for name in Projection.__struct_fields__)))
+    lines = {"line_margin": prior.line_margin, "line_total": prior.line_total}
+    return _records(Projection, lines | {"p_home_covers": None, "p_over": None}, columns)
 
 
 def _series_odds(series: Series, p_home: float) -> SeriesOdds:

@@ -11,7 +11,8 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.fold import fold
 from hoopcast.game.plays import PlayColumns
 from hoopcast.game.record import Game, Tick
-from hoopcast.streaming.internal import GameState, Moments, Progress
+from hoopcast.streaming.internal import GameState, Progress
+from hoopcast.streaming.packed import Moments
 from hoopcast_snapshot_state.events import number_events
 from hoopcast_snapshot_state.folded import Folded
 

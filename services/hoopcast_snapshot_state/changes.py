@@ -1,6 +1,7 @@
 """Telling new plays from changes to earlier ones, with only a short hash of each play to go by."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 from zlib import crc32
 
@@ -10,6 +11,10 @@ from msgspec.msgpack import encode
 from hoopcast.game.plays import Play
 
 _MARK = np.dtype([("id", "<u4"), ("content", "<u4")])
+# It leaves out what feeds fill in late and no update shows, such as players.
+_content = attrgetter(
+    "period", "clock", "kind", "side", "points", "home_score", "away_score", "free_throws_left", "text"
+)
 
 
 class Changes(NamedTuple):
@@ -18,27 +23,10 @@ class Changes(NamedTuple):
 
 
 def mark(plays: Sequence[Play]) -> bytes:
-    """Two hashes a play. They leave out what feeds fill in late and no update shows, such as players."""
+    """Two hashes a play."""
     marks = np.empty(len(plays), _MARK)
     marks["id"] = [crc32(play.id.encode()) for play in plays]
-    marks["content"] = [
-        crc32(
-            encode(
-                (
-                    p.period,
-                    p.clock,
-                    p.kind,
-                    p.side,
-                    p.points,
-                    p.home_score,
-                    p.away_score,
-                    p.free_throws_left,
-                    p.text,
-                )
-            )
-        )
-        for p in plays
-    ]
+    marks["content"] = [crc32(encode(_content(play))) for play in plays]
     return marks.tobytes()
 
 

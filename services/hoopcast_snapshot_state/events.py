@@ -3,7 +3,8 @@
 from itertools import count
 
 from hoopcast.game.record import Header, Status
-from hoopcast.streaming.internal import Event, GameState, Moments
+from hoopcast.streaming.internal import Event, GameState
+from hoopcast.streaming.packed import Moments
 from hoopcast_snapshot_state.changes import compare
 from hoopcast_snapshot_state.folded import Folded
 

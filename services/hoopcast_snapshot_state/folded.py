@@ -13,7 +13,8 @@ from hoopcast.game.plays import Play, PlayColumns
 from hoopcast.game.record import Game, Status
 from hoopcast.game.seconds import every_second
 from hoopcast.game.snapshots import Snapshots
-from hoopcast.streaming.internal import FeedForecasts, Moments
+from hoopcast.streaming.internal import FeedForecasts
+from hoopcast.streaming.packed import Moments
 from hoopcast_snapshot_state.changes import mark
 
 

@@ -21,7 +21,7 @@ async def run(settings: Settings) -> None:
         memory = Memory(settings, outbox)
 
         async def handle(record: Record) -> None:
-            game = read_plays_record(record.key, record.value)
+            game = read_plays_record(record.key, record.value, metrics.IMPOSSIBLE_PLAYS.inc)
             key = f"{game.run}/{game.game_id}".encode()
             step = advance(await memory.recall(record.partition, key), game)
             # Output first: a crash between the two then repeats it, where the other order would lose it.
@@ -38,7 +38,6 @@ def _count(step: Step) -> None:
     if step.ignored_because:
         metrics.RECORDS_IGNORED.labels(step.ignored_because).inc()
     metrics.IMPOSSIBLE_PLAYS.inc(step.impossible_plays)
-    for kind, events in Counter(
-        event.kind for event in (step.progress.events if step.progress else ())
-    ).items():
-        metrics.EVENTS.labels(kind).inc(events)
+    if step.progress:
+        for kind, events in Counter(event.kind for event in step.progress.events).items():
+            metrics.EVENTS.labels(kind).inc(events)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hoopcast.history import predictions
 from hoopcast.models.versions import shipped
-from hoopcast.streaming.internal import unpack_probabilities
+from hoopcast.streaming.packed import unpack_probabilities
 from hoopcast_evaluator.settle import record_forecast
 from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of, updates_of

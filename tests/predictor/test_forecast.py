@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from hoopcast.game.prior import Prior, Series
 from hoopcast.game.record import Tick
 from hoopcast.models.versions import SHIPPED, shipped
-from hoopcast.streaming.internal import unpack_probabilities
+from hoopcast.streaming.packed import unpack_probabilities
 from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of, updates_of
 from tests.support.simulated import overtime_game, so_far

@@ -11,7 +11,7 @@ from hoopcast.game.plays import Kind, Play, PlayColumns
 from hoopcast.game.prior import Prior
 from hoopcast.game.record import Tick
 from hoopcast.game.seconds import every_second
-from hoopcast.streaming.internal import Moments
+from hoopcast.streaming.packed import Moments
 from hoopcast_ingest.simulator.night import simulate_game
 from hoopcast_snapshot_state.advance import advance
 from tests.support.edits import edited_records
@@ -77,7 +77,7 @@ def test_an_overturned_basket_takes_the_score_down():
     three = Play("three", last.period, last.clock, Kind.SHOT, 3, "home")
     before, after = progress_of([with_plays([*GAME.plays[:40], three], 1), so_far(GAME, 40)])
     assert [(event.kind, event.text) for event in after.events] == [("correction", "A play was removed")]
-    assert after.moments.home_score[-1] == before.moments.home_score[-1] - 3
+    assert after.moments.unpack().home_score[-1] == before.moments.unpack().home_score[-1] - 3
 
 
 def test_details_that_no_update_shows_are_not_a_correction():
@@ -114,7 +114,7 @@ def test_the_official_score_decides_and_may_change_after_the_final():
     assert [(event.seq, event.kind, event.status) for event in second.events] == [
         (first.events[-1].seq + 1, "correction", "final")
     ]
-    assert (second.moments.home_score[-1], second.moments.away_score[-1]) == (90, 91)
+    assert (second.moments.unpack().home_score[-1], second.moments.unpack().away_score[-1]) == (90, 91)
     assert (second.seconds, second.length) == (None, first.length)
 
 
@@ -153,7 +153,7 @@ def test_seconds_are_the_backtests_however_the_plays_arrive(seed):
     for each in later:
         seconds = seconds.followed_by(each)
     assert seconds == Moments.pack(every_second(fold(PlayColumns.of_game(game.plays))))
-    assert progress[-1].length == len(seconds.period) > 2880
+    assert progress[-1].length == len(seconds.unpack()) > 2880
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -164,11 +164,11 @@ def test_through_any_edits_numbers_and_seconds_run_without_gap_or_repeat(seed):
     assert progress == progress_of([record for record in records for _ in range(2)])
     numbers = [event.seq for each in progress for event in each.events if event.kind != "heartbeat"]
     assert numbers == list(range(1, len(numbers) + 1))
-    closed = [(each.first_second, len(each.seconds.period)) for each in progress if each.seconds]
+    closed = [(each.first_second, len(each.seconds.unpack())) for each in progress if each.seconds]
     assert [t for first, count in closed for t in range(first, first + count)] == list(
         range(progress[-1].length)
     )
-    assert progress[-1].moments.home_score[-1] == game.home_score
+    assert progress[-1].moments.unpack().home_score[-1] == game.home_score
 
 
 def test_a_finished_game_is_remembered_in_under_a_kilobyte():

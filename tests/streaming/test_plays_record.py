@@ -39,7 +39,9 @@ def test_a_record_with_no_plays_and_no_as_of_is_a_tick():
 @pytest.mark.parametrize("fault", [{"clock": None}, {"kind": "dunk"}, {"period": 0}, {"points": 10**30}])
 def test_one_malformed_play_does_not_stop_its_game(fault):
     malformed = FIELDS["plays"][5] | {"id": "malformed"} | fault
-    assert read_plays_record(KEY, record(plays=[malformed, *FIELDS["plays"]])) == GAME
+    counted = []
+    assert read_plays_record(KEY, record(plays=[malformed, *FIELDS["plays"]]), counted.append) == GAME
+    assert counted == [1]
 
 
 def test_a_play_listed_twice_counts_once():
@@ -50,6 +52,9 @@ REFUSED = {
     "not valid JSON": [record()[:-9], b"", b"\xff\xfe", b'{"x":' + b"[" * 100_000],
     "Expected `object`": [b"[]"],
     "cannot play itself": [header(away_team=GAME.header.home_team)],
+    "header.home_team": [header(home_team=""), header(home_team="B\0S"), header(home_team="B\x1b[2J")],
+    "header.provider": [header(provider="\0")],
+    "as_of": [record(as_of=1_798_900_000_000)],
     "header.origin": [header(origin="guess")],
     "header.prior.expected_margin": [header(prior={"expected_margin": 900, "source": "line"})],
     "cannot be in run": [record(run="live"), header(origin="live")],

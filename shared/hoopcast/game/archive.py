@@ -102,11 +102,11 @@ LINES = pl.Schema(
 
 @dataclass(frozen=True)
 class Archive:
-    games: pl.DataFrame = field(default_factory=GAMES.to_frame)
-    plays: pl.DataFrame = field(default_factory=PLAYS.to_frame)
-    box_scores: pl.DataFrame = field(default_factory=BOX_SCORES.to_frame)
-    players: pl.DataFrame = field(default_factory=PLAYERS.to_frame)
-    lines: pl.DataFrame = field(default_factory=LINES.to_frame)
+    games: pl.DataFrame = field(default_factory=GAMES.to_frame().clone)
+    plays: pl.DataFrame = field(default_factory=PLAYS.to_frame().clone)
+    box_scores: pl.DataFrame = field(default_factory=BOX_SCORES.to_frame().clone)
+    players: pl.DataFrame = field(default_factory=PLAYERS.to_frame().clone)
+    lines: pl.DataFrame = field(default_factory=LINES.to_frame().clone)
 
     def where(self, condition: pl.Expr) -> Self:
         """The games that meet `condition`, with their plays, box scores and players. Lines are all kept."""

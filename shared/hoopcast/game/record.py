@@ -12,13 +12,14 @@ from hoopcast.game.seasons import season_of
 LIVE_RUN = "live"
 MAX_PLAYS = 2000
 MAX_MODELS = 8
+_YEAR_2286 = 1e10  # so a time in milliseconds is refused, where it would outrank every later record
 
 Status = Literal["scheduled", "live", "final", "postponed"]
 Origin = Literal["live", "replay", "simulated"]
 Stage = Literal["preseason", "regular", "all_star", "play_in", "playoffs", "cup_final"]
 
 Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._:-]+$", max_length=64)]
-Name = Annotated[str, Meta(min_length=1, max_length=32)]
+Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+$", max_length=32)]
 ModelRef = Annotated[str, Meta(pattern=r"^[a-z0-9-]+(:[a-z0-9]+)?$", max_length=64)]
 
 
@@ -69,7 +70,9 @@ class Game(Struct, omit_defaults=True, kw_only=True):
     run: Id = LIVE_RUN
     header: Header
     status: Status
-    as_of: Annotated[float, Meta(description="Rises with each newer copy: the fetch time, in Unix seconds")]
+    as_of: Annotated[
+        float, Meta(lt=_YEAR_2286, description="Rises with each newer copy: the fetch time, in Unix seconds")
+    ]
     plays: Annotated[list[Play], Meta(max_length=MAX_PLAYS)]
     home_score: Annotated[Score | None, Meta(description="The official score, which decides a final")] = None
     away_score: Score | None = None

@@ -45,7 +45,10 @@ def pack(plays: pl.DataFrame) -> Iterator[Row]:
     runs = plays["game_id"].rle()
     game_ids, counts = runs.struct["value"], runs.struct["len"].to_list()
     spans = list(pairwise(accumulate(counts, initial=0)))
-    return zip(game_ids, counts, *(_pack_column(plays[name], spans) for name in COLUMNS), strict=True)
+    columns = plays.select(
+        pl.col(_LINES).fill_null(""), pl.col(*_BYTES, *_ARRAYS).to_physical().fill_null(_BLANK)
+    )
+    return zip(game_ids, counts, *(_pack_column(columns[name], spans) for name in COLUMNS), strict=True)
 
 
 def unpack(rows: Sequence[Row], columns: Sequence[str]) -> pl.DataFrame:
@@ -77,12 +80,11 @@ def _unpack_column(name: str, cells: Sequence[Any], counts: Sequence[int]) -> pl
 def _pack_column(column: pl.Series, spans: list[tuple[int, int]]) -> Iterator[Cell]:
     name = column.name
     if name in _LINES:
-        lines = column.fill_null("").to_list()
+        lines = column.to_list()
         return ("\n".join(lines[start:end]).encode() for start, end in spans)
-    physical = column.to_physical().cast(pl.Int8) if name in _BYTES else column.to_physical()
-    values = physical.fill_null(_BLANK).to_numpy()
+    values = column.to_numpy()
     if name in _BYTES:
-        return (values[start:end].tobytes() for start, end in spans)
+        return (values[start:end].astype(np.int8).tobytes() for start, end in spans)
     return _pack_arrays(name, values, spans)
 
 

@@ -11,8 +11,9 @@ from psycopg.rows import class_row
 from hoopcast.game.arrays import Floats
 from hoopcast.game.record import Origin, Status
 from hoopcast.history.connection import Connection
-from hoopcast.streaming.internal import PACKED_PROBABILITY, Forecast, StoredUpdate, unpack_probabilities
+from hoopcast.streaming.internal import Forecast, StoredUpdate
 from hoopcast.streaming.messages import BigPlay
+from hoopcast.streaming.packed import PACKED_PROBABILITY, unpack_probabilities
 
 _BIGGEST_PLAYS = 5
 _UPDATE_COLUMNS = {

@@ -1,51 +1,11 @@
 """The records that pass between the services. They are no part of the public interface."""
 
-from dataclasses import replace
-from operator import add
-from typing import Any, Self
-
-import numpy as np
 from msgspec import Struct
-from msgspec.structs import astuple
 
-from hoopcast.game.arrays import Floats
 from hoopcast.game.plays import Moment, Side
 from hoopcast.game.record import Header, Status
-from hoopcast.game.snapshots import MOMENTUM_WINDOWS, Snapshots
 from hoopcast.streaming.messages import UpdateKind
-
-
-class Moments(Struct):
-    """One game's `Snapshots` as plain lists."""
-
-    period: list[int]
-    clock: list[float]
-    home_score: list[int]
-    away_score: list[int]
-    possession: list[int]
-    free_throws: list[int]
-    next_ball: list[int]
-    momentum: list[int]
-
-    @classmethod
-    def pack(cls, snapshots: Snapshots) -> Self:
-        return cls(*(getattr(snapshots, name).ravel().tolist() for name in cls.__struct_fields__))
-
-    def last(self, count: int) -> Self:
-        columns = astuple(self)
-        return type(self)(*(column[-count * len(column) // len(self.period) :] for column in columns))
-
-    def followed_by(self, other: Self) -> Self:
-        return type(self)(*map(add, astuple(self), astuple(other)))
-
-    def unpack(self) -> Snapshots:
-        columns: dict[str, Any] = {
-            name: np.array(getattr(self, name), dtype=np.float64 if name == "clock" else np.int16)
-            for name in self.__struct_fields__
-        }
-        zeros = np.zeros(len(self.period), dtype=np.int16)
-        flat = Snapshots(game=zeros, play=zeros, **columns)
-        return replace(flat, momentum=flat.momentum.reshape(-1, len(MOMENTUM_WINDOWS)))
+from hoopcast.streaming.packed import Moments
 
 
 class Event(Struct, array_like=True, gc=False):
@@ -106,18 +66,6 @@ class GameState(Struct, kw_only=True, omit_defaults=True):
     @property
     def has_started(self) -> bool:
         return self.has_plays or self.status == "final"
-
-
-# Four bytes each keep a Brier score within a millionth of the backtest's, at a tenth of the cost of text.
-PACKED_PROBABILITY = np.dtype("<f4")
-
-
-def pack_probabilities(p_home: Floats) -> bytes:
-    return p_home.astype(PACKED_PROBABILITY).tobytes()
-
-
-def unpack_probabilities(packed: bytes) -> Floats:
-    return np.frombuffer(packed, PACKED_PROBABILITY).astype(np.float64)
 
 
 class ModelSeconds(Struct):

@@ -1,5 +1,6 @@
 """Reading a record of the public `plays` topic, to which anyone may write."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -10,17 +11,18 @@ from hoopcast.game.clock import MAX_PERIODS
 from hoopcast.game.plays import Play
 from hoopcast.game.record import LIVE_RUN, MAX_PLAYS, Game, Tick
 from hoopcast.streaming.topics import MAX_GAME_BYTES
-from hoopcast.telemetry import metrics
 
 _decode_game = msgspec.json.Decoder(Game).decode
 
 
-def read_plays_record(key: bytes | None, value: bytes) -> Game | Tick:
+def read_plays_record(
+    key: bytes | None, value: bytes, count_malformed: Callable[[int], None] = lambda _: None
+) -> Game | Tick:
     """The game or tick in a record. Raises `HoopcastError` with the reason if it is neither."""
     if len(value) > MAX_GAME_BYTES:
         raise HoopcastError(f"the record has {len(value):,} bytes, and the limit is {MAX_GAME_BYTES:,}")
     try:
-        record = _decode(value)
+        record = _decode(value, count_malformed)
     except msgspec.ValidationError as error:
         raise HoopcastError(f"the record does not fit the schema: {error}") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -33,7 +35,7 @@ def read_plays_record(key: bytes | None, value: bytes) -> Game | Tick:
     return record
 
 
-def _decode(value: bytes) -> Game | Tick:
+def _decode(value: bytes, count_malformed: Callable[[int], None]) -> Game | Tick:
     with suppress(msgspec.ValidationError):
         return _decode_game(value)
     fields = msgspec.json.decode(value, type=dict[str, Any])
@@ -42,6 +44,7 @@ def _decode(value: bytes) -> Game | Tick:
     plays = fields.get("plays")
     if isinstance(plays, list) and len(plays) <= MAX_PLAYS:
         fields["plays"] = _readable(plays)
+        count_malformed(len(plays) - len(fields["plays"]))
     return msgspec.convert(fields, Game)
 
 
@@ -55,7 +58,6 @@ def _readable(plays: list[Any]) -> list[Play]:
             problems.append(error)
     if len(problems) > max(len(readable), 1):
         raise HoopcastError(f"most plays do not fit the schema. The first: {problems[0]}")
-    metrics.IMPOSSIBLE_PLAYS.inc(len(problems))
     return readable
 
 

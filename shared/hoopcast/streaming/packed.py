@@ -1,0 +1,56 @@
+"""Columns of numbers as bytes. A game has 2,880 seconds, which are slow to write as JSON numbers."""
+
+from typing import Self
+
+import numpy as np
+from msgspec import Struct
+
+from hoopcast.game.arrays import Floats
+from hoopcast.game.snapshots import MOMENTUM_WINDOWS, Snapshots
+
+_MOMENT_FIELDS = {
+    "period": "i1",
+    "clock": "<f8",
+    "home_score": "<i2",
+    "away_score": "<i2",
+    "possession": "i1",
+    "free_throws": "i1",
+    "next_ball": "i1",
+    "momentum": f"({len(MOMENTUM_WINDOWS)},)<i2",
+}
+_MOMENT = np.dtype(list(_MOMENT_FIELDS.items()))
+
+# Four bytes each keep a Brier score within a millionth of the backtest's.
+PACKED_PROBABILITY = np.dtype("<f4")
+
+
+class Moments(Struct, frozen=True, array_like=True, gc=False):
+    """Some of one game's `Snapshots`."""
+
+    packed: bytes
+
+    @classmethod
+    def pack(cls, snapshots: Snapshots) -> Self:
+        rows = np.empty(len(snapshots), _MOMENT)
+        for name in _MOMENT_FIELDS:
+            rows[name] = getattr(snapshots, name)
+        return cls(rows.tobytes())
+
+    def last(self, count: int) -> Self:
+        return type(self)(self.packed[-count * _MOMENT.itemsize :])
+
+    def followed_by(self, other: Self) -> Self:
+        return type(self)(self.packed + other.packed)
+
+    def unpack(self) -> Snapshots:
+        rows = np.frombuffer(self.packed, _MOMENT)
+        zeros = np.zeros(len(rows), dtype=np.int8)
+        return Snapshots(game=zeros, play=zeros, **{name: rows[name].copy() for name in _MOMENT_FIELDS})
+
+
+def pack_probabilities(p_home: Floats) -> bytes:
+    return p_home.astype(PACKED_PROBABILITY).tobytes()
+
+
+def unpack_probabilities(packed: bytes) -> Floats:
+    return np.frombuffer(packed, PACKED_PROBABILITY).astype(np.float64)
