@@ -85,7 +85,8 @@ def test_the_all_star_game_and_the_cup_final_are_not_regular_season(summary):
     assert (header.stage, header.neutral) == ("all_star", True)
 
 
-def test_a_play_with_no_clock_does_not_stop_its_game(summary):
+def test_a_play_with_no_clock_does_not_stop_its_game_however_early(summary):
+    del summary["plays"][20:]
     whole = espn.summary(encode(summary)).game.plays
     summary["plays"][9]["clock"] = {"displayValue": "soon"}
     report = espn.summary(encode(summary))

@@ -107,6 +107,11 @@ def test_a_postponed_game_is_not_a_result(reading):
     assert told.archive.games.is_empty()
 
 
+def test_ids_that_a_spreadsheet_rounded_are_refused(reading):
+    with pytest.raises(HoopcastError, match="in column game_id is not a full id"):
+        reading(schedule(game_id="4.01586E+08"))
+
+
 def test_a_missing_column_is_named(plays, reading):
     with pytest.raises(HoopcastError, match="as ESPN play-by-play, it lacks the column score_value"):
         reading(plays.drop("score_value"))

@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import io
 import lzma
@@ -24,9 +25,13 @@ SAVED_AS = {
     ),
     "stats reply": lambda rows: {"resultSets": [{"headers": rows.columns, "rowSet": rows.rows()}]},
     "gzip": lambda rows: gzip.compress(rows.write_csv().encode()),
+    "bzip2": lambda rows: bz2.compress(rows.write_csv().encode(), compresslevel=1),
     "xz": lambda rows: lzma.compress(rows.write_csv().encode()),
     "semicolons": lambda rows: rows.write_csv(separator=";", include_bom=True, line_terminator="\r\n"),
     "tabs": lambda rows: rows.write_csv(separator="\t", line_terminator="\r"),
+    "old line endings, and a cell of two lines": lambda rows: rows.with_columns(
+        note=pl.lit("two\nlines")
+    ).write_csv(line_terminator="\r"),
     "title and blank rows": lambda rows: f"Plays, exported\n\n{rows.write_csv()}\n,,,\n",
     "lower case": lambda rows: rows.rename(str.lower),
     "ids as floats": lambda rows: rows.with_columns(pl.col("GAME_ID", "EVENTNUM", "PLAYER1_ID").cast(float)),
@@ -41,8 +46,8 @@ def rows(v2_rows):
     return v2_rows("0021600001")
 
 
-def lines(*dates):
-    return "date;home;away;whos_favored;spread\n" + "".join(f"{day};gs;utah;Away;1,5\n" for day in dates)
+def lines(*dates, game="gs;utah;Away;1,5"):
+    return "date;home;away;whos_favored;spread\n" + "".join(f"{day};{game}\n" for day in dates)
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
@@ -53,9 +58,46 @@ def test_a_file_as_people_save_it_gives_the_clean_result(rows, reading, way):
     assert told.archive.plays.equals(clean.archive.plays)
 
 
+@pytest.mark.parametrize("case", [str.lower, str.upper])
+def test_descriptions_mean_the_same_in_any_letter_case(data, v2_rows, reading, case):
+    with_missi = "0022400017"  # whose name begins like a miss
+    v3 = pl.scan_parquet(data / "plays_v3/2024-25.parquet").filter(gameId=with_missi).collect()
+    for rows in (v2_rows(with_missi), v3):
+        clean, told = reading(rows), reading(case(rows.write_csv()))
+        assert told.archive.plays.drop("text").equals(clean.archive.plays.drop("text"))
+
+
+def test_letters_that_were_not_saved_in_utf_8_are_noted(rows, reading):
+    told = reading(rows.write_csv().replace("Irving", "Schröder").encode("cp1252", "replace"))
+    assert "not saved in UTF-8" in told.notes[0]
+    assert told.archive.games["home_score"].item() == 117
+
+
+def test_a_row_of_totals_is_set_aside_with_one_note_however_short_the_file(reading):
+    told = reading(lines("2007-10-30") + "Total;;;all;1,5\n")
+    assert told.notes == ["set aside, rows that cannot be read: 1 ('Total' in column date is not a date)"]
+    assert told.archive.lines.height == 1
+
+
+def test_a_line_that_would_fit_no_game_or_no_side_says_why(reading):
+    assert "team that is not known" in reading(lines("2007-10-30", game="Oakland;utah;away;1")).notes[0]
+    with pytest.raises(HoopcastError, match="'utah' in column whos_favored is not a home or away side"):
+        reading(lines("2007-10-30", game="gs;utah;utah;1"))
+
+
+def test_a_log_with_a_blank_match_up_does_not_swap_the_sides(data, reading):
+    log = pl.read_csv(data / "game_logs/2023-24.csv", n_rows=2)
+    told = reading(log.with_columns(pl.col("MATCHUP").replace("DEN vs. LAL", None)))
+    assert told.archive.games.is_empty()
+    assert "do not say who was at home" in told.notes[0]
+
+
 @pytest.mark.parametrize(
     "spelling",
-    ["2007-10-30 00:00:00", "20071030", "10/30/2007", "30.10.2007", "10/30/07", "OCT 30, 2007", "30-Oct-07"],
+    [
+        *["2007-10-30 00:00:00", "20071030", "10/30/2007", "30.10.2007", "10/30/07"],
+        *["OCT 30, 2007", "30-Oct-07", "Tue, Oct 30, 2007"],
+    ],
 )
 def test_a_date_is_read_however_it_is_spelled(reading, spelling):
     assert reading(lines(spelling)).archive.lines.cast({"date": str}).rows() == [
@@ -97,6 +139,8 @@ def test_in_a_folder_other_files_are_set_aside_with_a_note_and_hidden_ones_skipp
         (lambda rows: rows.drop("PERIOD"), "as NBA play-by-play V2, it lacks the column period"),
         (lambda rows: rows.with_columns(period=1), "two columns named period"),
         (lambda rows: rows.with_columns(CLOCK + " PM"), "'12:00 PM' in column pctimestring is not a clock"),
+        (lambda rows: rows.with_columns(CLOCK.str.replace(":", ".")), "is not a clock"),
+        (lambda rows: rows.with_columns(PLAYER1_ID=pl.lit("201.143")), "is not a whole number"),
         (lambda rows: rows.with_columns(GAME_ID=pl.lit("2.16E+07")), "is not a game id"),
         (lambda rows: gzip.compress(rows.write_csv().encode())[:3000], "cannot be unpacked"),
         (lambda rows: {"resultSets": [{"headers": rows.columns, "rowSet": []}]}, "the reply is empty"),

@@ -7,7 +7,7 @@ import pytest
 from hoopcast.errors import HoopcastError
 from hoopcast.game.record import Game
 from hoopcast.sources import nba_live
-from hoopcast.sources.files import read
+from hoopcast.sources.files import read, read_each
 from tests.support.plays import folded, scores
 
 encode = msgspec.json.encode
@@ -97,6 +97,26 @@ def test_another_games_plays_under_this_id_are_refused(reply, report):
         report(reply("nba_live/playbyplay_0022500776")["game"]["actions"])
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("plays", [1, 2])
+def test_plays_saved_before_the_first_basket_take_their_sides_from_the_box_score(
+    data, actions, report, saved, plays, order
+):
+    early = saved({"game": {"gameId": "0022500775", "actions": actions[:plays]}})
+    box_score = data / "feeds/nba_live_early_polls/boxscore_0022500775.json"
+    archive = read([early, box_score][::order])
+    assert archive.plays.equals(report(actions[:plays]).archive.plays)
+    assert archive.games.select("home_team", "date").rows() == [("CHA", date(2026, 2, 11))]
+    [alone] = read_each([early])
+    assert (alone.archive.games.height, "give the game's box score" in alone.notes[0]) == (0, True)
+
+
+def test_a_box_scores_counts_may_be_written_with_a_point(reply):
+    box = reply("nba_live/boxscore_0022500775")
+    box["game"]["homeTeam"]["statistics"]["points"] = 110.0
+    assert nba_live.game(None, encode(box)).archive.box_scores["pts"].to_list() == [110, 107]
+
+
 def test_an_empty_success_is_an_error_and_not_every_play_deleted(report):
     with pytest.raises(HoopcastError, match="is empty"):
         report([])
@@ -121,7 +141,7 @@ def test_a_season_file_tells_its_games_as_their_replies_do(data, reply, saved):
     games = [reply(f"nba_live/{path.stem}")["game"] for path in paths]
     rows = [action | {"gameId": int(game["gameId"])} for game in games for action in game["actions"]]
     table = pl.DataFrame(rows, infer_schema_length=None).drop("qualifiers", "personIdsFilter")
-    flattened, replies = read([saved(table)]), read(paths)
+    flattened, replies = read([saved(table.write_csv(quote_style="always"))]), read(paths)
     assert flattened.games["home_team"].to_list() == ["CHA", "CLE", "ORL"]
     assert flattened.games.equals(replies.games)
     assert flattened.plays.equals(replies.plays)

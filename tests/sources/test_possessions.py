@@ -32,6 +32,12 @@ def test_free_throws_are_what_field_goals_leave_of_the_next_margin(reading):
     assert scoring(reading(table).archive) == [(700, "home", 3), (680, "away", 3)]
 
 
+def test_a_repeated_possession_counts_once(reading):
+    basket = ("PHI", 1, "12:00", "11:40", 0, 1, 0, 0)
+    table = backwards(basket, basket, ("MIL", 1, "11:40", "11:20", -2, 0, 0, 0))
+    assert scoring(reading(table).archive) == [(700, "home", 2)]
+
+
 def test_points_of_an_unlisted_possession_count_only_once_they_are_known(reading):
     table = backwards(("PHI", 1, "12:00", "11:40", 0, 1, 0, 0), ("MIL", 1, "11:00", "10:50", -4, 0, 0, 0))
     assert scoring(reading(table).archive) == [(700, "home", 2), (660, "home", 2)]

@@ -57,13 +57,12 @@ def with_meanings(
         meanings, {name: GAMES[name] for name in ("season", "stage", "neutral")}, orient="row"
     )
     neutral = told["neutral"] | games["neutral"].fill_null(False) if "neutral" in games else told["neutral"]
-    return games.with_columns(*told.with_columns(neutral)).with_columns(
-        pl.col("game_id").cast(pl.String), provider=pl.lit(provider)
-    )
+    return games.with_columns(*told.with_columns(neutral), provider=pl.lit(provider))
 
 
 def pair_up(rows: pl.DataFrame, notes: Notes) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Games and box scores from a row for each `team`. The court is neutral unless one is `at_home`."""
+    rows = notes.set_aside(rows, pl.col("at_home").is_null(), "rows that do not say who was at home")
     rows = notes.without_repeats(rows, "team")
     rows = notes.set_aside(rows, pl.len().over("game_id") != 2, "rows of games without exactly two teams")
     rows = rows.sort("game_id", "at_home", "team")
@@ -94,6 +93,8 @@ def of_plays(games: pl.DataFrame, plays: pl.DataFrame, players: pl.DataFrame, no
     in_a_period = pl.col("period").is_between(1, clock.MAX_PERIODS)
     possible = in_a_period & pl.col("clock").is_between(0, clock.QUARTER) & pl.col("id").is_not_null()
     plays = notes.set_aside(plays, ~possible, "plays with no number, or no possible period or clock")
+    garbled = plays.filter(pl.col("text").str.contains("\ufffd", literal=True))["game_id"]
+    notes.add("plays with a letter lost, as the file was not saved in UTF-8", garbled)
     players = conform(players, PLAYERS).drop_nulls(["name", "side"]).filter(pl.col("player") > 0)
     return Archive(
         games=_with_two_teams(games, notes),
@@ -112,7 +113,6 @@ def settled_at_the_horn(archive: Archive) -> Archive:
 
 
 def _with_two_teams(games: pl.DataFrame, notes: Notes) -> pl.DataFrame:
-    unknown = pl.col("home_team") == pl.col("away_team")
-    return notes.set_aside(conform(games, GAMES), unknown, "games whose two teams are not known").sort(
-        "game_id"
-    )
+    games = conform(games, GAMES).sort("game_id")
+    same_or_blank = pl.col("home_team") == pl.col("away_team")
+    return notes.set_aside(games, same_or_blank, "games whose two teams are not known")

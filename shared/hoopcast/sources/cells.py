@@ -18,18 +18,11 @@ Parser = Callable[[pl.Series], pl.Series]
 
 _MOST_UNREADABLE = 0.01
 _BLANK = r"(?i)^\s*(#?n/?a|nan|null|none|-)?\s*$"
+_WEEKDAY_OR_TIME = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|[T ]\d\d?:.*"
 _DATE_SPELLINGS = ("%Y/%m/%d", "%Y%m%d", "%m/%d/%y", "%d/%m/%y", "%m/%d/%Y", "%d/%m/%Y")
 _DATE_SPELLINGS_WITH_A_NAME = ("%B/%d/%Y", "%d/%B/%y", "%d/%B/%Y")
-_TRUTH = {
-    "true": True,
-    "t": True,
-    "yes": True,
-    "1": True,
-    "false": False,
-    "f": False,
-    "no": False,
-    "0": False,
-}
+_TRUTH = dict.fromkeys(["true", "t", "yes", "1"], True) | dict.fromkeys(["false", "f", "no", "0"], False)
+_SIDES = dict.fromkeys(["home", "h"], "home") | dict.fromkeys(["away", "a", "visitor", "v"], "away")
 
 
 @dataclass(frozen=True)
@@ -52,18 +45,19 @@ class Layout:
             cells = table.get_column(name, default=blank)
             columns.append(values := parser(cells).alias(name))
             if values.null_count() > cells.null_count():
-                unreadable |= _unreadable(cells, values, parser.__name__.replace("_", " "), notes)
+                failed = values.is_null() & ~cells.str.contains(_BLANK).fill_null(True) & ~unreadable
+                _account_for(cells, failed, parser.__name__.replace("_", " "), notes)
+                unreadable |= failed
         return pl.DataFrame(columns).filter(~unreadable)
 
 
-def _unreadable(cells: pl.Series, values: pl.Series, expected: str, notes: Notes) -> pl.Series:
-    failed = values.is_null() & ~cells.str.contains(_BLANK).fill_null(True)
+def _account_for(cells: pl.Series, failed: pl.Series, expected: str, notes: Notes) -> None:
+    """One bad row among good ones is never too many: it would stop a live game that has few plays yet."""
     if count := failed.sum():
         example = f"{cells.filter(failed)[0][:40]!r} in column {cells.name} is not a {expected}"
-        if count > _MOST_UNREADABLE * len(cells):
+        if failed.all() or count > max(1, _MOST_UNREADABLE * len(cells)):
             raise HoopcastError(example)
         notes.append(f"set aside, rows that cannot be read: {count:,} ({example})")
-    return failed
 
 
 def _each_spelling_once(parser: Parser) -> Parser:
@@ -84,7 +78,11 @@ def text(cells: pl.Series) -> pl.Series:
 
 @_each_spelling_once
 def word(cells: pl.Series) -> pl.Series:
-    return cells.str.to_lowercase().str.strip_suffix(".")
+    return cells.str.to_lowercase().str.strip_suffix(".").replace("", None)
+
+
+def home_or_away_side(cells: pl.Series) -> pl.Series:
+    return word(cells).replace_strict(_SIDES, default=None, return_dtype=pl.String)
 
 
 @_each_spelling_once
@@ -97,7 +95,8 @@ def whole_number(cells: pl.Series) -> pl.Series:
     values = cells.cast(pl.Float64, strict=False)
     if values.null_count() > cells.null_count():
         values = number(cells)
-    return values.cast(pl.Int64, strict=False)
+    # `201.143` may be written with a point for its thousands, so it is not cut to 201.
+    return values.set((values != values.floor()).fill_null(False), None).cast(pl.Int64, strict=False)
 
 
 @_each_spelling_once
@@ -112,6 +111,12 @@ def game_id(cells: pl.Series) -> pl.Series:
 
 
 @_each_spelling_once
+def full_id(cells: pl.Series) -> pl.Series:
+    """Any number of digits. Rounded to `4.01586E+08`, the ids of many games would be one."""
+    return cells.str.extract(r"^(\d+)(?:[.,]0+)?$")
+
+
+@_each_spelling_once
 def team(cells: pl.Series) -> pl.Series:
     codes = pl.Series([team_code(re.sub(r"\.0?$", "", cell)) for cell in cells], dtype=pl.String)
     return codes.str.extract(r"^(\w[\w .'/-]{0,31})$")
@@ -122,17 +127,19 @@ def clock(cells: pl.Series) -> pl.Series:
     """Seconds, from `11:40`, `PT11M40.00S`, `23.1`, or the `11:40:00` and `00:11:40` of spreadsheets."""
     with_hours = cells.str.contains(r"^00?:\d\d:\d\d$").all()
     cells = cells.str.replace(r"^00?:(\d\d:\d\d)$" if with_hours else r"^(\d+:\d\d):00$", "$1")
-    parts = cells.str.replace(",", ".").str.extract_groups(
-        r"(?i)^(?:PT)?(?:(\d+)[:M])?(\d\d?(?:\.\d\d?)?)S?$"
-    )
+    cells = cells.str.replace(",", ".")
+    if not cells.str.contains(":").any():
+        # The last minute is counted in tenths, so `11.41` is minutes, written in some other way.
+        cells = cells.set(cells.str.contains(r"^\d+\.\d[1-9]$"), None)
+    parts = cells.str.extract_groups(r"(?i)^(?:PT)?(?:(\d+)[:M])?(\d\d?(?:\.\d\d?)?)S?$")
     minutes, seconds = parts.struct.unnest().cast(pl.Float64)
     return (minutes.fill_null(0) * 60 + seconds).round(2)
 
 
 @_each_spelling_once
 def date(cells: pl.Series) -> pl.Series:
-    """Dates in whichever one spelling fits the most cells. A time of day is ignored."""
-    days = cells.str.replace(r"[T ]\d\d?:.*", "").str.replace_all(r"[-., ]+", "/")
+    """Dates in whichever one spelling fits the most cells. A weekday or a time of day is ignored."""
+    days = cells.str.replace_all(_WEEKDAY_OR_TIME, "").str.replace_all(r"[-., ]+", "/")
     named = any(re.search("[A-Za-z]{3}/", day) for day in days)
     readings = [
         days.str.to_date(spelling, strict=False)

@@ -42,11 +42,12 @@ _BOX_COUNTS = {
     "fouls": "pf",
     "team_score": "pts",
 }
-_GAME = {"game_id": cells.whole_number, "game_date": cells.date, "season_type": cells.whole_number}
+_GAME = {"game_id": cells.full_id, "game_date": cells.date, "season_type": cells.whole_number}
 
 PLAYS = cells.Layout(
     required={
-        **dict.fromkeys(["game_id", "game_play_number", "period_number"], cells.whole_number),
+        "game_id": cells.full_id,
+        **dict.fromkeys(["game_play_number", "period_number"], cells.whole_number),
         **dict.fromkeys(["team_id", "home_team_id", "away_team_id"], cells.whole_number),
         **dict.fromkeys(["score_value", "home_score", "away_score"], cells.whole_number),
         **dict.fromkeys(["scoring_play", "shooting_play"], cells.truth_value),
@@ -76,7 +77,7 @@ TEAM_BOX = cells.Layout(
     required={
         **_GAME,
         "team_abbreviation": cells.team,
-        "team_home_away": cells.word,
+        "team_home_away": cells.home_or_away_side,
         **dict.fromkeys([*_BOX_COUNTS, "turnovers"], cells.whole_number),
     },
     optional={"total_turnovers": cells.whole_number},
@@ -124,11 +125,11 @@ def translate_plays(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
         2 + pl.col("text").str.contains("(?i)three point"),
     )
     # A substitution names who comes in first, and older seasons have names only in its text.
-    in_text = pl.col("text").str.extract_groups(r"^(.+) enters the game for (.+)$").struct
+    in_text = pl.col("text").str.extract_groups(r"(?i)^(.+) enters the game for (.+)$").struct
     first_name, second_name = (pl.coalesce(f"athlete_name_{n + 1}", in_text[n]) for n in (0, 1))
     swapped = pl.when(kind=Kind.SUBSTITUTION)
     plays = labels.with_kinds(rows, shot, "type_text").with_columns(
-        pl.col("game_id", "id").cast(pl.String),
+        pl.col("id").cast(pl.String),
         **labels.points(made=pl.col("scoring_play"), shot_value=worth),
         text=pl.col("text").str.replace_all(r"\s+", " ").str.strip_chars(),
         side=side_of("team_id", "home_team_id", "away_team_id"),

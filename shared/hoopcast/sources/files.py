@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
-from hoopcast.sources.disagreements import Disagreements
+from hoopcast.sources.earlier import EarlierGames
 from hoopcast.sources.formats import UnknownFormatError, translate
 from hoopcast.sources.merge import merge
+from hoopcast.sources.nba_actions import Sideless
 from hoopcast.sources.notes import Notes
 from hoopcast.sources.packing import unpack
 
@@ -22,7 +23,7 @@ class Reading:
     path: Path
     format: str | None  # None for a file that was set aside
     archive: Archive
-    notes: list[str]  # what was repaired or set aside, and why
+    notes: Notes
 
 
 def read(paths: Iterable[Path]) -> Archive:
@@ -35,22 +36,26 @@ def read_each(paths: Iterable[Path]) -> Iterator[Reading]:
 
     A file that cannot be read is an error. Within a folder or an archive it is set aside, unless all are.
     """
-    disagreements = Disagreements()
-    for path, files in [(Path(path), find([path])) for path in paths]:
+    found = [(path, _files_at(path)) for path in map(Path, paths)]
+    earlier, left_for_last = EarlierGames(), []
+    for path, files in found:
         for reading in _readings(path, files):
-            reading.notes.extend(disagreements.notes_on(reading.archive.games))
-            yield reading
+            if isinstance(reading.archive, Sideless):
+                left_for_last.append((reading, reading.archive))
+            else:
+                earlier.add(reading.archive.games, reading.notes)
+                yield reading
+    for reading, sideless in left_for_last:
+        yield replace(reading, archive=sideless.among(earlier.teams(), reading.notes))
 
 
-def find(paths: Iterable[Path]) -> list[Path]:
-    """The files named, and those in the folders named that are not hidden."""
-    files: list[Path] = []
-    for path in map(Path, paths):
-        if not path.exists():
-            raise HoopcastError(f"cannot read {path}: there is no such file or folder")
-        inside = (file for file in sorted(path.rglob("*")) if file.is_file() and not _hidden(file, path))
-        files.extend(inside if path.is_dir() else [path])
-    return files
+def _files_at(path: Path) -> list[Path]:
+    """The file itself, or those in the folder that are not hidden."""
+    if path.is_dir():
+        return [file for file in sorted(path.rglob("*")) if file.is_file() and not _hidden(file, path)]
+    if not path.exists():
+        raise HoopcastError(f"cannot read {path}: there is no such file or folder")
+    return [path]
 
 
 def _hidden(file: Path, folder: Path) -> bool:
@@ -69,7 +74,7 @@ def _readings(path: Path, files: list[Path]) -> Iterator[Reading]:
         if not isinstance(outcome, UnknownFormatError):
             cause = f"{file.name!r}: {outcome}"
             log.warning("set aside %s", cause)
-        yield Reading(file, None, Archive(), [f"set aside: {outcome}"])
+        yield Reading(file, None, Archive(), Notes([f"set aside: {outcome}"]))
     if not any_read:
         raise HoopcastError(f"cannot read {path}: {cause}")
 

@@ -31,7 +31,8 @@ class UnknownFormatError(HoopcastError):
 
     def __init__(self) -> None:
         super().__init__(
-            "it holds no plays, game logs or lines in a known layout of UTF-8 CSV, Parquet or JSON"
+            "it holds no plays, game logs or lines in a known layout of CSV, Parquet or JSON"
+            " (a workbook, or text in UTF-16, must be saved as UTF-8 CSV)"
         )
 
 

@@ -48,6 +48,16 @@ def points(made: pl.Expr, shot_value: pl.Expr) -> dict[str, pl.Expr]:
     return {"shot_value": shot_value, "points": made * (shot_value + free_throw)}
 
 
+def described_value(text: pl.Expr) -> pl.Expr:
+    """What a shot was worth, by stats.nba.com's description of it."""
+    return 2 + text.str.contains("(?i)3PT")
+
+
+def described_as_made(text: pl.Expr, shown_score: pl.Expr) -> pl.Expr:
+    """An attempt that a lane violation voided is not marked as a miss, but it has no tally."""
+    return ~text.str.contains("(?i)MISS ") & (text.str.contains("(?i)PTS") | shown_score.is_not_null())
+
+
 def _kind(label: str) -> Kind:
     return next((kind for pattern, kind in _KINDS.items() if re.search(pattern, label)), Kind.OTHER)
 

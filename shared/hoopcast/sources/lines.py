@@ -3,6 +3,7 @@
 import polars as pl
 
 from hoopcast.game.archive import LINES, Archive
+from hoopcast.game.teams import CODES
 from hoopcast.sources import cells
 from hoopcast.sources.assemble import conform
 from hoopcast.sources.notes import Notes
@@ -12,7 +13,7 @@ LAYOUT = cells.Layout(
         "date": cells.date,
         "home": cells.team,
         "away": cells.team,
-        "whos_favored": cells.word,
+        "whos_favored": cells.home_or_away_side,
         "spread": cells.number,
     },
     optional={"total": cells.number},
@@ -31,5 +32,7 @@ def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
     )
     game = pl.col("game_id")
     lines = notes.set_aside(lines, game.is_null() | ~game.is_first_distinct(), "repeated or unnamed games")
+    known = pl.all_horizontal(pl.col("home_team", "away_team").is_in(CODES))
+    lines = notes.set_aside(lines, ~known, "lines of a team that is not known: use its code")
     notes.add("lines with no spread", lines.filter(pl.col("line_margin").is_null())["game_id"])
     return Archive(lines=conform(lines, LINES).sort("date", "home_team"))

@@ -1,5 +1,7 @@
 """The play-by-play of cdn.nba.com, as one game's reply or flattened into a `cdnnba` season file."""
 
+from dataclasses import dataclass, field
+
 import polars as pl
 
 from hoopcast.game.archive import Archive
@@ -32,15 +34,39 @@ LAYOUT = cells.Layout(
 )
 
 
+@dataclass(frozen=True)
+class Sideless(Archive):
+    """No games yet, as the plays end before they tell who is at home. Another file may tell."""
+
+    waiting: pl.DataFrame = field(kw_only=True)
+
+    def among(self, teams: pl.DataFrame, notes: Notes) -> Archive:
+        """Given the `home_team` and `away_team` of the games that are known."""
+        games = self.waiting.select("game_id").unique().join(teams, on="game_id", how="left")
+        too_early = "plays that end before they tell who is at home: give the game's box score with them"
+        games = notes.set_aside(games, pl.col("home_team").is_null(), too_early)
+        return _with_sides(self.waiting, nba_ids.described(games, notes), notes)
+
+
 def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
-    """With no box score, the home team is the one whose baskets raise the home score."""
     plays = translate_plays(rows, notes)
+    teams = _teams_by_their_baskets(plays)
+    if not teams["side"].count():
+        return Sideless(waiting=plays)
+    return _with_sides(plays, nba_ids.games_in(teams, notes), notes)
+
+
+def _teams_by_their_baskets(plays: pl.DataFrame) -> pl.DataFrame:
+    """The home team is the one whose baskets raise the home score."""
     gain = (pl.col("home_score") - pl.col("away_score")).diff().over("game_id") * pl.col("points").sign()
     gains = plays.with_columns(gain=gain).group_by("game_id", "team").agg(pl.col("gain").sum(), pl.len())
     teams = gains.drop_nulls("team").sort("len", "team").group_by("game_id").tail(2)
     told_apart = pl.col("gain").max() > pl.col("gain").min()
     side = pl.when(pl.col("gain") == pl.col("gain").max()).then(pl.lit("home")).otherwise(pl.lit("away"))
-    games = nba_ids.games_in(teams.with_columns(side=pl.when(told_apart).then(side).over("game_id")), notes)
+    return teams.with_columns(side=pl.when(told_apart).then(side).over("game_id"))
+
+
+def _with_sides(plays: pl.DataFrame, games: pl.DataFrame, notes: Notes) -> Archive:
     plays = plays.join(games, on="game_id", maintain_order="left").with_columns(side=side_of("team"))
     archive = of_plays(games, plays, players_in(plays), notes)
     ended = plays.filter(label="game end")["game_id"]

@@ -165,4 +165,6 @@ def _totals(game: _Game) -> pl.DataFrame:
         | {ours: team.statistics.get(name) for ours, name in _BOX_COUNTS.items()}
         for team in (game.home_team, game.away_team)
     ]
-    return replies.table(rows, game_id=game.game_id).with_columns(minutes=game_length(pl.lit(game.period)))
+    totals = replies.table(rows, game_id=game.game_id)
+    counts = (cells.whole_number(totals[name]) for name in _BOX_COUNTS)
+    return totals.with_columns(*counts, minutes=game_length(pl.lit(game.period)))

@@ -4,7 +4,7 @@ import polars as pl
 
 from hoopcast.game.archive import KIND, Archive
 from hoopcast.game.plays import Kind
-from hoopcast.sources import cells, nba_ids
+from hoopcast.sources import cells, labels, nba_ids
 from hoopcast.sources.assemble import of_plays, settled_at_the_horn
 from hoopcast.sources.notes import Notes
 
@@ -82,10 +82,9 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
     event, action, text = pl.col("eventmsgtype"), pl.col("eventmsgactiontype"), pl.col("text")
     descriptions = pl.col("homedescription", "neutraldescription", "visitordescription")
     score = pl.col("score").str.extract_groups(r"(\d+)\D+(\d+)").struct
-    shot_value = event.is_in([_MADE, _MISSED]) * (2 + text.str.contains("3PT"))
+    shot_value = event.is_in([_MADE, _MISSED]) * labels.described_value(text)
     free_throw = event == _FREE_THROW
-    # An attempt that a lane violation voided is not marked as a miss, but it has no tally.
-    made = ~text.str.contains("MISS") & (text.str.contains("PTS") | pl.col("score").is_not_null())
+    made = labels.described_as_made(text, pl.col("score"))
     return rows.with_columns(text=pl.concat_str(descriptions, separator="; ", ignore_nulls=True)).select(
         "game_id",
         "period",

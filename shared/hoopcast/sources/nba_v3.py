@@ -17,7 +17,7 @@ LAYOUT = cells.Layout(
         "actiontype": cells.word,
         "subtype": cells.word,
         "description": cells.text,
-        "location": cells.word,
+        "location": cells.home_or_away_side,
         "teamtricode": cells.team,
         "scorehome": cells.whole_number,
         "scoreaway": cells.whole_number,
@@ -30,7 +30,7 @@ def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
     rows = rows.rename({"gameid": "game_id", "actionid": "id", "description": "text", "teamtricode": "team"})
     rows = notes.without_repeats(rows, "id").sort("game_id", "id")
     rows = labels.with_kinds(rows, "actiontype", "subtype").with_columns(
-        side=pl.col("location").replace_strict({"h": "home", "v": "away"}, default=None),
+        side="location",
         # Teams, coaches and referees have ids too, but no team code beside them.
         player=pl.when(pl.col("team").is_not_null()).then("personid"),
     )
@@ -45,11 +45,11 @@ def translate(rows: pl.DataFrame, notes: Notes) -> Archive:
 def _plays(rows: pl.DataFrame) -> pl.DataFrame:
     """A block or steal has an unlabelled row of its own, after the play that it belongs to."""
     text = pl.col("text")
-    credit = ((pl.col("label").str.strip_chars() == "") & text.str.contains("BLOCK|STEAL")).fill_null(False)
+    credit = ((pl.col("label") == "") & text.str.contains("(?i)BLOCK|STEAL")).fill_null(False)
     credited = pl.when(credit.shift(-1))
-    made = ~text.str.starts_with("MISS") & (text.str.contains("PTS") | pl.col("scorehome").is_not_null())
+    made = labels.described_as_made(text, pl.col("scorehome"))
     return rows.with_columns(
-        **labels.points(made, shot_value=2 + text.str.contains("3PT")),
+        **labels.points(made, shot_value=labels.described_value(text)),
         text=credited.then(text + "; " + text.shift(-1)).otherwise(text),
         second_player=credited.then(pl.col("player").shift(-1)),
         home_score="scorehome",
@@ -60,7 +60,7 @@ def _plays(rows: pl.DataFrame) -> pl.DataFrame:
 def _spellings(rows: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
     """How descriptions spell each player: `Doncic`, or `Ja. Green` beside a team-mate of that name."""
     in_own_plays = pl.col("text").str.extract(
-        r"^(?:SUB: .* FOR |MISS )?(.+?)(?: REBOUND| Free Throw| \d+' |$)"
+        r"(?i)^(?:SUB: .* FOR |MISS )?(.+?)(?: REBOUND| Free Throw| \d+' |$)"
     )
     own_plays = rows.filter(
         pl.col("kind").is_in([Kind.SUBSTITUTION, Kind.REBOUND, Kind.FREE_THROW, Kind.SHOT])
@@ -77,7 +77,7 @@ def _with_others_named(plays: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataF
     def look_up(pattern: str, *among: str) -> pl.DataFrame:
         keys = [*among, "spelling"]
         unambiguous = spellings.unique(keys, keep="none")
-        named = plays.select(*among, spelling=pl.col("text").str.extract(pattern))
+        named = plays.select(*among, spelling=pl.col("text").str.extract(f"(?i){pattern}"))
         return named.join(unambiguous, on=keys, how="left", maintain_order="left")
 
     substitute = look_up(r"^SUB: (.+) FOR ", "game_id", "side")

@@ -15,7 +15,7 @@ class Notes(list[str]):
         self.append(f"{what}: {len(game_ids):,} ({examples})")
 
     def set_aside(self, rows: pl.DataFrame, faulty: pl.Expr, what: str) -> pl.DataFrame:
-        """The rows that are not `faulty`, with a note of the others."""
+        """The rows that are not `faulty`, with a note of the others. A blank verdict counts as faulty."""
         marked = rows.select(faulty.fill_null(True)).to_series()
         self.add(f"set aside, {what}", rows["game_id"].filter(marked))
         return rows.filter(~marked) if marked.any() else rows

@@ -17,7 +17,7 @@ LARGEST_FILE = 1_000_000_000  # bytes, once unpacked; a season of plays is about
 _COMPRESSIONS: dict[bytes, Callable[[Path], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ": lzma.open,
-    b"BZh9": bz2.open,
+    b"BZh": bz2.open,
 }
 
 

@@ -25,7 +25,6 @@ LAYOUT = cells.Layout(
     optional=dict.fromkeys(["shootingfoulsdrawn", "nonshootingfoulsthatresultedinfts"], cells.whole_number),
 )
 
-
 _MEASURES = ["period", "starttime", "endtime", "startscoredifferential", "fg2m", "fg3m"]
 _SHOT_CLOCK = 24
 _BEST_POSSESSION = 6
@@ -61,6 +60,9 @@ def _in_order(rows: pl.DataFrame, notes: Notes) -> pl.DataFrame:
         pl.col("sign") * pl.col("lead"),
         pl.all(),
     )
+    # Two empty possessions in one second can be alike.
+    eventful = (pl.col("starttime") != pl.col("endtime")) | (pl.col("field_goals") > 0)
+    rows = notes.set_aside(rows, eventful & ~pl.struct(pl.all()).is_first_distinct(), "repeated rows")
     far_from = [
         (pl.col("lead") - pl.col("lead").shift(n)).abs().over("game_id") > _BEST_POSSESSION for n in (1, -1)
     ]

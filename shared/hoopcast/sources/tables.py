@@ -9,6 +9,7 @@ import polars as pl
 from hoopcast.errors import HoopcastError
 
 _SEPARATORS = r"[,;\t|]"
+_LINE_ENDING_OF_OLD_MACS = re.compile(rb"[^\r\n]*\r+[^\r\n]")
 _LINES_ABOVE_A_HEADER = 20
 
 
@@ -16,7 +17,7 @@ def scan(content: bytes, known: Set[str]) -> pl.LazyFrame:
     """A CSV's header is the line that names most of the `known` columns."""
     if content.startswith(b"PAR1"):
         return pl.scan_parquet(content)
-    if b"\n" not in content[:100_000]:
+    if _LINE_ENDING_OF_OLD_MACS.match(content):
         content = content.replace(b"\r", b"\n")
     lines = content[:100_000].decode(errors="replace").split("\n")[:_LINES_ABOVE_A_HEADER]
     named = [len(known & set(map(_plain, re.split(_SEPARATORS, line)))) for line in lines]

@@ -1,15 +1,16 @@
-"""Where a file is at odds with an earlier one, so that an import can say what merging will decide."""
+"""What the files read so far said of each game."""
 
 import polars as pl
 
 from hoopcast.sources.notes import Notes
 
 
-class Disagreements:
+class EarlierGames:
     def __init__(self) -> None:
-        self._finals: dict[str, dict[str, int | None]] = {}
+        self._finals: dict[str, dict[str, int | None]] = {}  # each team's points, the home team's first
 
-    def notes_on(self, games: pl.DataFrame) -> Notes:
+    def add(self, games: pl.DataFrame, notes: Notes) -> None:
+        """Note where `games` are at odds with an earlier file, and what merging will decide."""
         other_teams, other_final = [], []
         results = games.select("game_id", "home_team", "home_score", "away_team", "away_score")
         for game_id, home_team, home_score, away_team, away_score in results.iter_rows():
@@ -19,9 +20,11 @@ class Disagreements:
                 other_teams.append(game_id)
             elif earlier != final and None not in (earlier[home_team], home_score):
                 other_final.append(game_id)
-        notes = Notes()
         notes.add("ids with other teams in an earlier file (the dated copy is kept)", pl.Series(other_teams))
         notes.add(
             "finals that differ from an earlier file's (the official one decides)", pl.Series(other_final)
         )
-        return notes
+
+    def teams(self) -> pl.DataFrame:
+        rows = [(game_id, *final) for game_id, final in self._finals.items()]
+        return pl.DataFrame(rows, dict.fromkeys(["game_id", "home_team", "away_team"], str), orient="row")
