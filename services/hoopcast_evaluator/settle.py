@@ -70,9 +70,9 @@ def _score_feed(game: RunGame, header: Header) -> list[ModelScore]:
     if not (game.feed_p_home and game.default_p_home):
         return []
     feed, default = unpack_probabilities(game.feed_p_home), unpack_probabilities(game.default_p_home)
-    name = header.provider or "feed"
-    if name.partition(":")[0] in NAMES:  # or it would share that model's rolling score
-        name = f"{name.replace(':', ' ')} feed"
+    name = (header.provider or "feed").replace(":", " ")  # a colon would begin a version
+    if name in NAMES:  # or it would share that model's rolling score
+        name = f"{name} feed"
     return [_score(game, name, "plays", feed, default, trained_on_game=False)]
 
 

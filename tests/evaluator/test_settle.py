@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from hoopcast.history import predictions
+from hoopcast.history.scores import rolling_scores
 from hoopcast.models.versions import shipped
 from hoopcast.streaming.packed import unpack_probabilities
 from hoopcast_evaluator.settle import record_forecast
@@ -90,13 +91,26 @@ def test_windows_hold_the_latest_games_and_the_season_only_its_own(connection):
     t_for_19_degrees = 2.093024
     margin = t_for_19_degrees * ours[-20:].std(ddof=1) / 20**0.5
     assert last_20.brier.high == pytest.approx(ours[-20:].mean() + margin)
-    assert [rolling(evaluations[0], window).games for window in ("last_100", "last_1000", "season")] == [
-        23,
-        23,
-        4,
-    ]
+    longer = [rolling(evaluations[0], window).games for window in ("last_100", "last_1000", "season")]
+    assert longer == [23, 23, 4]
     paired = rolling(evaluations[0], "season", "leader").versus_default
     assert paired.mean == pytest.approx((leader - ours)[-4:].mean())
+
+
+def test_rolling_scores_read_only_their_windows_however_long_the_run(connection):
+    connection.execute(
+        """INSERT INTO scores
+        SELECT run, game, 'hoopcast', 'v', game, NULL, 2000 + game / 1000, 0.1, 0.5, 0.1, false
+        FROM unnest(ARRAY['earlier', 'long']) AS run, generate_series(0, 9999) AS game;
+        ANALYZE scores; SELECT pg_stat_force_next_flush()"""
+    )
+    with connection.transaction():
+        _, scores = rolling_scores(connection, "long")
+        [(rows_read,)] = connection.execute(
+            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'scores'"
+        )
+    assert [score.games for score in scores] == [20, 100, 1000, 1000]
+    assert rows_read == pytest.approx(2120, abs=20)
 
 
 def test_runs_never_share_a_rolling_score(connection):
@@ -166,8 +180,11 @@ def test_quarters_that_come_late_are_scored_on_their_own_plays(connection, statu
     assert settle(connection, [part, GAME]).scores == settle(connection, [replace(GAME, run="whole")]).scores
 
 
-def test_a_feed_named_like_a_model_does_not_take_its_score(connection):
+@pytest.mark.parametrize(
+    ("provider", "name"), [("hoopcast", "hoopcast feed"), ("hoopcast:2", "hoopcast 2"), (":2", " 2")]
+)
+def test_a_feed_named_like_a_model_does_not_take_its_score(connection, provider, name):
     plays = [replace(play, provider_p_home=0.8) for play in GAME.plays]
-    evaluation = settle(connection, [dated(replace(GAME, plays=plays), None, provider="hoopcast")])
+    evaluation = settle(connection, [dated(replace(GAME, plays=plays), None, provider=provider)])
     assert rolling(evaluation, "season").brier.mean == evaluation.scores[0].brier
-    assert rolling(evaluation, "season", "hoopcast feed").brier.mean == pytest.approx((0.8 - HOME_WON) ** 2)
+    assert rolling(evaluation, "season", name).brier.mean == pytest.approx((0.8 - HOME_WON) ** 2)

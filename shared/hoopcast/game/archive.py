@@ -130,8 +130,9 @@ class Archive:
                 home_score=pl.when(unscored).then(pl.Series(last.home_score)).otherwise("home_score"),
                 away_score=pl.when(unscored).then(pl.Series(last.away_score)).otherwise("away_score"),
             )
-        decided = pl.when(pl.col("home_score") != pl.col("away_score"))
-        return replace(self, games=games.with_columns(decided.then(pl.col("home_score", "away_score"))))
+        if (undecided := (games["home_score"] == games["away_score"]).fill_null(True)).any():
+            games = games.with_columns(pl.when(~undecided).then(pl.col("home_score", "away_score")))
+        return replace(self, games=games)
 
     def fold(self) -> Snapshots:
         """Snapshots whose `game` is a row of `games`, and `play` a row of `plays`."""

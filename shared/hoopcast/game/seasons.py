@@ -24,8 +24,16 @@ def starting_year(season: str) -> int:
 
 
 def season_of(day: date) -> str:
+    return season_starting(_year_begun(day))
+
+
+def summers_between(earlier: date, later: date) -> int:
+    return _year_begun(later) - _year_begun(earlier)
+
+
+def _year_begun(day: date) -> int:
     began_last_year = day.month < 9 or BUBBLE_OPENED <= day <= BUBBLE_CLOSED
-    return season_starting(day.year - began_last_year)
+    return day.year - began_last_year
 
 
 def parse_seasons(text: str) -> list[str]:

@@ -15,7 +15,6 @@ from hoopcast.history.seasons import require_seasons
 
 _PLAY_COLUMNS = {"all": packing.COLUMNS, "fold": packing.FOLD_COLUMNS, "none": ()}
 _GAMES_AT_ONCE = 1500  # a season; it bounds the stored plays that are in memory during a merge
-_REPLAYED_AT_ONCE = 100  # rebuilding the line-ups of so many takes little longer than of a few
 
 
 @dataclass(frozen=True)
@@ -75,5 +74,6 @@ def add_final(connection: Connection, game: Game) -> bool:
         return False
     with writing.sole_writer(connection):
         added = finals.is_news(connection, final) and finals.write(connection, final)
-        lineups.rebuild_due(connection, at_least=1 if game.header.origin == "live" else _REPLAYED_AT_ONCE)
+        if game.header.origin == "live":  # a replay's are rebuilt together, when they are next read
+            lineups.rebuild_due(connection)
         return added

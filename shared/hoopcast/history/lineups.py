@@ -32,9 +32,9 @@ def load(connection: Connection, after: dt.date, until: dt.date) -> Lineups:
         )
 
 
-def rebuild_due(connection: Connection, at_least: int = 1) -> None:
-    """Rebuild the line-ups of games whose plays have changed, once there are `at_least` so many."""
-    while connection.execute(_DUE, [at_least]).rowcount >= at_least:
+def rebuild_due(connection: Connection) -> None:
+    """Rebuild the line-ups of games whose plays have changed."""
+    while connection.execute(_DUE, [1]).rowcount:
         with writing.sole_writer(connection):
             game_ids = [game_id for (game_id,) in connection.execute(_DUE, [_GAMES_AT_ONCE])]
             rebuilt = Lineups.of(

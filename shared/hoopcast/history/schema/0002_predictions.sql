@@ -80,11 +80,24 @@ CREATE TABLE scores (
 
 -- Games count back by date and id, not by arrival, so the result does not depend on who stored them when.
 CREATE INDEX scores_newest_first
-ON scores (run, model, season DESC NULLS LAST, date DESC NULLS LAST, game_id COLLATE "C" DESC);
+ON scores (run, model, coalesce(season, '') DESC, date DESC NULLS LAST, game_id COLLATE "C" DESC);
 
+-- It is read at every final, so it reads only the games in its windows, however many seasons a run has.
 CREATE VIEW rolling_scores AS
-SELECT scored.run, scored.model, span.name AS "window", means.*
-FROM (SELECT run, model, max(season) AS season FROM scores GROUP BY run, model) AS scored,
+SELECT runs.run, scored.model, span.name AS "window", means.*
+FROM (SELECT DISTINCT ON (run) run FROM scores ORDER BY run, model) AS runs,
+    LATERAL (
+        -- Each model and its newest season, by one step along the index for each.
+        WITH RECURSIVE newest (model, season) AS (
+            VALUES ('', '')
+            UNION ALL
+            SELECT next.* FROM newest, LATERAL (
+                SELECT model, coalesce(season, '') FROM scores
+                WHERE run = runs.run AND model > newest.model ORDER BY 1, 2 DESC LIMIT 1
+            ) AS next
+        )
+        SELECT * FROM newest WHERE model > ''
+    ) AS scored,
     (VALUES ('last_20', 20), ('last_100', 100), ('last_1000', 1000), ('season', NULL)) AS span (name, games),
     LATERAL (
         SELECT
@@ -94,9 +107,9 @@ FROM (SELECT run, model, max(season) AS season FROM scores GROUP BY run, model) 
             avg(brier - default_brier) AS versus_default, stddev_samp(brier - default_brier) AS versus_default_sd
         FROM (
             SELECT brier, log_loss, default_brier, trained_on_game FROM scores
-            WHERE run = scored.run AND model = scored.model
-                AND (span.games IS NOT NULL OR season IS NOT DISTINCT FROM scored.season)
-            ORDER BY season DESC NULLS LAST, date DESC NULLS LAST, game_id COLLATE "C" DESC
+            WHERE run = runs.run AND model = scored.model
+                AND coalesce(season, '') >= CASE span.name WHEN 'season' THEN scored.season ELSE '' END
+            ORDER BY coalesce(season, '') DESC, date DESC NULLS LAST, game_id COLLATE "C" DESC
             LIMIT span.games
         ) AS latest
     ) AS means;
