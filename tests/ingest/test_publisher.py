@@ -4,12 +4,14 @@ import sys
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from threading import Event
 
 import msgspec
 import pytest
+from prometheus_client import REGISTRY
 from psycopg.conninfo import conninfo_to_dict
 
-from hoopcast.errors import HoopcastError
+from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.game.convert import archive_of
 from hoopcast.game.record import Game, Tick
 from hoopcast.history import games, models
@@ -17,6 +19,7 @@ from hoopcast.history.connection import connect
 from hoopcast.models.versions import SHIPPED, shipped
 from hoopcast.publishing import Header, Kind, Line, Play, Publisher
 from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS
+from hoopcast.streaming.writer import Writer
 from hoopcast_cli.local.service import environment_of
 from hoopcast_ingest.live.scoreboards import today
 from hoopcast_ingest.simulator.night import simulate_game
@@ -89,6 +92,50 @@ def test_a_quiet_live_game_gets_ticks_that_turn_stale_without_a_good_poll(settin
         clock.now += TICK_SECONDS
         eventually(lambda: len(ticks()) == 2)
     assert ticks() == [("quiet", True), ("quiet", False)]
+
+
+def test_a_game_gets_ticks_for_as_long_as_the_pipeline_takes_it_for_live(settings, clock):
+    level = [play for play in PLAYS if not play.home_score and not play.away_score]
+    with Publisher(settings, clock) as publisher:
+        publisher.publish("won", HEADER, "final", PLAYS)
+        publisher.publish("won-officially", HEADER, "final", level, home_score=2, away_score=1)
+        publisher.publish("level", HEADER, "final", level)
+        publisher.publish("level-officially", HEADER, "final", PLAYS, home_score=2, away_score=2)
+        publisher.publish("under-way", HEADER, "scheduled", PLAYS[:9])
+        clock.now += TICK_SECONDS
+        eventually(lambda: Tick(game_id="under-way", run=publisher.runs["simulated"]) in published(settings))
+    records = published(settings)
+    ticking = {record.game_id for record in records if isinstance(record, Tick)}
+    live = {update.game_id for update in updates_of(records) if update.kind == "heartbeat"}
+    assert ticking == live == {"level", "level-officially", "under-way"}
+
+
+@pytest.mark.parametrize("first_try_fails", [False, True])
+def test_copies_that_wait_too_long_give_way_to_newer_ones_and_are_counted(
+    settings, monkeypatch, first_try_fails
+):
+    def superseded():
+        labels = {"reason": "superseded before it was sent"}
+        return REGISTRY.get_sample_value("hoopcast_records_ignored_total", labels) or 0
+
+    def held_up(*record):
+        monkeypatch.undo()
+        sending.set()
+        all_published.wait()
+        if first_try_fails:
+            raise UnavailableError("the broker is away")
+        Writer.send(*record)
+
+    before, sending, all_published = superseded(), Event(), Event()
+    monkeypatch.setattr(Writer, "send", held_up)
+    with Publisher(settings) as publisher:
+        for plays in range(1, 21):
+            publisher.publish("game", HEADER, "live", PLAYS[:plays])
+            sending.wait()
+        all_published.set()
+    sent = [len(record.plays) for record in published(settings) if isinstance(record, Game)]
+    assert sent == ([] if first_try_fails else [1]) + list(range(5, 21))
+    assert superseded() - before == 20 - len(sent)
 
 
 def test_a_live_game_whose_feed_is_down_from_the_start_gets_ticks(settings, clock):

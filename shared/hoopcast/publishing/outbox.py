@@ -1,7 +1,6 @@
 """Records on their way to the broker. Whoever adds one never waits, however long the broker is away."""
 
 import threading
-from collections import defaultdict, deque
 
 import structlog
 
@@ -22,7 +21,7 @@ log = structlog.get_logger(__name__)
 class Outbox:
     def __init__(self, settings: Settings) -> None:
         self._writer = Writer(settings)
-        self._copies: dict[str, deque[bytes]] = defaultdict(lambda: deque(maxlen=_COPIES_KEPT))
+        self._copies: dict[str, list[bytes]] = {}
         self._ticks: dict[str, bytes] = {}
         self._changed = threading.Condition()
         self._closed = False
@@ -32,9 +31,7 @@ class Outbox:
 
     def add(self, game_id: str, copy: bytes) -> None:
         with self._changed:
-            if len(self._copies[game_id]) == _COPIES_KEPT:
-                metrics.RECORDS_IGNORED.labels("superseded before it was sent").inc()
-            self._copies[game_id].append(copy)
+            self._queue(game_id, [*self._copies.get(game_id, []), copy])
             self._ticks.pop(game_id, None)
             self._changed.notify()
 
@@ -59,9 +56,8 @@ class Outbox:
                 self._changed.wait_for(lambda: self._copies or self._ticks or self._closed)
                 if self._closed and not self._copies:
                     return
-                copies, ticks = dict(self._copies), dict(self._ticks)
-                self._copies.clear()
-                self._ticks.clear()
+                copies, self._copies = self._copies, {}
+                ticks, self._ticks = self._ticks, {}
             try:
                 self._send(copies, ticks)
             except UnavailableError as problem:
@@ -69,7 +65,7 @@ class Outbox:
                 log.warning("records are waiting for the broker", reason=self._problem)
                 self._take_back(copies)
 
-    def _send(self, copies: dict[str, deque[bytes]], ticks: dict[str, bytes]) -> None:
+    def _send(self, copies: dict[str, list[bytes]], ticks: dict[str, bytes]) -> None:
         for game_id, waiting in copies.items():
             for copy in waiting:
                 self._writer.send(PLAYS, game_id, copy)
@@ -77,9 +73,13 @@ class Outbox:
             self._writer.send(PLAYS, game_id, tick)
         self._writer.flush()
 
-    def _take_back(self, copies: dict[str, deque[bytes]]) -> None:
+    def _take_back(self, copies: dict[str, list[bytes]]) -> None:
         with self._changed:
             for game_id, waiting in copies.items():
-                waiting.extend(self._copies[game_id])
-                self._copies[game_id] = waiting
+                self._queue(game_id, waiting + self._copies.get(game_id, []))
             self._changed.wait(_RETRY_SECONDS)
+
+    def _queue(self, game_id: str, copies: list[bytes]) -> None:
+        self._copies[game_id] = copies[-_COPIES_KEPT:]
+        if superseded := copies[:-_COPIES_KEPT]:
+            metrics.RECORDS_IGNORED.labels("superseded before it was sent").inc(len(superseded))

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
+from hoopcast.game.convert import archive_of
 from hoopcast.game.plays import Play
 from hoopcast.game.record import LIVE_RUN, Game, Header, Origin, Player, Status, Tick
 from hoopcast.game.seasons import game_date
@@ -19,7 +20,7 @@ from hoopcast.game.teams import CODES, team_code
 from hoopcast.publishing.knowledge import Line
 from hoopcast.publishing.last_copy import LastCopy
 from hoopcast.publishing.outbox import Outbox
-from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS, encode, new_run
+from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS, as_received, new_run
 from hoopcast.settings import Settings
 
 _FORGOTTEN_AFTER_SECONDS = 24 * 3600
@@ -104,7 +105,7 @@ class Publisher:
             before = _Sent(run, live=False, sent_at=now, confirmed_at=now)
         frozen = before.frozen_header if status != "scheduled" else None
         game.header = frozen or self._completed(game, line or Line(), now)
-        fingerprint = hash(encode(game))
+        received, fingerprint = as_received(game), hash(msgspec.json.encode(game))
         if fingerprint == before.fingerprint and now - before.as_of < _SENT_AGAIN_AFTER_SECONDS:
             before.confirmed_at = now
             return
@@ -112,9 +113,7 @@ class Publisher:
         game.received_at = datetime.fromtimestamp(now, UTC)
         self._outbox.add(game_id, msgspec.json.encode(game))
         frozen = game.header if plays or status in ("live", "final") else None
-        tied = home_score is not None and home_score == away_score
-        live = status == "live" or (status == "final" and tied)
-        self._sent[game_id] = _Sent(run, live, now, now, game.as_of, fingerprint, frozen)
+        self._sent[game_id] = _Sent(run, _is_live(received), now, now, game.as_of, fingerprint, frozen)
 
     def expect(self, game_id: str) -> None:
         """Tick for a real game that is known to be live, though no copy of it has come yet."""
@@ -135,7 +134,7 @@ class Publisher:
 
     def _completed(self, game: Game, line: Line, now: float) -> Header:
         """The header with today's team codes, a date, the prior and the models, unless it has its own."""
-        encode(replace(game, plays=[]))
+        as_received(replace(game, plays=[]))  # a bad header must not reach the ratings
         header = game.header
         day = header.date
         if day is None and header.origin != "replay":
@@ -159,6 +158,13 @@ class Publisher:
                     sent.sent_at = now
                     tick = Tick(game_id=game_id, run=sent.run, stale=quiet_for >= STALE_SECONDS)
                     self._outbox.add_tick(game_id, msgspec.json.encode(tick))
+
+
+def _is_live(game: Game) -> bool:
+    """Whatever the feed calls it, a game is live from its first play until it has a winner."""
+    if game.status == "final":
+        return archive_of([game]).games["home_score"].item() is None
+    return game.status == "live" or (game.status == "scheduled" and bool(game.plays))
 
 
 def _code(team: str) -> str:

@@ -1,5 +1,6 @@
 """What every writer of `plays` records keeps to."""
 
+from typing import cast
 from uuid import uuid4
 
 import msgspec
@@ -17,11 +18,9 @@ def new_run(origin: Origin) -> str:
     return f"{origin}-{uuid4().hex[:8]}"
 
 
-def encode(game: Game) -> bytes:
-    """The record's bytes, unless the pipeline would make a dead letter of them."""
+def as_received(game: Game) -> Game:
+    """The game as the pipeline would read it. Raises `HoopcastError` if it would be a dead letter."""
     try:
-        value = msgspec.json.encode(game)
-        read_plays_record(str(game.game_id).encode(), value)
+        return cast(Game, read_plays_record(str(game.game_id).encode(), msgspec.json.encode(game)))
     except (TypeError, UnicodeError, HoopcastError) as error:
         raise HoopcastError(f"game {game.game_id!r:.70} cannot be published: {error}") from None
-    return value
