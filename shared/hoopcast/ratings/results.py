@@ -4,6 +4,8 @@ import polars as pl
 
 from hoopcast.game.teams import CODES
 
+TEAMS = sorted(CODES)
+PLACES_IN_TEAMS = pl.col("home_team", "away_team").cast(pl.Enum(TEAMS), strict=False).to_physical()
 BETWEEN_LEAGUE_TEAMS = pl.col("home_team").is_in(CODES) & pl.col("away_team").is_in(CODES)
 
 

@@ -7,7 +7,7 @@ follow the worth of home court and the cost of having played the day before.
 import datetime as dt
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -17,56 +17,48 @@ import polars as pl
 
 from hoopcast.game.arrays import Floats, Ints
 from hoopcast.game.prior import HOME_COURT_POINTS
-from hoopcast.game.seasons import season_of, starting_year
-from hoopcast.game.teams import CODES
-from hoopcast.ratings.results import BETWEEN_LEAGUE_TEAMS, counted
+from hoopcast.game.seasons import summers_between
+from hoopcast.ratings.kalman import Belief, Term
+from hoopcast.ratings.results import BETWEEN_LEAGUE_TEAMS, PLACES_IN_TEAMS, TEAMS, counted
+from hoopcast.ratings.walks import rows_by_day, states_before
 
 SHIPPED_RATINGS = Path(__file__).with_name("teams.json")
 
-_CODES = sorted(CODES)
-_GAME_VARIANCE = 125.0
+_GAME_NOISE = np.sqrt(125.0)
 _LARGEST_SURPRISE = 25.0
 
-# Left alone, each term drifts back to its usual value and its usual spread.
-_TERMS = (
-    # usual value, spread, days for a difference to halve, share that lasts a summer
-    *[(0.0, 4.5, 2000.0, 0.75)] * len(_CODES),  # quality
-    *[(0.0, 1.7, 20.0, 1.0)] * len(_CODES),  # form
-    (HOME_COURT_POINTS, 0.7, 2000.0, 1.0),
-    (-1.8, 0.3, 2000.0, 1.0),  # the second night of a back-to-back
-)
-_USUAL, _SPREAD, _HALF_LIFE, _LASTS_A_SUMMER = np.array(_TERMS).T
-_USUAL_COVARIANCE = np.diag(_SPREAD**2)
-_TERMS_OF_TEAM = np.eye(len(_CODES), len(_TERMS)) + np.eye(len(_CODES), len(_TERMS), k=len(_CODES))
-_HOME_COURT, _BACK_TO_BACK = -2, -1
+_QUALITY = Term(0.0, 4.5**2, half_life=2000, lasts_a_summer=0.75)
+_FORM = Term(0.0, 1.7**2, half_life=20)
+_HOME_COURT = Term(HOME_COURT_POINTS, 0.7**2, half_life=2000)
+_BACK_TO_BACK = Term(-1.8, 0.3**2, half_life=2000)
+_TERMS = np.array([_QUALITY] * len(TEAMS) + [_FORM] * len(TEAMS) + [_HOME_COURT, _BACK_TO_BACK])
+_TERMS_OF_TEAM = np.eye(len(TEAMS), len(_TERMS)) + np.eye(len(TEAMS), len(_TERMS), k=len(TEAMS))
 
 
 @dataclass(frozen=True)
-class TeamRatings:
+class TeamRatings(Belief):
     """What is believed of every term on `day`."""
 
     day: dt.date
-    mean: Floats
-    covariance: Floats
+
+    @classmethod
+    def blank(cls, day: dt.date) -> Self:
+        return cls(_TERMS[:, 0], np.diag(_TERMS[:, 1]), day)
 
     def table(self) -> pl.DataFrame:
         """Each `team`, best first, with its `rating` against an average team and that rating's `sd`."""
         against_average = _TERMS_OF_TEAM - _TERMS_OF_TEAM.mean(axis=0)
         sd = np.sqrt(np.diag(against_average @ self.covariance @ against_average.T))
-        table = pl.DataFrame({"team": _CODES, "rating": against_average @ self.mean, "sd": sd})
+        table = pl.DataFrame({"team": TEAMS, "rating": against_average @ self.mean, "sd": sd})
         return table.sort("rating", descending=True)
 
     def faded_to(self, day: dt.date) -> Self:
-        kept = _kept((day - self.day).days, _year(day) - _year(self.day))
-        covariance = _USUAL_COVARIANCE + (self.covariance - _USUAL_COVARIANCE) * kept * kept[:, None]
-        return type(self)(day, _USUAL + (self.mean - _USUAL) * kept, covariance)
+        return replace(self.faded(_TERMS, (day - self.day).days, summers_between(self.day, day)), day=day)
 
     def after(self, match_ups: Floats, margins: Floats) -> Self:
         """With one day's results taken in. A rout counts for no more than a large surprise."""
-        shared = match_ups @ self.covariance
-        gain = np.linalg.solve(shared @ match_ups.T + _GAME_VARIANCE * np.eye(len(margins)), shared)
         surprise = (margins - match_ups @ self.mean).clip(-_LARGEST_SURPRISE, _LARGEST_SURPRISE)
-        return type(self)(self.day, self.mean + surprise @ gain, self.covariance - shared.T @ gain)
+        return self.observed(match_ups / _GAME_NOISE, surprise / _GAME_NOISE)
 
     def to_json(self) -> str:
         numbers = {"mean": self.mean.round(4).tolist(), "covariance": self.covariance.round(4).tolist()}
@@ -77,24 +69,24 @@ class TeamRatings:
 def shipped_ratings() -> TeamRatings:
     saved = json.loads(SHIPPED_RATINGS.read_text())
     day = dt.date.fromisoformat(saved["day"])
-    return TeamRatings(day, np.array(saved["mean"]), np.array(saved["covariance"]))
+    return TeamRatings(np.array(saved["mean"]), np.array(saved["covariance"]), day)
 
 
 def day_by_day(results: pl.DataFrame, ratings: TeamRatings | None = None) -> Iterator[TeamRatings]:
     """The ratings after each day of `results`, which are `counted` games later than `ratings`."""
     match_ups = _match_ups(results, results)
     margins = (results["home_score"] - results["away_score"]).to_numpy().astype(np.float64)
-    first = 0
-    for games, day in results["date"].rle().struct.unnest().iter_rows():
-        today = slice(first, first := first + games)
-        before = ratings.faded_to(day) if ratings else TeamRatings(day, _USUAL, _USUAL_COVARIANCE)
-        yield (ratings := before.after(match_ups[today], margins[today]))
+    days = results["date"].unique(maintain_order=True)
+    for day, games in zip(days, rows_by_day(results, days), strict=True):
+        before = ratings.faded_to(day) if ratings else TeamRatings.blank(day)
+        ratings = before.after(match_ups[games], margins[games])
+        yield ratings
 
 
 def ratings_on(day: dt.date, known: pl.DataFrame) -> TeamRatings | None:
     """The ratings on the morning of `day`, unless no game before it is known."""
-    latest = next(_latest_before([day], counted(known)))
-    return latest.faded_to(day) if latest else None
+    latest = dict(states_before([day], counted(known), shipped_ratings(), day_by_day))
+    return latest[day].faded_to(day) if latest else None
 
 
 def rate(games: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
@@ -107,56 +99,27 @@ def rate(games: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     days = dates.drop_nulls().unique().sort().to_list()
     rated = {
         day: (latest.day, latest.faded_to(day).mean)
-        for day, latest in zip(days, _latest_before(days, results), strict=True)
-        if latest
+        for day, latest in states_before(days, results, shipped_ratings(), day_by_day)
     }
-    found = [rated.get(day, (None, _USUAL * np.nan)) for day in dates]
+    unrated = None, np.full(len(_TERMS), np.nan)
+    found = [rated.get(day, unrated) for day in dates]
     means = np.array([mean for _, mean in found]).reshape(games.height, len(_TERMS))
     margins = (_match_ups(games, results) * means).sum(axis=1)
     last_game = pl.Series([day for day, _ in found], dtype=pl.Date)
     return pl.DataFrame({"margin": margins, "last_game": last_game}, nan_to_null=True)
 
 
-def _latest_before(days: list[dt.date], results: pl.DataFrame) -> Iterator[TeamRatings | None]:
-    """For `days` in order. The shipped ratings would look ahead on any day up to their own."""
-    shipped = shipped_ratings()
-    yield from _follow([day for day in days if day <= shipped.day], results, None)
-    later = results.filter(pl.col("date") > shipped.day)
-    yield from _follow([day for day in days if day > shipped.day], later, shipped)
-
-
-def _follow(
-    days: list[dt.date], results: pl.DataFrame, latest: TeamRatings | None
-) -> Iterator[TeamRatings | None]:
-    steps = day_by_day(results, latest)
-    step = None
-    for day in days:
-        while (step := step or next(steps, None)) and step.day < day:
-            latest, step = step, None
-        yield latest
-
-
 def _match_ups(games: pl.DataFrame, results: pl.DataFrame) -> Floats:
     """How much of each term goes into each game's margin."""
-    home, away = _team_days(games)
-    played = np.concatenate(_team_days(results))
-    match_ups: Floats = _TERMS_OF_TEAM[home % len(_CODES)] - _TERMS_OF_TEAM[away % len(_CODES)]
-    match_ups[:, _HOME_COURT] = ~games["neutral"].fill_null(False)
-    match_ups[:, _BACK_TO_BACK] = np.isin(home - len(_CODES), played)
-    match_ups[:, _BACK_TO_BACK] -= np.isin(away - len(_CODES), played)
+    team_days = _team_days(games)
+    home, away = team_days % len(TEAMS)
+    home_tired, away_tired = np.isin(team_days - len(TEAMS), _team_days(results)).astype(np.float64)
+    match_ups: Floats = _TERMS_OF_TEAM[home] - _TERMS_OF_TEAM[away]
+    match_ups[:, -2:] = np.column_stack([~games["neutral"].fill_null(False), home_tired - away_tired])
     return match_ups
 
 
 def _team_days(games: pl.DataFrame) -> Ints:
     """One number for each team and date: a row for the home teams, and a row for the visitors."""
-    team = pl.col("home_team", "away_team").cast(pl.Enum(_CODES), strict=False).to_physical()
-    return games.select((team + pl.col("date").to_physical() * len(_CODES)).fill_null(0)).to_numpy().T
-
-
-def _kept(days: int, summers: int) -> Floats:
-    kept: Floats = 0.5 ** (days / _HALF_LIFE) * _LASTS_A_SUMMER**summers
-    return kept
-
-
-def _year(day: dt.date) -> int:
-    return starting_year(season_of(day))
+    numbers = PLACES_IN_TEAMS + pl.col("date").to_physical() * len(TEAMS)
+    return games.select(numbers.fill_null(0)).to_numpy().T

@@ -46,6 +46,8 @@ TRAITS = len(PLAYER_COUNTS) + 4
 
 
 def with_newcomers(careers: Careers, people: int) -> Careers:
+    if people == len(careers):
+        return careers
     newcomers = np.zeros(people - len(careers), CAREER)
     newcomers["team"] = NO_TEAM
     return np.concatenate([careers, newcomers])

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Self
 
 import polars as pl
@@ -12,7 +13,7 @@ from hoopcast.game.archive import Archive
 from hoopcast.game.lineups import Lineups
 from hoopcast.ratings.players.ratings import PlayerRatings
 from hoopcast.ratings.players.saved import shipped_players
-from hoopcast.ratings.players.slates import slates
+from hoopcast.ratings.players.slates import Slate, slates
 from hoopcast.ratings.results import counted
 
 StoredLineups = Callable[[dt.date, dt.date], Lineups]  # of the games after one day, up to another
@@ -32,11 +33,11 @@ class PlayerHistory:
     known: Archive
     stored: StoredLineups = lambda after, until: Lineups()
     starters: bool = True  # whether a game's own starters count as known before it
-    checkpoints: tuple[PlayerRatings, ...] = ()  # as well as the shipped one; each serves only later days
+    recent: PlayerRatings = _BLANK  # a later start than the shipped ratings, once `caught_up`
 
     def on(self, day: dt.date) -> PlayerRatings | None:
         """The ratings on the morning of `day`, unless no team's recent plays are known."""
-        ratings = self._advanced(self._checkpoint(day), day).faded_to(day)
+        ratings = self._advanced(self._start_for(day), day).faded_to(day)
         return ratings if ratings.well_known.any() else None
 
     def rate(self, games: pl.DataFrame, team_margin: pl.Series) -> pl.DataFrame:
@@ -47,11 +48,9 @@ class PlayerHistory:
         games = games.with_row_index("asked")
         asked = games.filter(team_margin.is_not_null())
         found: list[tuple[int, float, dt.date]] = []
-        while not asked.is_empty():
-            start = self._checkpoint(max(asked["date"]))
-            with _one_thread():
-                found += self._margins(asked.filter(pl.col("date") > start.day), start)
-            asked = asked.filter(pl.col("date") <= start.day) if start is not _BLANK else asked.clear()
+        with _one_thread():
+            for start, days in groupby(asked["date"].unique().sort(), self._start_for):
+                found += self._margins(asked.filter(pl.col("date").is_in(list(days))), start)
         rated = games.join(pl.DataFrame(found, _RATED, orient="row"), "asked", "left", maintain_order="left")
         margin = pl.col("margin").fill_nan(None) + _TEAM_RATING_WEIGHT * team_margin
         return rated.select(margin.round(3), "last_game")
@@ -60,30 +59,39 @@ class PlayerHistory:
         """One that rates today's games at once, and has no more need of wherever line-ups are stored."""
         shipped = shipped_players()
         loaded = replace(self, stored=self.stored(shipped.day, dt.date.max).between)
-        return replace(loaded, checkpoints=(loaded._advanced(shipped, today - _STILL_SETTLING),))
+        return replace(loaded, recent=loaded._advanced(shipped, today - _STILL_SETTLING))
 
     def rebuilt(self) -> PlayerRatings:
         """After every game, with no help from the shipped ratings: what the package ships next."""
         return self._advanced(_BLANK, dt.date.max)
 
-    def _checkpoint(self, day: dt.date) -> PlayerRatings:
-        earlier = (each for each in (shipped_players(), *self.checkpoints) if each.day < day)
+    def _start_for(self, day: dt.date) -> PlayerRatings:
+        """The latest ratings at hand that know nothing of `day`."""
+        earlier = (each for each in (shipped_players(), self.recent) if each.day < day)
         return max(earlier, key=lambda each: each.day, default=_BLANK)
 
-    def _advanced(self, start: PlayerRatings, day: dt.date) -> PlayerRatings:
+    def _advanced(self, latest: PlayerRatings, day: dt.date) -> PlayerRatings:
+        """After the last games before `day`."""
         with _one_thread():
-            return next(self._walk(start, self._lineups(start.day, day), [day]))
+            for slate in self._played(latest, day, self._lineups(latest.day, day)).values():
+                latest = latest.faded_to(slate.day).after(slate)
+        return latest
 
-    def _margins(self, games: pl.DataFrame, start: PlayerRatings) -> Iterator[tuple[int, float, dt.date]]:
-        days = games["date"].unique().sort().to_list()
-        lineups = self._lineups(start.day, max(days, default=start.day))
-        if start is _BLANK and lineups.stints.is_empty():
-            return
+    def _margins(self, games: pl.DataFrame, latest: PlayerRatings) -> Iterator[tuple[int, float, dt.date]]:
+        last_day = max(games["date"])
+        lineups = self._lineups(latest.day, last_day)
+        played = self._played(latest, last_day, lineups)
+        if latest is _BLANK:
+            games = games.filter(pl.col("date") > min(played, default=last_day))
         starters = Lineups(appearances=lineups.appearances.filter(pl.col("starter") & self.starters))
-        for slate, latest in zip(slates(games, starters), self._walk(start, lineups, days), strict=True):
-            margins = latest.faded_to(slate.day).margins(slate)
-            for row, margin in zip(games["asked"][slate.games.game], margins, strict=True):
-                yield row, margin, latest.day
+        asked, rows = slates(games, starters), games["asked"].to_numpy()
+        for day in sorted(asked | played):
+            morning = latest.faded_to(day)
+            if day in asked:
+                for row, margin in zip(rows[asked[day].games.game], morning.margins(asked[day]), strict=True):
+                    yield int(row), margin, latest.day
+            if day in played:
+                latest = morning.after(played[day])
 
     def _lineups(self, after: dt.date, until: dt.date) -> Lineups:
         """Of a game that is both stored and given with its plays, the stored copy, if it was rebuilt."""
@@ -95,21 +103,17 @@ class PlayerHistory:
             [stored.where(~pl.col("game_id").is_in(given.games["game_id"].implode())), given]
         )
 
-    def _walk(self, latest: PlayerRatings, lineups: Lineups, days: list[dt.date]) -> Iterator[PlayerRatings]:
-        """The latest ratings before each of `days`, which are in order."""
+    def _played(self, start: PlayerRatings, before: dt.date, lineups: Lineups) -> dict[dt.date, Slate]:
+        """The results between two days, each once. A walk from nothing begins with the first stints."""
         rebuilt = lineups.where(lineups.rebuilt)
-        later, teams = pl.col("date") > latest.day, pl.col("home_team", "away_team")
+        between = pl.col("date").is_between(start.day, before, "none")
+        games = pl.concat(counted(each.games.filter(between)) for each in (rebuilt, self.known))
+        teams = pl.col("home_team", "away_team")
         match_up = pl.struct("date", first=pl.min_horizontal(teams), last=pl.max_horizontal(teams))
-        games = pl.concat(counted(each.games.filter(later)) for each in (rebuilt, self.known))
         games = games.filter(match_up.is_first_distinct())
-        if latest is _BLANK:
-            games = games.filter(pl.col("date") >= rebuilt.games["date"].min())
-        played = slates(games, rebuilt)
-        slate = next(played, None)
-        for day in days:
-            while slate and slate.day < day:
-                latest, slate = latest.faded_to(slate.day).after(slate), next(played, None)
-            yield latest
+        if start is _BLANK:
+            games = games.filter(pl.col("date") >= min(rebuilt.games["date"], default=before))
+        return slates(games, rebuilt)
 
 
 def _one_thread() -> threadpool_limits:

@@ -9,14 +9,15 @@ import numpy as np
 import polars as pl
 
 from hoopcast.game.arrays import Bools, Floats, Ints
-from hoopcast.game.seasons import season_of, starting_year
+from hoopcast.game.seasons import summers_between
 from hoopcast.game.spells import FIVE
 from hoopcast.ratings.players import careers
 from hoopcast.ratings.players.careers import CAREER, NO_TEAM, Careers
 from hoopcast.ratings.players.people import People, Sighting
 from hoopcast.ratings.players.rotation import BENCH, UNKNOWN, Rotation
-from hoopcast.ratings.players.slates import TEAMS, Slate
+from hoopcast.ratings.players.slates import Slate
 from hoopcast.ratings.players.values import Values
+from hoopcast.ratings.results import TEAMS
 
 # Of a gap in value, the share that reaches the final margin. Leaders coast, though less in the playoffs.
 _REGULAR_SEASON, _PLAYOFFS = 0.66, 0.95
@@ -29,7 +30,7 @@ _COVERAGE_KEPT = 0.96
 _ENOUGH_COVERAGE = 0.75
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PlayerRatings:
     day: dt.date
     people: People = field(default_factory=People)
@@ -91,8 +92,8 @@ class PlayerRatings:
         return float(without_them - with_them)
 
     def faded_to(self, day: dt.date) -> Self:
-        summers = starting_year(season_of(day)) - starting_year(season_of(self.day))
-        faded = replace(self, day=day, values=self.values.faded((day - self.day).days, summers))
+        summers = summers_between(self.day, day)
+        faded = replace(self, day=day, values=self.values.later((day - self.day).days, summers))
         if not summers:
             return faded
         rested = careers.after_summers(self.careers, summers)
@@ -104,12 +105,10 @@ class PlayerRatings:
     def after(self, slate: Slate) -> Self:
         """With today's results taken in. Those of its games that have appearances must have stints."""
         teams, rebuilt = slate.games.teams, slate.games.rebuilt[:, None]
-        last_played, in_playoffs, coverage = (
-            self.last_played.copy(),
-            self.in_playoffs.copy(),
-            self.coverage.copy(),
-        )
-        last_played[teams], in_playoffs[teams] = self.day.toordinal(), slate.games.playoffs[:, None]
+        last_played, in_playoffs = self.last_played.copy(), self.in_playoffs.copy()
+        last_played[teams] = self.day.toordinal()
+        in_playoffs[teams] = slate.games.playoffs[:, None]
+        coverage = self.coverage.copy()
         coverage[teams] = _COVERAGE_KEPT * coverage[teams] + (1 - _COVERAGE_KEPT) * rebuilt
         learnt = self._having_watched(slate) if rebuilt.any() else self
         return replace(learnt, last_played=last_played, in_playoffs=in_playoffs, coverage=coverage)
@@ -120,7 +119,7 @@ class PlayerRatings:
         starts = met._by_side(slate, who, slate.appearances.starter) > 0
         minutes = met._by_side(slate, who, slate.appearances.minutes)
         rotation, watched = self.rotation, minutes.any(axis=1)
-        for known in np.zeros_like(starts[watched]), starts[watched]:
+        for known in np.zeros_like(starts[watched]), starts[watched]:  # without the starters, and with
             side, person, role = met._candidates(slate.games.teams.ravel()[watched], known)
             rotation = rotation.after(met.careers[person], role, minutes[watched][side, person])
         return replace(
@@ -176,10 +175,9 @@ class PlayerRatings:
         shares = FIVE * weights / weights.sum(axis=1, keepdims=True).clip(1)
         value = shares @ self.values.of_people(careers.traits(self.careers))
         depth = _POINTS_A_FIT_MINUTE * minutes.sum(axis=1)
-        strength: Floats = _reaching_the_margin(playoffs)[..., None] * value.reshape(-1, 2) + depth.reshape(
-            -1, 2
-        )
-        return strength[:, 0] - strength[:, 1]
+        value_gap, depth_gap = value[::2] - value[1::2], depth[::2] - depth[1::2]
+        edge: Floats = _reaching_the_margin(playoffs) * value_gap + depth_gap
+        return edge
 
 
 def _reaching_the_margin(playoffs: Bools) -> Floats:

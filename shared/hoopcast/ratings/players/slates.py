@@ -1,7 +1,6 @@
 """Games and their line-ups, cut into days and laid out as arrays."""
 
 import datetime as dt
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +10,8 @@ from hoopcast.game import clock
 from hoopcast.game.arrays import Bools, Columns, Floats, Ints
 from hoopcast.game.lineups import PLAYER_COUNTS, Lineups
 from hoopcast.game.stints import ON_THE_FLOOR, SIDES
-from hoopcast.game.teams import CODES
-
-TEAMS = sorted(CODES)
+from hoopcast.ratings.results import PLACES_IN_TEAMS
+from hoopcast.ratings.walks import rows_by_day
 
 # Shots go in partly by chance: the points of a make, its usual rate, and how much of the rest is luck.
 _LUCK = {"fg3": (3, 0.36, 0.25), "ft": (1, 0.77, 0.5)}
@@ -61,7 +59,7 @@ class Slate:
         return 2 * self.appearances.game + self.appearances.away
 
 
-def slates(games: pl.DataFrame, lineups: Lineups) -> Iterator[Slate]:
+def slates(games: pl.DataFrame, lineups: Lineups) -> dict[dt.date, Slate]:
     """In order of date, for `games` that are dated and between the league's teams."""
     games = games.with_row_index("row").sort("date", "home_team", "row")
     games = games.with_columns(game=pl.int_range(pl.len()).over("date"))
@@ -69,22 +67,19 @@ def slates(games: pl.DataFrame, lineups: Lineups) -> Iterator[Slate]:
     appearances = about.join(lineups.appearances, on="game_id", maintain_order="left_right")
     stints = about.join(lineups.stints, on="game_id", maintain_order="left_right")
     days = games["date"].unique(maintain_order=True)
-    tables = (games, _games(games, stints)), (appearances, _appearances(appearances))
-    by_day = (
-        map(columns.__getitem__, _rows_by_day(table, days))
-        for table, columns in (*tables, (stints, _stints(stints, appearances)))
-    )
-    return map(Slate, days, *by_day)
-
-
-def _rows_by_day(table: pl.DataFrame, days: pl.Series) -> Iterator[slice]:
-    return map(slice, table["date"].search_sorted(days, "left"), table["date"].search_sorted(days, "right"))
+    all_games, all_appearances = _games(games, stints), _appearances(appearances)
+    all_stints = _stints(stints, appearances)
+    rows = (rows_by_day(table, days) for table in (games, appearances, stints))
+    return {
+        day: Slate(day, all_games[its_games], all_appearances[its_appearances], all_stints[its_stints])
+        for day, its_games, its_appearances, its_stints in zip(days, *rows, strict=True)
+    }
 
 
 def _games(games: pl.DataFrame, stints: pl.DataFrame) -> Games:
     return Games(
         game=games["row"].to_numpy(),
-        teams=games.select(pl.col("home_team", "away_team").cast(pl.Enum(TEAMS)).to_physical()).to_numpy(),
+        teams=games.select(PLACES_IN_TEAMS).to_numpy(),
         neutral=games["neutral"].fill_null(False).to_numpy(),
         playoffs=games["stage"].is_in(["play_in", "playoffs"]).fill_null(False).to_numpy(),
         rebuilt=games["game_id"].is_in(stints["game_id"].unique().implode()).fill_null(False).to_numpy(),

@@ -8,39 +8,36 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.game.prior import HOME_COURT_POINTS
 from hoopcast.game.spells import FIVE
+from hoopcast.ratings.kalman import Belief, Term
 from hoopcast.ratings.players.careers import TRAITS
-from hoopcast.ratings.players.slates import TEAMS, Games, Stints
+from hoopcast.ratings.players.slates import Games, Stints
+from hoopcast.ratings.results import TEAMS
 
 _GAME_VARIANCE = 260.0
 _SHORTEST_STINT = 0.002  # in games: one of a second can still hold three free throws
+_STINTS_AT_ONCE = 100  # any number gives the same result, and about this many is quickest
 
-# Left alone, each term drifts back to its usual value and its usual variance.
 _SHARED_TERMS = (
-    # usual value, variance, days for a difference to halve, share that lasts a summer
-    *[(0.0, 2.0, 30.0, 0.0)] * len(TEAMS),
-    (HOME_COURT_POINTS, 1.0, 4000.0, 1.0),
-    (-2.0, 0.5, np.inf, 1.0),  # the second night of a back-to-back
-    (0.0, 0.1, np.inf, 1.0),  # each point of the lead
-    *[(0.0, 0.02, np.inf, 1.0)] * TRAITS,
+    *[Term(0.0, 2.0, half_life=30, lasts_a_summer=0.0)] * len(TEAMS),  # each team's form
+    Term(HOME_COURT_POINTS, 1.0, half_life=4000),
+    Term(-2.0, 0.5),  # the second night of a back-to-back
+    Term(0.0, 0.1),  # each point of the lead
+    *[Term(0.0, 0.02)] * TRAITS,
 )
-_OWN_TERM = (0.0, 4.5, 3500.0, 0.85)
+_OWN_TERM = Term(0.0, 4.5, half_life=3500, lasts_a_summer=0.85)
 _TERMS = np.array([*_SHARED_TERMS, _OWN_TERM])
 _SHARED = len(_SHARED_TERMS)
 _WEIGHTS = slice(_SHARED - TRAITS, _SHARED)
-_SIGNS = np.repeat([1, -1], FIVE)
+_SIGNS = np.repeat([1.0, -1.0], FIVE)
 
 
 @dataclass(frozen=True)
-class Values:
+class Values(Belief):
     """The shared terms, then a term for each person. Single precision halves the time of a long walk."""
-
-    mean: Floats
-    covariance: NDArray[np.float32]
 
     @classmethod
     def blank(cls) -> Self:
@@ -65,13 +62,8 @@ class Values:
         variance = (terms @ self.covariance[theirs, theirs] * terms).sum(axis=1)
         return terms @ self.mean[theirs], np.sqrt(variance)
 
-    def faded(self, days: int, summers: int) -> Self:
-        usual, variance, half_life, lasts = _TERMS.take(np.arange(len(self.mean)), axis=0, mode="clip").T
-        kept = (0.5 ** (days / half_life) * lasts**summers).astype(np.float32)
-        covariance = self.covariance * kept
-        covariance *= kept[:, None]
-        covariance[np.diag_indices_from(covariance)] += variance * (1 - kept**2)
-        return type(self)(usual + (self.mean - usual) * kept, covariance)
+    def later(self, days: int, summers: int) -> Self:
+        return self.faded(_TERMS[np.arange(len(self.mean)).clip(max=_SHARED)], days, summers)
 
     def only(self, people: Bools) -> Self:
         kept = np.concatenate([np.ones(_SHARED, np.bool_), people])
@@ -81,25 +73,23 @@ class Values:
         if not (added := _SHARED + people - len(self.mean)):
             return self
         covariance = np.pad(self.covariance, (0, added))
-        np.fill_diagonal(covariance[-added:, -added:], _OWN_TERM[1])
+        np.fill_diagonal(covariance[-added:, -added:], _OWN_TERM.variance)
         return type(self)(np.pad(self.mean, (0, added)), covariance)
 
     def after(self, stints: Stints, games: Games, tired: Ints, who: Ints, traits: Floats) -> Self:
         """With one day's stints taken in. `who` and `traits` have a row for each of the day's appearances."""
-        on_the_floor = np.zeros((len(stints), len(who)))
-        np.add.at(on_the_floor, (np.arange(len(stints))[:, None], stints.on_the_floor), _SIGNS)
-        setting = _setting(games, tired)[stints.game]
-        design = np.column_stack([setting, stints.lead, on_the_floor @ traits, on_the_floor])
-        terms = np.concatenate([np.arange(_SHARED), _SHARED + who])
-
-        # In units of each stint's own noise.
-        noise = np.sqrt(_GAME_VARIANCE * stints.length.clip(_SHORTEST_STINT))
-        design = (design * (stints.length / noise)[:, None]).astype(np.float32)
-        surprise = stints.margin / noise - design @ self.mean[terms]
-        shared = design @ self.covariance[terms]
-        whiten = np.linalg.inv(np.linalg.cholesky(shared[:, terms] @ design.T + np.eye(len(stints))))
-        learnt = whiten.astype(np.float32) @ shared
-        return type(self)(self.mean + (whiten @ surprise) @ learnt, self.covariance - learnt.T @ learnt)
+        values, setting = self, _setting(games, tired)
+        for first in range(0, len(stints), _STINTS_AT_ONCE):
+            some = stints[first : first + _STINTS_AT_ONCE]
+            design = np.zeros((len(some), len(self.mean)))
+            design[:, :_SHARED] = np.column_stack(
+                [setting[some.game], some.lead, _SIGNS @ traits[some.on_the_floor]]
+            )
+            np.add.at(design, (np.arange(len(some))[:, None], _SHARED + who[some.on_the_floor]), _SIGNS)
+            noise = np.sqrt(_GAME_VARIANCE * some.length.clip(_SHORTEST_STINT))
+            design *= (some.length / noise)[:, None]
+            values = values.observed(design, some.margin / noise - design @ values.mean)
+        return values
 
 
 def _setting(games: Games, tired: Ints) -> Floats:
