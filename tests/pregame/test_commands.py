@@ -69,6 +69,13 @@ def test_todays_games_and_their_lines_come_from_the_scoreboard(ask, data, settin
     assert (total["p_over"] > 0.5) == (total["total"] > total["line"])
 
 
+def test_a_gap_in_the_history_is_not_taken_for_a_day_without_games(ask, database, logs):
+    games.store(database, Archive(logs.games.filter(pl.col("season").is_in(["2022-23", "2024-25"]))))
+    assert ask("pregame", "--date", "2023-02-20")["games"] == []  # the All-Star break
+    with pytest.raises(SystemExit, match="cannot ask ESPN for the games of 2023-12-25"):
+        ask("pregame", "--date", "2023-12-25")
+
+
 @pytest.mark.usefixtures("history")
 def test_past_days_are_forecast_from_the_history(ask):
     christmas = ask("pregame", "--date", "2024-12-25")["games"]
@@ -121,6 +128,10 @@ def test_bad_input_is_refused_with_its_cause(run, data):
         "pregame --backtest 2015-16 --benchmark missing.csv": "cannot read missing.csv",
         f"series --backtest 2015-16 --benchmark {data / 'lines.csv'}": "as series prices",
         "series --backtest 2015-16 --benchmark a.csv --report ./a.csv": "is the benchmark",
+        "series --backtest 2015-16 --report missing/out.html": "cannot write missing/out.html",
+        "series --picture missing/out.png": "cannot write missing/out.png",
+        "series --picture out.txt": "cannot tell what to draw",
+        "series --season 2015": "is not a season",
         "series bos nyk --score 4-4": "cannot stand at 4-4",
         "series bos nyk --score two": "write it like 2-1",
         "series bos nyk --seeds bos": "for a whole bracket",
@@ -130,6 +141,7 @@ def test_bad_input_is_refused_with_its_cause(run, data):
         "totals bos nyk --line nan": "from 50 to 400",
         "totals bos nyk --line 0": "from 50 to 400",
         "totals bos nyk --date 2025-10-21 --clustered": "four box scores",
+        "totals --backtest 2015-16 --date 2016-01-01": "--date does not go with --backtest",
         "totals --report out.html": "--report needs --backtest",
     }
     for typed, cause in refusals.items():

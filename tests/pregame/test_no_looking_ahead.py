@@ -8,13 +8,14 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from hoopcast.analysis.pregame.margins import past_forecasts
+from hoopcast.analysis.pregame.rated import played_with_lines
+from hoopcast.analysis.pregame.series import past_playoffs
 from hoopcast.game.archive import BOX_COUNTS
 from hoopcast.pregame.playoffs.seeds import seeds_on
 from hoopcast.pregame.totals.backtest import walk_forward
 from hoopcast.pregame.totals.over_under import with_features
-from hoopcast.priors import lines_for, priors_for
+from hoopcast.priors import priors_for
 from hoopcast.ratings.players.history import PlayerHistory
-from hoopcast.ratings.results import counted
 
 SEASON = "2023-24"
 
@@ -60,9 +61,9 @@ def test_the_priors_total_and_series(recent):
     assert_unchanged_up_to(dt.date(2024, 5, 10), forecast, recent)
 
 
-def test_series_by_our_model_and_the_papers(recent, playoffs_of):
+def test_series_by_our_model_and_the_papers(recent):
     def forecast(known):
-        playoffs = playoffs_of(known)
+        playoffs = past_playoffs([SEASON], PlayerHistory(known))
         return playoffs.walk_forward([SEASON]).with_columns(playoffs.tested([SEASON])["date"])
 
     assert_unchanged_up_to(dt.date(2024, 4, 20), forecast, recent)
@@ -70,8 +71,7 @@ def test_series_by_our_model_and_the_papers(recent, playoffs_of):
 
 def test_the_clustered_method_and_its_choice_of_subclusters(recent):
     def forecast(known):
-        games = counted(known.games)
-        featured = with_features(games.with_columns(lines_for(games, known.lines)["line_total"]), known)
+        featured = with_features(played_with_lines(known), known)
         # Which games end in a push, and so are left out, changes with their scores.
         calls = pl.concat(walk_forward(featured.filter(pl.col("line_total") % 1 > 0), [SEASON]))
         return calls.drop("home_score", "away_score")

@@ -1,6 +1,5 @@
 """`hoopcast series`: every ending of a playoff series, or a whole bracket."""
 
-import datetime as dt
 import re
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,16 +7,15 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.arrays import Floats
-from hoopcast.game.seasons import season_starting, starting_year
+from hoopcast.game.seasons import starting_year
 from hoopcast.game.teams import find_team
 from hoopcast.pregame.playoffs.bracket import Bracket
 from hoopcast.pregame.playoffs.record import first_day
 from hoopcast.pregame.playoffs.seeds import seeds_on
-from hoopcast_cli.output import progress
-from hoopcast_cli.pregame.asking import day_of, pair_of, refuse
+from hoopcast_cli.output import OutputFile, progress
 from hoopcast_cli.pregame.history import history
-from hoopcast_cli.pregame.playoffs import forecast_bracket, forecast_series
+from hoopcast_cli.pregame.options import NO_OPTIONS, Options, pair_of, refuse
+from hoopcast_cli.pregame.playoffs import Classifier, forecast_bracket, forecast_series
 from hoopcast_cli.pregame.showing import show
 
 ClassifierName = Literal[
@@ -28,28 +26,23 @@ ClassifierName = Literal[
 def series(
     *teams: str,
     score: str | None = None,
-    date: dt.date | None = None,
     season: str | None = None,
     seeds: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
-    picture: Annotated[Path | None, Parameter(alias="-o")] = None,
+    picture: Annotated[OutputFile | None, Parameter(alias="-o")] = None,
     classifier: ClassifierName | None = None,
     attributes: Literal[1, 2, 3, 4, 5] | None = None,
-    backtest: str | None = None,
+    options: Options = NO_OPTIONS,
     benchmark: Path | None = None,
-    report: Path | None = None,
-    json: bool = False,
 ) -> None:
     """Give the exact chance of each ending of a series, or of each team's reaching each round.
 
     Parameters
     ----------
     teams
-        Two teams, by code, city or nickname. The first has home court, unless the history has the series.
+        Two teams, by code, city or nickname. The first has home court, unless their series has begun.
         If left out, the whole bracket.
     score
         The first team's wins and losses so far, like 2-1. If left out, the score in the history.
-    date
-        Forecast on the morning of this day, like 2024-05-10. Today, if left out.
     season
         Forecast on the morning that this season's playoffs began, like 2015-16.
     seeds
@@ -61,57 +54,65 @@ def series(
         Use one of the paper's classifiers in place of our model.
     attributes
         The classifier's attribute set. By default 1.
-    backtest
-        Score every method on these seasons, like 2002-03:2021-22.
     benchmark
         A CSV of series prices, to score in the backtest too.
-    report
-        Write the backtest's tables and chart to this web page.
-    json
-        Print JSON in place of tables.
     """
     if not classifier:
         refuse("needs --classifier", attributes=attributes)
-    if backtest:
+    if options.seasons:
         from hoopcast_cli.pregame.backtests import backtest_series
 
-        refuse("does not go with --backtest", teams=teams, score=score, date=date, season=season)
+        refuse("does not go with --backtest", teams=teams, score=score, season=season)
         refuse("does not go with --backtest", seeds=seeds, picture=picture, classifier=classifier)
-        backtest_series(backtest, benchmark, report, json)
+        backtest_series(options, benchmark)
         return
-    refuse("needs --backtest", benchmark=benchmark, report=report)
+    refuse("needs --backtest", benchmark=benchmark)
+    if season is not None:
+        refuse("does not go with --season", date=options.date)
+        starting_year(season)  # refuses what is not a season
+    method = Classifier(classifier, attributes or 1) if classifier else None
     if pair := pair_of(teams):
         refuse("is for a whole bracket: name no teams", seeds=seeds, picture=picture)
+        _one_series(pair, score, season, method, options)
     else:
         refuse("needs two teams", score=score)
-    if season:
-        refuse("does not go with --season", date=date)
-        season = season_starting(starting_year(season))
-    method = (classifier, attributes or 1) if classifier else None
-    seeded = [find_team(name) for each in seeds or () for name in each.split(",") if name.strip()]
+        _whole_bracket(seeds, picture, season, method, options)
 
+
+def _one_series(
+    pair: tuple[str, str], score: str | None, season: str | None, method: Classifier | None, options: Options
+) -> None:
+    so_far = None if score is None else _parse_score(score)
     with history() as players:
-        day = first_day(players.known.games, season) if season else day_of(date)
-        if pair:
-            forecast = forecast_series(pair, day, _parse_score(score) if score else None, players, method)
-            show(forecast, [forecast.section()], json)
-            return
-        bracket = Bracket(seeded if seeds else seeds_on(day, players.known.games), day)
-        chances, won_round = forecast_bracket(bracket, players, method)
-    show(chances, [chances.section()], json)
+        day = first_day(players.known.games, season) if season else options.day
+        forecast = forecast_series(pair, day, so_far, players, method)
+    show(forecast, [forecast.section()], options.json)
+
+
+def _whole_bracket(
+    seeds: list[str] | None,
+    picture: Path | None,
+    season: str | None,
+    method: Classifier | None,
+    options: Options,
+) -> None:
     if picture:
-        _draw(bracket, won_round, picture)
+        from hoopcast.analysis.figures import require_picture, save  # loads matplotlib
+        from hoopcast.analysis.pregame.bracket_picture import bracket_picture
+
+        require_picture(picture)
+    seeded = [find_team(name) for each in seeds or () for name in each.split(",") if name.strip()]
+    with history() as players:
+        day = first_day(players.known.games, season) if season else options.day
+        bracket = Bracket(seeded if seeds else seeds_on(day, players.known.games), day)
+        forecast, won_round = forecast_bracket(bracket, players, method)
+    show(forecast, [forecast.section()], options.json)
+    if picture:
+        save(bracket_picture(bracket, won_round), picture)
+        progress.print(f"Wrote {picture}.", soft_wrap=True)
 
 
 def _parse_score(text: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"\s*(\d)\s*[-:\N{EN DASH}]\s*(\d)\s*", text)):
         raise HoopcastError(f"{text!r} is not the score of a series: write it like 2-1")
     return int(found[1]), int(found[2])
-
-
-def _draw(bracket: Bracket, won_round: Floats, path: Path) -> None:
-    from hoopcast.analysis.figures import save
-    from hoopcast.analysis.pregame.bracket_picture import bracket_picture
-
-    save(bracket_picture(bracket, won_round), path)
-    progress.print(f"Wrote {path}.", soft_wrap=True)

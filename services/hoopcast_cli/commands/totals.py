@@ -1,12 +1,10 @@
 """`hoopcast totals`: both teams' points together, before tip-off."""
 
-import datetime as dt
-from pathlib import Path
-
 from hoopcast.errors import HoopcastError
 from hoopcast.game.prior import HIGHEST_TOTAL, LOWEST_TOTAL
-from hoopcast_cli.pregame.asking import day_of, games_asked, pair_of, refuse
+from hoopcast_cli.pregame.games import games_asked
 from hoopcast_cli.pregame.history import history
+from hoopcast_cli.pregame.options import NO_OPTIONS, Options, pair_of, refuse
 from hoopcast_cli.pregame.showing import show
 from hoopcast_cli.pregame.totals import forecast, sections
 
@@ -14,12 +12,9 @@ from hoopcast_cli.pregame.totals import forecast, sections
 def totals(
     *teams: str,
     line: float | None = None,
-    date: dt.date | None = None,
     playoffs: bool = False,
     clustered: bool = False,
-    backtest: str | None = None,
-    report: Path | None = None,
-    json: bool = False,
+    options: Options = NO_OPTIONS,
 ) -> None:
     """Forecast the total points of a match-up or a day's games, and the chance of going over a line.
 
@@ -29,34 +24,18 @@ def totals(
         The home team and then the visitors, each by code, city or nickname. If left out, the day's games.
     line
         The total to beat, like 221.5. If left out, the game's own line, where one is known.
-    date
-        The day, like 2024-12-25. Today, if left out.
     playoffs
         The match-up is a playoff game.
     clustered
         Show the calls of the clustered over/under method too.
-    backtest
-        Score every method on these seasons, like 2021-22:2024-25.
-    report
-        Write the backtest's tables and chart to this web page.
-    json
-        Print JSON in place of tables.
     """
-    if backtest:
+    if options.seasons:
         from hoopcast_cli.pregame.backtests import backtest_totals
 
-        refuse(
-            "does not go with --backtest",
-            teams=teams,
-            line=line,
-            date=date,
-            playoffs=playoffs,
-            clustered=clustered,
-        )
-        backtest_totals(backtest, report, json)
+        refuse("does not go with --backtest", teams=teams, line=line, playoffs=playoffs, clustered=clustered)
+        backtest_totals(options)
         return
-    refuse("needs --backtest", report=report)
-    pair, day = pair_of(teams), day_of(date)
+    pair, day = pair_of(teams), options.day
     if not pair:
         refuse("needs two teams", line=line, playoffs=playoffs)
     if line is not None and not LOWEST_TOTAL <= line <= HIGHEST_TOTAL:
@@ -66,4 +45,4 @@ def totals(
     with history() as players:
         games, known = games_asked(pair, day, players.known, playoffs=playoffs)
     forecasts = forecast(games, known, line, clustered)
-    show(forecasts[0] if pair else {"date": day, "games": forecasts}, sections(day, forecasts), json)
+    show(forecasts[0] if pair else {"date": day, "games": forecasts}, sections(day, forecasts), options.json)

@@ -1,85 +1,54 @@
 """`--backtest`, for each of the three commands. This is slow to import, and a forecast needs none of it."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
 
-from hoopcast.analysis.pregame import charts, margins, series, totals
-from hoopcast.analysis.pregame.rated import rated_series
+from hoopcast.analysis.pregame import margins, series, totals
+from hoopcast.analysis.pregame.report import Report
+from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
-from hoopcast.game.seasons import parse_seasons
-from hoopcast.history.seasons import describe_seasons
-from hoopcast.pregame.judging import OURS
-from hoopcast.pregame.margins import backtest as of_margins
-from hoopcast.pregame.margins.replication import residuals
-from hoopcast.pregame.playoffs import backtest as of_series
-from hoopcast.pregame.playoffs.record import played_series
-from hoopcast.pregame.totals import backtest as of_totals
-from hoopcast.pregame.totals.over_under import with_features
-from hoopcast.pregame.totals.pace import expected_totals
-from hoopcast.priors import lines_for
-from hoopcast.ratings.results import counted
-from hoopcast.sources import benchmarks
+from hoopcast.sources.benchmarks import game_chances, series_chances
+from hoopcast_cli.output import progress
 from hoopcast_cli.pregame.history import history
-from hoopcast_cli.pregame.showing import show, write_report
-
-_FIVETHIRTYEIGHT, _PRICES = "FiveThirtyEight", "series prices"
-
-
-def backtest_margins(span: str, benchmark: Path | None, report: Path | None, json: bool) -> None:
-    _spare(benchmark, report)
-    seasons, theirs = parse_seasons(span), benchmarks.game_chances(benchmark) if benchmark else None
-    with history(seasons) as players:
-        forecasts = margins.past_forecasts(seasons, players)
-    if theirs is not None:
-        found = benchmarks.chances_for(forecasts.games, theirs).alias(_FIVETHIRTYEIGHT)
-        forecasts = replace(forecasts, chances=forecasts.chances.insert_column(3, found))
-    outcome = of_margins.backtest(forecasts, players.known)
-    show(outcome, sections := margins.sections(outcome), json)
-    if report:
-        methods = (OURS, "the line", _FIVETHIRTYEIGHT, "logistic, season mean")
-        figures = charts.reliabilities(forecasts.chances, forecasts.home_won, methods)
-        if outcome.thesis:
-            figures |= charts.residual_plots(*residuals(players.known, outcome.thesis.refitted))
-        write_report(report, "Margins and winners before tip-off", sections, figures)
+from hoopcast_cli.pregame.options import Options
+from hoopcast_cli.pregame.showing import show
 
 
-def backtest_series(span: str, benchmark: Path | None, report: Path | None, json: bool) -> None:
-    _spare(benchmark, report)
-    seasons, theirs = parse_seasons(span), benchmarks.series_chances(benchmark) if benchmark else None
-    with history(seasons) as players:
-        played = played_series(players.known.games)
-        if missing := set(seasons) - set(played["season"]):
-            raise HoopcastError(
-                f"the history has no whole series of {describe_seasons(missing)}: import playoff logs"
-            )
-        needed = played.filter(pl.col("season") <= max(seasons[-1], of_series.PUBLISHED_TEST))
-        playoffs = of_series.Playoffs.of(rated_series(needed, players), players.known)
-    tested, chances = playoffs.tested(seasons), playoffs.walk_forward(seasons)
-    if theirs is not None:
-        chances = chances.insert_column(2, benchmarks.chances_for(tested, theirs).alias(_PRICES))
-    outcome = of_series.backtest(playoffs, seasons, chances)
-    show(outcome, sections := series.sections(outcome), json)
-    if report:
-        figures = charts.reliabilities(chances, tested["won"], (OURS, _PRICES, "naive-bayes, set 1"))
-        write_report(report, "Playoff series", sections, figures)
+def backtest_margins(options: Options, benchmark: Path | None) -> None:
+    fivethirtyeight = _read(benchmark, game_chances, options)
+    with history(options.seasons) as players:
+        report = margins.report(options.seasons, players, fivethirtyeight)
+    _present(report, options)
 
 
-def backtest_totals(span: str, report: Path | None, json: bool) -> None:
-    seasons = parse_seasons(span)
-    with history(seasons) as players:
+def backtest_series(options: Options, benchmark: Path | None) -> None:
+    prices = _read(benchmark, series_chances, options)
+    with history(options.seasons) as players:
+        report = series.report(options.seasons, players, prices)
+    _present(report, options)
+
+
+def backtest_totals(options: Options) -> None:
+    with history(options.seasons) as players:
         known = players.known
-    games = counted(known.games)
-    games = games.with_columns(
-        expected_totals(games, known)["total"], lines_for(games, known.lines)["line_total"]
-    )
-    outcome = of_totals.backtest(games, with_features(games, known), seasons)
-    show(outcome, sections := totals.sections(outcome), json)
-    if report:
-        write_report(report, "Totals", sections, charts.hit_rates(outcome.bets) if outcome.bets else {})
+    _present(totals.report(options.seasons, known), options)
 
 
-def _spare(benchmark: Path | None, report: Path | None) -> None:
-    if benchmark and report and benchmark.resolve() == report.resolve():
-        raise HoopcastError(f"{report} is the benchmark: choose another name for the report")
+def _read(
+    benchmark: Path | None, read: Callable[[Path], pl.DataFrame], options: Options
+) -> pl.DataFrame | None:
+    if benchmark is None:
+        return None
+    if options.report and options.report.resolve() == benchmark.resolve():
+        raise HoopcastError(f"{options.report} is the benchmark: choose another name for the report")
+    return read(benchmark)
+
+
+def _present(report: Report, options: Options) -> None:
+    show(report.backtest, report.sections, options.json)
+    if options.report:
+        with replacing(options.report) as draft:
+            draft.write_text(report.page(), "utf-8")
+        progress.print(f"Wrote {options.report}.", soft_wrap=True)

@@ -89,7 +89,7 @@ def of_a_day(day: dt.date, forecasts: Sequence[Forecast]) -> Section:
     return Section(f"Games of {day}", note, ("Home", "Away", "Home wins", "Margin", "Line"), rows, labels=2)
 
 
-def of_a_match_up(forecast: Forecast) -> list[Section]:
+def of_a_match_up(forecast: Forecast) -> Section:
     home, away = forecast.home_team, forecast.away_team
     rows = [("hoopcast", percent(forecast.p_home), f"{forecast.margin:+z.1f}")]
     if out := forecast.out:
@@ -105,7 +105,7 @@ def of_a_match_up(forecast: Forecast) -> list[Section]:
         for each in forecast.thesis
     ]
     title = f"{away} at {home}, {forecast.date}" + (f", without {' and '.join(out.names)}" if out else "")
-    return [Section(title, str(forecast.basis), ("", f"{home} wins", f"{home} margin"), rows)]
+    return Section(title, str(forecast.basis), ("", f"{home} wins", f"{home} margin"), rows)
 
 
 def _p_home(prior: Prior, margin: float) -> float:

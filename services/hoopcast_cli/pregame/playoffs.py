@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 import polars as pl
 
@@ -19,9 +20,12 @@ from hoopcast.pregame.playoffs.seeds import seeds_on
 from hoopcast.pregame.playoffs.strength import shipped_strength
 from hoopcast.ratings.players.history import PlayerHistory
 
-Classifier = tuple[str, int]  # with its attribute set
-
 _DECIMALS = 6
+
+
+class Classifier(NamedTuple):
+    name: str
+    attribute_set: int
 
 
 @dataclass(frozen=True)
@@ -162,5 +166,6 @@ def _classified(
             "--classifier needs seeded teams with box scores from this season, and earlier playoffs to learn"
             " from: import the game logs, or leave it out"
         )
-    basis = f"From {classifier[0]} on set {classifier[1]}, trained on {training.height:,} playoff games."
-    return classifiers.chances(*classifier, training, series), basis
+    name, attribute_set = classifier
+    basis = f"From {name} on set {attribute_set}, trained on {training.height:,} playoff games."
+    return classifiers.chances(name, attribute_set, training, series), basis

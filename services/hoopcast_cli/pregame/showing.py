@@ -1,17 +1,11 @@
-"""Results on the terminal, as JSON, and as a web page."""
+"""Results on the terminal, as tables or as JSON."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from rich.table import Column, Table
 
 from hoopcast.analysis.pregame.sections import Section
-from hoopcast.drafts import replacing
-from hoopcast_cli.output import print_json, printable, progress, results
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from hoopcast_cli.output import print_json, printable, results
 
 
 def show(result: object, sections: Sequence[Section], json: bool) -> None:
@@ -26,16 +20,6 @@ def show(result: object, sections: Sequence[Section], json: bool) -> None:
             results.print(_table(section))
         if section.note:
             results.print(section.note)
-
-
-def write_report(
-    path: Path, title: str, sections: Sequence[Section], figures: Mapping[str, "Figure"]
-) -> None:
-    from hoopcast.analysis.page import render
-
-    with replacing(path) as draft:
-        draft.write_text(render("pregame/report.html", figures, title=title, sections=sections), "utf-8")
-    progress.print(f"Wrote {path}.", soft_wrap=True)
 
 
 def _table(section: Section) -> Table:

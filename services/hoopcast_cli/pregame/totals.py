@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hoopcast.analysis.pregame.rated import Basis
+from hoopcast.analysis.pregame.rated import Basis, played_with_lines
 from hoopcast.analysis.pregame.sections import Section, number, percent
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
@@ -14,8 +14,8 @@ from hoopcast.game.prior import Prior
 from hoopcast.pregame.tip_off import at_tip_off
 from hoopcast.pregame.totals.pace import expected_totals
 from hoopcast.priors import lines_for
-from hoopcast.ratings.results import counted
 
+_FROM_THE_GAME = ("date", "home_team", "away_team", "total", "pace", "efficiency", "line")
 _NO_EDGE = "A gap from a bookmaker's line is not a sign of an edge: see `hoopcast totals --backtest`."
 
 
@@ -52,18 +52,14 @@ def forecast(games: pl.DataFrame, known: Archive, line: float | None, clustered:
     forecasts = []
     for game in games.to_dicts():
         basis = Basis.of("pace", game["last_game"], game["date"])
-        spread = at_tip_off(
-            Prior(0.0, "neutral_court", expected_total=game["total"], line_total=game["line"])
-        )
+        prior = Prior(0.0, "neutral_court", expected_total=game["total"], line_total=game["line"])
+        projected = at_tip_off(prior)
         forecasts.append(
             Forecast(
-                **{
-                    name: game[name]
-                    for name in ("date", "home_team", "away_team", "total", "pace", "efficiency", "line")
-                },
-                total_low=round(spread["total_low"], 1),
-                total_high=round(spread["total_high"], 1),
-                p_over=spread.get("p_over"),
+                **{name: game[name] for name in _FROM_THE_GAME},
+                total_low=round(projected["total_low"], 1),
+                total_high=round(projected["total_high"], 1),
+                p_over=projected.get("p_over"),
                 basis=basis,
                 clustered=calls.get(game["game_id"], []),
             )
@@ -105,12 +101,12 @@ def _clustered(forecast: Forecast) -> Section:
 def _calls(games: pl.DataFrame, known: Archive) -> dict[str, list[Call]]:
     from hoopcast.pregame.totals.over_under import call, training_games, with_features  # loads scikit-learn
 
-    featured, played = with_features(games, known), counted(known.games)
+    featured = with_features(games, known)
     if featured.is_empty():
         raise HoopcastError(
             "--clustered needs four box scores of each team from this season: import its logs"
         )
-    played = with_features(played.with_columns(lines_for(played, known.lines)["line_total"]), known)
+    played = with_features(played_with_lines(known), known)
     calls = call(featured, training_games(featured, played))
     columns = ("classifier", "subcluster", pl.col("leaning") > 0, "bet")
     return {

@@ -1,21 +1,41 @@
 """The backtest of margins and winners, from the history to its tables."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
+from hoopcast.analysis.pregame import charts
+from hoopcast.analysis.pregame.report import Report
 from hoopcast.analysis.pregame.sections import Section, number, scores_of
 from hoopcast.game.seasons import seasons_before
 from hoopcast.history.seasons import describe_seasons
 from hoopcast.pregame.judging import OURS
 from hoopcast.pregame.margins.backtest import SEASONS_FITTED, WITH_STARTERS, Backtest, Forecasts, walk_forward
-from hoopcast.pregame.margins.replication import TRAINING, Replication
+from hoopcast.pregame.margins.replication import TRAINING, Replication, residuals
 from hoopcast.pregame.margins.stepwise import LEVEL
 from hoopcast.pregame.margins.thesis import CANDIDATES, PUBLISHED
 from hoopcast.priors import priors_for
 from hoopcast.ratings.players.history import PlayerHistory
 from hoopcast.ratings.results import counted
 from hoopcast.ratings.teams import rate
+from hoopcast.sources.benchmarks import chances_for
+
+_LINE, _FIVETHIRTYEIGHT = "the line", "FiveThirtyEight"
+
+
+def report(seasons: Sequence[str], players: PlayerHistory, fivethirtyeight: pl.DataFrame | None) -> Report:
+    forecasts = past_forecasts(seasons, players)
+    if fivethirtyeight is not None:
+        theirs = chances_for(forecasts.games, fivethirtyeight).alias(_FIVETHIRTYEIGHT)
+        chances = forecasts.chances.insert_column(forecasts.chances.get_column_index(_LINE), theirs)
+        forecasts = replace(forecasts, chances=chances)
+    backtest = Backtest.of(forecasts, players.known)
+    drawn = (OURS, _LINE, _FIVETHIRTYEIGHT, "logistic, season mean")
+    figures = charts.reliabilities(forecasts.chances, forecasts.home_won, drawn)
+    if backtest.thesis:
+        figures |= charts.residual_plots(*residuals(players.known, backtest.thesis.refitted))
+    return Report("Margins and winners before tip-off", backtest, _sections(backtest), figures)
 
 
 def past_forecasts(seasons: Sequence[str], players: PlayerHistory) -> Forecasts:
@@ -31,12 +51,12 @@ def past_forecasts(seasons: Sequence[str], players: PlayerHistory) -> Forecasts:
         OURS: priors["expected_margin"],
         WITH_STARTERS: with_starters["expected_margin"],
         f"{OURS}, teams alone": rate(games, known.games)["margin"],
-        "the line": priors["line_margin"],
+        _LINE: priors["line_margin"],
     }
     return walk_forward(games.with_columns(priors["source"]), pl.DataFrame(margins), known, seasons)
 
 
-def sections(backtest: Backtest) -> list[Section]:
+def _sections(backtest: Backtest) -> list[Section]:
     sources = ", ".join(
         f"{source.replace('_', ' ')} in {games:,}" for source, games in backtest.rated_by.items()
     )

@@ -1,4 +1,4 @@
-"""Games and series with what our ratings made of them on the day, with no betting line."""
+"""Games and series with what was known of them on the day."""
 
 import datetime as dt
 from dataclasses import dataclass, replace
@@ -7,10 +7,11 @@ from typing import Self
 import polars as pl
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.archive import GAMES
+from hoopcast.game.archive import GAMES, Archive
 from hoopcast.pregame.playoffs.strength import with_gaps
-from hoopcast.priors import priors_for
+from hoopcast.priors import lines_for, priors_for
 from hoopcast.ratings.players.history import PlayerHistory
+from hoopcast.ratings.results import counted
 
 _NAMES = {"players": "player ratings", "rating": "team ratings", "pace": "pace and efficiency"}
 _DAYS_TO_GO_STALE = 14
@@ -40,8 +41,14 @@ class Basis:
         return text + advice * (self.age_days > _DAYS_TO_GO_STALE)
 
 
+def played_with_lines(known: Archive) -> pl.DataFrame:
+    """The `counted` games, each with any `line_total`."""
+    games = counted(known.games)
+    return games.with_columns(lines_for(games, known.lines)["line_total"])
+
+
 def rated(games: pl.DataFrame, players: PlayerHistory) -> pl.DataFrame:
-    """The priors of `games` from earlier days alone, so before their starters are known."""
+    """The priors of `games` from earlier days alone: with no line, and before their starters are known."""
     return priors_for(games, players.known, "rating", replace(players, starters=False))
 
 

@@ -1,13 +1,55 @@
-"""The tables of a backtest of playoff series."""
+"""The backtest of playoff series, from the history to its tables."""
 
+from collections.abc import Sequence
+
+import polars as pl
+
+from hoopcast.analysis.pregame import charts
+from hoopcast.analysis.pregame.rated import rated_series
+from hoopcast.analysis.pregame.report import Report
 from hoopcast.analysis.pregame.sections import Section, scores_of
+from hoopcast.errors import HoopcastError
 from hoopcast.history.seasons import describe_seasons
-from hoopcast.pregame.judging import Result
-from hoopcast.pregame.playoffs.backtest import HOME_COURT, Backtest, method_name
+from hoopcast.pregame.judging import OURS, Result
+from hoopcast.pregame.playoffs.backtest import (
+    HOME_COURT,
+    PUBLISHED_SEASONS,
+    PUBLISHED_TEST,
+    Backtest,
+    Playoffs,
+    method_name,
+)
 from hoopcast.pregame.playoffs.classifiers import ATTRIBUTE_SETS, CLASSIFIERS
+from hoopcast.pregame.playoffs.record import played_series
+from hoopcast.ratings.players.history import PlayerHistory
+from hoopcast.sources.benchmarks import chances_for
+
+_PRICES = "series prices"
 
 
-def sections(backtest: Backtest) -> list[Section]:
+def report(seasons: Sequence[str], players: PlayerHistory, prices: pl.DataFrame | None) -> Report:
+    playoffs = past_playoffs(seasons, players)
+    tested, chances = playoffs.tested(seasons), playoffs.walk_forward(seasons)
+    if prices is not None:
+        theirs = chances_for(tested, prices).alias(_PRICES)
+        chances = chances.insert_column(chances.get_column_index(HOME_COURT), theirs)
+    backtest = Backtest.of(playoffs, seasons, chances)
+    figures = charts.reliabilities(chances, tested["won"], (OURS, _PRICES, method_name("naive-bayes", 1)))
+    return Report("Playoff series", backtest, _sections(backtest), figures)
+
+
+def past_playoffs(seasons: Sequence[str], players: PlayerHistory) -> Playoffs:
+    """Every finished series up to the last of `seasons`, or of the paper's if that is later."""
+    played = played_series(players.known.games)
+    if missing := set(seasons) - set(played["season"]):
+        raise HoopcastError(
+            f"the history has no whole series of {describe_seasons(missing)}: import playoff logs"
+        )
+    needed = played.filter(pl.col("season") <= max(*seasons, PUBLISHED_TEST))
+    return Playoffs.of(rated_series(needed, players), players.known)
+
+
+def _sections(backtest: Backtest) -> list[Section]:
     scores = Section(
         f"{backtest.series:,} series of {describe_seasons(backtest.seasons)}",
         "Each is forecast before its first game, by models fitted on earlier seasons. Above 0, Less ours"
@@ -15,20 +57,14 @@ def sections(backtest: Backtest) -> list[Section]:
         ("Method", "Series", "Brier", "Less ours", "Right", "Winner"),
         [(*scores_of(result), f"{result.winner_chance:.1%}") for result in backtest.methods],
     )
-    if not backtest.each_left_out_2003_to_2011:
-        return [
-            scores,
-            Section("The paper", "Its own studies need the logs of 2002-03:2011-12, with playoffs."),
-        ]
-    studies = {
-        "The paper: 2003 to 2011, each left out in turn": (
-            backtest.each_left_out_2003_to_2011,
-            "77%",
-            "75.2%",
-        ),
-        "The paper: then 2012": (backtest.then_on_2012, "60%", "74.11%"),
-    }
-    return [scores, *(_study(title, *study) for title, study in studies.items() if study[0])]
+    left_out, then = backtest.each_left_out_2003_to_2011, backtest.then_on_2012
+    if not left_out:
+        needed = describe_seasons([*PUBLISHED_SEASONS, PUBLISHED_TEST])
+        return [scores, Section("The paper", f"Its own studies need the logs of {needed}, with playoffs.")]
+    sections = [scores, _study("The paper: 2003 to 2011, each left out in turn", left_out, "77%", "75.2%")]
+    if then:
+        sections.append(_study("The paper: then 2012", then, "60%", "74.11%"))
+    return sections
 
 
 def _study(title: str, results: list[Result], right: str, winner: str) -> Section:

@@ -1,13 +1,28 @@
-"""The tables of a backtest of totals."""
+"""The backtest of totals, from the history to its tables."""
 
+from collections.abc import Sequence
 from itertools import groupby
 
+from hoopcast.analysis.pregame import charts
+from hoopcast.analysis.pregame.rated import played_with_lines
+from hoopcast.analysis.pregame.report import Report
 from hoopcast.analysis.pregame.sections import Section, interval, number
+from hoopcast.game.archive import Archive
 from hoopcast.history.seasons import describe_seasons
 from hoopcast.pregame.totals.backtest import PUBLISHED_SEASON, Backtest, Measures
+from hoopcast.pregame.totals.over_under import with_features
+from hoopcast.pregame.totals.pace import expected_totals
 
 
-def sections(backtest: Backtest) -> list[Section]:
+def report(seasons: Sequence[str], known: Archive) -> Report:
+    games = played_with_lines(known)
+    games = games.with_columns(expected_totals(games, known)["total"])
+    backtest = Backtest.of(games, with_features(games, known), seasons)
+    figures = charts.hit_rates(backtest.bets) if backtest.bets else {}
+    return Report("Totals", backtest, _sections(backtest), figures)
+
+
+def _sections(backtest: Backtest) -> list[Section]:
     note = f"Ours missed the total by {backtest.mae:.2f} points on average."
     if backtest.market_mae is not None:
         note += (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -46,6 +47,24 @@ class Backtest:
     margin_mae: dict[str, float]
     thesis: Replication | None
 
+    @classmethod
+    def of(cls, forecasts: Forecasts, known: Archive) -> Self:
+        methods = judge(forecasts.chances, forecasts.home_won)
+        briers = {result.method: result.brier for result in methods}
+        errors = forecasts.margins.select(
+            (pl.all() - forecasts.games.select(_MARGIN).to_series()).abs().mean()
+        )
+        return cls(
+            seasons=forecasts.games["season"].unique().sort().to_list(),
+            games=forecasts.games.height,
+            brier=briers[OURS],
+            brier_with_starters=briers[WITH_STARTERS],
+            rated_by=dict(forecasts.games["source"].value_counts(sort=True).iter_rows()),
+            methods=methods,
+            margin_mae={method: mae for method, mae in errors.row(0, named=True).items() if mae is not None},
+            thesis=replicate(known),
+        )
+
 
 def walk_forward(
     games: pl.DataFrame, margins: pl.DataFrame, known: Archive, seasons: Sequence[str]
@@ -60,22 +79,6 @@ def walk_forward(
     chances = chances.hstack(logistic.select(pl.all().name.prefix("logistic, ")))
     tested = games["season"].is_in(seasons)
     return Forecasts(games.filter(tested), margins.filter(tested), chances.filter(tested))
-
-
-def backtest(forecasts: Forecasts, known: Archive) -> Backtest:
-    methods = judge(forecasts.chances, forecasts.home_won)
-    briers = {result.method: result.brier for result in methods}
-    errors = forecasts.margins.select((pl.all() - forecasts.games.select(_MARGIN).to_series()).abs().mean())
-    return Backtest(
-        seasons=forecasts.games["season"].unique().sort().to_list(),
-        games=forecasts.games.height,
-        brier=briers[OURS],
-        brier_with_starters=briers[WITH_STARTERS],
-        rated_by=dict(forecasts.games["source"].value_counts(sort=True).iter_rows()),
-        methods=methods,
-        margin_mae={method: mae for method, mae in errors.row(0, named=True).items() if mae is not None},
-        thesis=replicate(known),
-    )
 
 
 def _thesis(games: pl.DataFrame, known: Archive) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -30,17 +30,6 @@ _METHODS = {
 
 
 @dataclass(frozen=True)
-class Backtest:
-    seasons: Sequence[str]
-    series: int
-    brier: float
-    methods: list[Result]
-    # As in the paper, which lets a season learn from later ones.
-    each_left_out_2003_to_2011: list[Result]
-    then_on_2012: list[Result]
-
-
-@dataclass(frozen=True)
 class Playoffs:
     series: pl.DataFrame  # played, with gaps and attributes
     games: pl.DataFrame  # with attributes
@@ -91,8 +80,19 @@ class Playoffs:
         return judge(chances, self.tested(seasons)["won"])
 
 
-def backtest(playoffs: Playoffs, seasons: Sequence[str], chances: pl.DataFrame) -> Backtest:
-    """`chances` are those of `walk_forward`, and any others."""
-    methods = judge(chances, playoffs.tested(seasons)["won"])
-    published = playoffs.as_published(PUBLISHED_SEASONS), playoffs.as_published([PUBLISHED_TEST])
-    return Backtest(seasons, chances.height, methods[0].brier, methods, *published)
+@dataclass(frozen=True)
+class Backtest:
+    seasons: Sequence[str]
+    series: int
+    brier: float
+    methods: list[Result]
+    # As in the paper, which lets a season learn from later ones.
+    each_left_out_2003_to_2011: list[Result]
+    then_on_2012: list[Result]
+
+    @classmethod
+    def of(cls, playoffs: Playoffs, seasons: Sequence[str], chances: pl.DataFrame) -> Self:
+        """`chances` are those of `walk_forward`, and any others."""
+        methods = judge(chances, playoffs.tested(seasons)["won"])
+        published = playoffs.as_published(PUBLISHED_SEASONS), playoffs.as_published([PUBLISHED_TEST])
+        return cls(seasons, chances.height, methods[0].brier, methods, *published)

@@ -73,34 +73,36 @@ class Backtest:
     clustered: list[Measures]
     clustered_as_published: list[Measures]
 
+    @classmethod
+    def of(cls, games: pl.DataFrame, featured: pl.DataFrame, seasons: Sequence[str]) -> Self:
+        """`games` are finished, with our `total` and any `line_total`; `featured`, `with_features`."""
+        tested = games.filter(pl.col("season").is_in(seasons), pl.col("total").is_not_null())
+        if tested.is_empty():
+            raise HoopcastError("those seasons have too few dated games to forecast: import their game logs")
+        errors = tested.select(
+            ours=(POINTS - pl.col("total")).abs(), market=(POINTS - pl.col("line_total")).abs()
+        )
+        ours, market = errors.drop_nulls().to_numpy().T
 
-def backtest(games: pl.DataFrame, featured: pl.DataFrame, seasons: Sequence[str]) -> Backtest:
-    """`games` are finished, with our `total` and any `line_total`. `featured` are those `with_features`."""
-    tested = games.filter(pl.col("season").is_in(seasons), pl.col("total").is_not_null())
-    if tested.is_empty():
-        raise HoopcastError("those seasons have too few dated games to forecast: import their game logs")
-    errors = tested.select(
-        ours=(POINTS - pl.col("total")).abs(), market=(POINTS - pl.col("line_total")).abs()
-    )
-    ours, market = errors.drop_nulls().to_numpy().T
-
-    calls = walk_forward(featured, seasons)
-    bets = _our_bets(tested)
-    for each in calls:
-        bets += _bets(f"{each['classifier'][0]}, chosen subclusters", each.filter("bet"), pl.col("leaning"))
-    return Backtest(
-        seasons=seasons,
-        games=tested.height,
-        mae=float(errors["ours"].to_numpy().mean()),
-        games_with_line=len(market),
-        market_mae=float(market.mean()) if len(market) else None,
-        versus_market=resampled_mean(ours - market) if len(market) else None,
-        break_even=BREAK_EVEN,
-        bets=bets,
-        edge_shown=any(each.shows_an_edge for each in bets),
-        clustered=_measures(calls),
-        clustered_as_published=_measures(_as_published(featured)),
-    )
+        calls = walk_forward(featured, seasons)
+        bets = _our_bets(tested)
+        for each in calls:
+            bets += _bets(
+                f"{each['classifier'][0]}, chosen subclusters", each.filter("bet"), pl.col("leaning")
+            )
+        return cls(
+            seasons=seasons,
+            games=tested.height,
+            mae=float(errors["ours"].to_numpy().mean()),
+            games_with_line=len(market),
+            market_mae=float(market.mean()) if len(market) else None,
+            versus_market=resampled_mean(ours - market) if len(market) else None,
+            break_even=BREAK_EVEN,
+            bets=bets,
+            edge_shown=any(each.shows_an_edge for each in bets),
+            clustered=_measures(calls),
+            clustered_as_published=_measures(_as_published(featured)),
+        )
 
 
 def walk_forward(featured: pl.DataFrame, seasons: Sequence[str]) -> list[pl.DataFrame]:

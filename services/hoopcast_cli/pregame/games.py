@@ -1,8 +1,7 @@
-"""From what was typed to the games to forecast."""
+"""The games to forecast: a match-up, or a day's from the history or from ESPN."""
 
 import asyncio
 import datetime as dt
-from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -11,40 +10,12 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import GAMES, LINES, Archive
 from hoopcast.game.convert import archive_of
 from hoopcast.game.record import Game
-from hoopcast.game.seasons import game_date, season_of
-from hoopcast.game.teams import find_team
+from hoopcast.game.seasons import season_of
 from hoopcast.ratings.results import BETWEEN_LEAGUE_TEAMS
 from hoopcast.settings import Settings
+from hoopcast_cli.pregame.options import today
 
-_FIRST_YEAR, _LAST_YEAR = 1946, 2200
-
-
-def day_of(date: dt.date | None) -> dt.date:
-    """Today, unless a date is given."""
-    day = date or game_date(dt.datetime.now(dt.UTC))
-    if not _FIRST_YEAR <= day.year <= _LAST_YEAR:
-        raise HoopcastError(f"{day} is out of range: give a date from {_FIRST_YEAR} to {_LAST_YEAR}")
-    return day
-
-
-def pair_of(teams: Sequence[str]) -> tuple[str, str] | None:
-    if not teams:
-        return None
-    if len(teams) != 2:
-        raise HoopcastError(
-            'name two teams, the home team first, and quote a name of two words: BOS "New York"'
-        )
-    home, away = map(find_team, teams)
-    if home == away:
-        raise HoopcastError(f"{home} cannot play itself: name two teams")
-    return home, away
-
-
-def refuse(reason: str, **options: object) -> None:
-    """An option that would do nothing is an error."""
-    for name, value in options.items():
-        if value is not None and value is not False and value != ():
-            raise HoopcastError(f"{'a match-up' if name == 'teams' else f'--{name}'} {reason}")
+_LONGEST_BREAK = dt.timedelta(days=7)  # between a season's games, for the All-Star game
 
 
 def games_asked(
@@ -66,8 +37,9 @@ def games_asked(
 
 
 def _games_on(day: dt.date, known: Archive) -> tuple[pl.DataFrame, Archive]:
-    """From the history if it reaches that day, and otherwise from ESPN."""
-    if day < day_of(None) and (known.games["date"] >= day).any() and (known.games["date"] <= day).any():
+    """From the history if it has games shortly before and after that day, and otherwise from ESPN."""
+    nearby = known.games.filter((pl.col("date") - day).abs() <= _LONGEST_BREAK)["date"]
+    if day < today() and (nearby <= day).any() and (nearby >= day).any():
         return known.games.filter(BETWEEN_LEAGUE_TEAMS, date=day), known
     listed = [game for game in asyncio.run(_scoreboard(day)) if game.status != "postponed"]
     offered = [
