@@ -25,7 +25,7 @@ _CLOSE_LEAD = 9
 _HALF_LIFE_IN_SEASONS = 6.0
 _GAMES_IN_VOLATILITY = 1000
 _HORN_LOG_ODDS = 7.0
-_NEWTON_STEPS = 9
+_NEWTON_STEPS = 9  # more would still move the terms of the last minutes, but no score in its fourth decimal
 
 # How much a term is expected to change from one row to the next.
 _SMOOTH_STEP = np.array([0.3, 0.3, 0.15, 0.003])  # the lead, its bend, the ball and the edge
@@ -43,16 +43,19 @@ _OVERTIME_ROW = SECONDS_LEFT.tolist().index(clock.OVERTIME)
 def fit_table(seasons: Sequence[Season]) -> tuple[Floats, Floats]:
     """The log-odds between equal teams, and the weight of the pregame edge."""
     volatilities = _volatilities(seasons)
-    designs, wins, weights = [], [], []
+    rows, designs, wins, weights = [], [], [], []
     for age, season in enumerate(reversed(seasons)):
         now, row = moments(season.snapshots, SECONDS_LEFT)
         now, row = now[now.free_throws == 0], row[now.free_throws == 0]
         pregame = edge(season.priors.expected_margin)[now.game]
         point = volatilities[-1] / volatilities[-1 - age]
+        rows.append(row)
         designs.append(_design(row, now.lead, now.possession, pregame, point))
         wins.append(season.home_won[now.game])
         weights.append(np.full(len(now), 0.5 ** (age / _HALF_LIFE_IN_SEASONS)))
-    terms = _regress(sparse.vstack(designs), np.concatenate(wins), np.concatenate(weights))
+    by_row = np.concatenate(rows).argsort(kind="stable")  # in this order the regression stays in the cache
+    design, won, weight = sparse.vstack(designs), np.concatenate(wins), np.concatenate(weights)
+    terms = _regress(design[by_row], won[by_row], weight[by_row])
 
     cells = np.mgrid[:_ROWS, -_LARGEST_LEAD : _LARGEST_LEAD + 1, -1:2]
     row, lead, ball = cells.reshape(3, -1)
@@ -94,11 +97,12 @@ def _design(row: Ints, lead: Ints, ball: Ints, pregame: Floats, point: float = 1
 def _regress(design: sparse.csr_array, won: Bools, weight: Floats) -> Floats:
     """Newton's method on the penalised likelihood."""
     penalty, transposed = _penalty(), design.T.tocsr()
-    terms = np.zeros(design.shape[1])
+    weighted, terms = transposed.copy(), np.zeros(design.shape[1])
     for _ in range(_NEWTON_STEPS):
         p = expit(design @ terms)
         slope = transposed @ (weight * (won - p)) - penalty @ terms
-        curvature = (transposed * (weight * p * (1 - p))) @ design + penalty
+        weighted.data = transposed.data * (weight * p * (1 - p))[transposed.indices]
+        curvature = weighted @ design + penalty
         terms += solve(curvature.toarray(), slope, assume_a="pos")
     return terms
 
