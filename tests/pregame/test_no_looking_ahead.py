@@ -11,11 +11,15 @@ from hoopcast.analysis.pregame.margins import past_forecasts
 from hoopcast.analysis.pregame.rated import played_with_lines
 from hoopcast.analysis.pregame.series import past_playoffs
 from hoopcast.game.archive import BOX_COUNTS
+from hoopcast.pregame.judging import OURS
 from hoopcast.pregame.playoffs.seeds import seeds_on
 from hoopcast.pregame.totals.backtest import walk_forward
 from hoopcast.pregame.totals.over_under import with_features
 from hoopcast.priors import priors_for
 from hoopcast.ratings.players.history import PlayerHistory
+from hoopcast.ratings.teams import shipped_ratings
+from hoopcast_cli.pregame.playoffs import forecast_series
+from tests.support.schedule import game, schedule
 
 SEASON = "2023-24"
 
@@ -67,6 +71,20 @@ def test_series_by_our_model_and_the_papers(recent):
         return playoffs.walk_forward([SEASON]).with_columns(playoffs.tested([SEASON])["date"])
 
     assert_unchanged_up_to(dt.date(2024, 4, 20), forecast, recent)
+
+
+def test_a_past_series_is_forecast_as_in_the_backtest_and_not_by_weights_that_have_seen_it(recent):
+    players = PlayerHistory(recent)
+    finals = forecast_series(("BOS", "DAL"), dt.date(2024, 6, 6), None, players, None)
+    backtested = past_playoffs([SEASON], players).ours([SEASON])[OURS][-1]
+    assert finals.p_series == pytest.approx(backtested, abs=1e-6)
+
+
+def test_a_series_on_the_last_day_of_the_shipped_ratings_does_not_use_them(recent):
+    day = shipped_ratings().day
+    last_night = schedule(game(str(day - dt.timedelta(1)), won_by=1))
+    known = replace(recent, games=pl.concat([recent.games, last_night]))
+    assert forecast_series(("OKC", "IND"), day, None, PlayerHistory(known), None).basis.last_game < day
 
 
 def test_the_clustered_method_and_its_choice_of_subclusters(recent):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from hoopcast.analysis.pregame.rated import Basis, rated_rested
+from hoopcast.analysis.pregame.rated import Basis, series_forecast
 from hoopcast.analysis.pregame.sections import Section, percent
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
@@ -17,7 +17,6 @@ from hoopcast.pregame.playoffs.bracket import Bracket
 from hoopcast.pregame.playoffs.formats import FORMAT, WINS_NEEDED, endings, p_wins
 from hoopcast.pregame.playoffs.record import series_between
 from hoopcast.pregame.playoffs.seeds import seeds_on
-from hoopcast.pregame.playoffs.strength import shipped_strength
 from hoopcast.ratings.players.history import PlayerHistory
 
 _DECIMALS = 6
@@ -94,15 +93,15 @@ def forecast_series(
     classifier: Classifier | None,
 ) -> SeriesForecast:
     series = series_between(pair, day, players.known.games)
-    turned = series["home_team"][0] != pair[0]
-    scores = ["losses", "wins"] if turned else ["wins", "losses"]
+    turned = series["home_team"][0] != pair[0]  # a table of series is as home court sees it
+    its_wins, its_losses = ("losses", "wins") if turned else ("wins", "losses")
     needed, format = series.select(needed=WINS_NEEDED, format=FORMAT).row(0)
     if score:
         if max(score) > needed or min(score) == needed:
             raise HoopcastError(
                 f"this series ends at {needed} wins, so it cannot stand at {score[0]}-{score[1]}"
             )
-        series = series.with_columns(**dict(zip(scores, score, strict=True)))
+        series = series.with_columns(**{its_wins: score[0], its_losses: score[1]})
     seeds = seeds_on(day, players.known.games) if classifier else []
     chances, basis = _chances(series, players, classifier, seeds)
     (ends,) = endings(series, chances)
@@ -116,8 +115,8 @@ def forecast_series(
         home_court=None if series["neutral"][0] else series["home_team"][0],
         round=series["round"][0],
         format=format,
-        wins=series[scores[0]][0],
-        losses=series[scores[1]][0],
+        wins=series[its_wins][0],
+        losses=series[its_losses][0],
         p_series=round(float(ends[needed].sum()), _DECIMALS),
         endings={f"{wins}-{losses}": float(ends[wins, losses]) for wins, losses in won + lost},
         basis=basis,
@@ -143,12 +142,9 @@ def _chances(
     series: pl.DataFrame, players: PlayerHistory, classifier: Classifier | None, seeds: Sequence[str]
 ) -> tuple[Floats, Basis | str]:
     """Of each game of each series, and what they rest on."""
-    day = series["date"][0]
     if classifier:
         return _classified(series, players.known, classifier, seeds)
-    series = rated_rested(series, day, players)
-    source, last_game = series.sort("source").select("source", "last_game").row(0)
-    return shipped_strength().chances(series), Basis.of(source, last_game, day)
+    return series_forecast(series, players)
 
 
 def _classified(

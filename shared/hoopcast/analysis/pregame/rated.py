@@ -8,10 +8,15 @@ import polars as pl
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import GAMES, Archive
-from hoopcast.pregame.playoffs.strength import with_gaps
+from hoopcast.game.arrays import Floats
+from hoopcast.game.lineups import Lineups
+from hoopcast.game.seasons import season_of
+from hoopcast.pregame.playoffs.record import played_series
+from hoopcast.pregame.playoffs.strength import Strength, shipped_strength, with_gaps
 from hoopcast.priors import lines_for, priors_for
 from hoopcast.ratings.players.history import PlayerHistory
 from hoopcast.ratings.results import counted
+from hoopcast.ratings.teams import shipped_ratings
 
 _NAMES = {"players": "player ratings", "rating": "team ratings", "pace": "pace and efficiency"}
 _DAYS_TO_GO_STALE = 14
@@ -61,15 +66,26 @@ def rated_series(series: pl.DataFrame, players: PlayerHistory) -> pl.DataFrame:
     return with_gaps(series, priors["expected_margin"], players.known.games)
 
 
-def rated_rested(series: pl.DataFrame, day: dt.date, players: PlayerHistory) -> pl.DataFrame:
-    """`rated_series` for the morning of `day`, when some teams may have played the night before.
+def series_forecast(series: pl.DataFrame, players: PlayerHistory) -> tuple[Floats, Basis]:
+    """Our chance of each game of each of `series`, which are as they stand on one morning."""
+    day, games, shipped_until = series["date"][0], players.known.games, shipped_ratings().day
+    if day - _ONE_DAY in games["date"] and day != shipped_until:
+        # Last night's game would count as tiredness in every game to come, so rate the teams a day later.
+        # The shipped ratings serve any day after their own, so on that one they would look ahead.
+        series, players = series.with_columns(date=day + _ONE_DAY), _known_before(day, players)
+    if day > shipped_until:
+        series, strength = rated_series(series, players), shipped_strength()
+    else:  # the shipped weights were fitted on these very playoffs
+        earlier = played_series(games).filter(pl.col("season") < season_of(day))
+        both = rated_series(pl.concat([series, earlier], how="diagonal_relaxed"), players)  # in one walk
+        series, strength = both[: series.height], Strength.fit(both[series.height :])
+    by_players = series.filter(source="players")
+    source, last_game = (by_players if by_players.height else series).select("source", "last_game").row(0)
+    return strength.chances(series), Basis.of(source, last_game, day)
 
-    That would count as tiredness in every game to come, so they are rated a day later, on the same games.
-    """
-    eve, known, stored = day - _ONE_DAY, players.known, players.stored
-    if eve not in known.games["date"]:
-        return rated_series(series, players)
-    earlier = PlayerHistory(
-        known.where(pl.col("date") < day), lambda after, until: stored(after, min(until, eve))
-    )
-    return rated_series(series.with_columns(date=day + _ONE_DAY), earlier)
+
+def _known_before(day: dt.date, players: PlayerHistory) -> PlayerHistory:
+    def stored(after: dt.date, until: dt.date) -> Lineups:
+        return players.stored(after, min(until, day - _ONE_DAY))
+
+    return PlayerHistory(players.known.where(pl.col("date") < day), stored)
