@@ -1,7 +1,9 @@
 """snapshot-state, with a stray cancellation in the handling of the game `second`."""
 
 import asyncio
+import sys
 
+from hoopcast.settings import Settings
 from hoopcast_cli.commands.serve import serve
 from hoopcast_snapshot_state import service
 
@@ -15,4 +17,7 @@ def advance(state, game):
 
 
 service.advance = advance
-serve("snapshot-state")
+if sys.argv[1] == "serve":
+    serve("snapshot-state")
+else:  # with no deadline to cut short a stop that hangs
+    asyncio.run(service.run(Settings.from_environment()))

@@ -95,6 +95,7 @@ class _Processor:
         """Let the record in hand finish, and commit what is done."""
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._handling.acquire(), _GRACE_SECONDS)
+        self._app.conf.stream_wait_empty = False  # or Faust waits for records that we will never acknowledge
         await asyncio.wait([asyncio.ensure_future(self._app.stop())], timeout=_GRACE_SECONDS)
 
     async def _assigned(self, *_args: Any, **_kwargs: Any) -> None:

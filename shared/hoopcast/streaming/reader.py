@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from datetime import datetime
-from typing import NamedTuple
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import KafkaError
+from msgspec import Struct
 
 from hoopcast.settings import Settings
 from hoopcast.streaming.admin import admin
@@ -15,7 +15,7 @@ from hoopcast.streaming.connection import client_options, unreachable
 from hoopcast.streaming.topics import Topic
 
 
-class Record(NamedTuple):
+class Record(Struct, frozen=True, gc=False):
     topic: Topic
     partition: int
     offset: int
