@@ -25,21 +25,20 @@ def measure(lab):
         )
     yield growth("`history import`", "plays", plays, imports)
 
-    for model in NAMES:
-        small, large = (backtest(settings, model, seasons) for seasons, settings in histories)
+    for model, prior in [*((name, "line") for name in NAMES), (DEFAULT, "rating")]:
+        small, large = (backtest(settings, model, prior, seasons) for seasons, settings in histories)
         yield Row(
-            f"Training `{model}`, and scoring the last season",
+            f"Training `{model}`, and scoring the last season, with the {prior}",
             f"{len(few)} seasons; {len(many)} seasons",
             f"{small}; {large}",
             target="under 15 s",
             met=large.seconds < 15,
         )
         if model == DEFAULT:
-            yield growth(f"training `{model}`", "plays", plays, (small, large))
+            yield growth(f"training `{model}` with the {prior}", "plays", plays, (small, large))
 
 
-def backtest(settings, model, seasons):
+def backtest(settings, model, prior, seasons):
     *earlier, last = seasons
-    return run(
-        settings, "backtest", "--model", model, "--train", f"{earlier[0]}:{earlier[-1]}", "--test", last
-    )
+    spans = ("--train", f"{earlier[0]}:{earlier[-1]}", "--test", last)
+    return run(settings, "backtest", "--model", model, "--prior", prior, *spans)
