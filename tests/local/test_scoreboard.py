@@ -5,9 +5,9 @@ import pytest
 from msgspec.structs import replace
 from rich.console import Console
 
+from hoopcast_cli.local.notices import QUIET_SECONDS, Notices
 from hoopcast_cli.scoreboard import lines
 from hoopcast_cli.scoreboard.board import Board
-from hoopcast_cli.scoreboard.notices import QUIET_SECONDS, Notices
 from hoopcast_cli.scoreboard.screen import picture
 from hoopcast_evaluator.settle import record_forecast
 from hoopcast_ingest.simulator.night import simulate_game

@@ -18,6 +18,7 @@ from hoopcast_cli.local.database import database, share_postgres
 from hoopcast_cli.local.home import folder_in_home
 from hoopcast_cli.local.kafka import Kafka
 from hoopcast_cli.local.locks import locked
+from hoopcast_cli.local.notices import Notices
 from hoopcast_cli.local.ports import free_port, require_free
 from hoopcast_cli.local.postgres import Postgres
 from hoopcast_cli.local.process import Process
@@ -39,10 +40,12 @@ class Pipeline:
     plan: Plan | None  # None for today's games
     logs: Path
     supervisors: list[Supervisor]
+    notices: Notices
 
     def supervise(self) -> Iterator[str]:
-        """Restart what has exited, and tell of it."""
-        return filter(None, (supervisor.check(time.monotonic()) for supervisor in self.supervisors))
+        """Restart what has exited. Tell of that, and of the services' warnings."""
+        yield from filter(None, (supervisor.check(time.monotonic()) for supervisor in self.supervisors))
+        yield from self.notices.take(time.monotonic())
 
     def is_done(self) -> bool:
         return self.plan is not None and self.plan.is_sent() and has_caught_up(self.settings)
@@ -61,12 +64,31 @@ def start_pipeline(settings: Settings, planner: Planner | None, cleanup: ExitSta
     """Start the servers that `settings` does not name, and every service. They run until `cleanup` closes."""
     logs = folder_in_home(settings, "logs")
     _take_over(settings, logs, cleanup)
-    settings = _with_ports(settings)
+    settings, servers = _start_servers(_with_ports(settings), cleanup)
+
+    plans = cleanup.enter_context(ExitStack())  # A plan is discarded only once ingest has stopped.
+    ingest, *readers = services = _services(replace(settings, replay=None, demo=False), logs)
+    notices = Notices([service.process.log for service in services])
+    cleanup.callback(_stop_together, [service.process for service in services])
+    for service in readers:
+        service.launch()  # They start while the replay is planned.
+    plan = planner(settings) if planner else None
+    if plan:
+        plans.callback(plan.discard)
+        ingest.settings = replace(ingest.settings, replay=plan.folder)
+    ingest.launch()
+
+    wards: list[Restartable] = [*servers, *services]
+    return Pipeline(settings, plan, logs, [Supervisor(ward, time.monotonic()) for ward in wards], notices)
+
+
+def _start_servers(settings: Settings, cleanup: ExitStack) -> tuple[Settings, list[Kafka | Postgres]]:
+    """With their tables, models and topics. The settings that come back name the database."""
     servers: list[Kafka | Postgres] = []
     if not settings.kafka_brokers:
         servers.append(kafka := Kafka(folder_in_home(settings, "kafka"), settings.local_kafka_port))
         cleanup.callback(kafka.stop)
-        kafka.launch()  # It starts while the database is made ready and the replay is planned.
+        kafka.launch()  # It starts while the database is made ready.
     if not settings.postgres_dsn:
         servers.append(postgres := share_postgres(settings, cleanup))
         settings = replace(settings, postgres_dsn=postgres.dsn)
@@ -74,19 +96,10 @@ def start_pipeline(settings: Settings, planner: Planner | None, cleanup: ExitSta
         models.save_shipped(connection)
         if settings.model:
             models.load(connection, settings.model)  # An unknown model is refused here, not in a log.
-    plan = planner(settings) if planner else None
-    if plan:
-        cleanup.callback(plan.discard)
     for server in servers:
         server.wait_until_ready()
     create_topics(settings)
-
-    services = _services(replace(settings, replay=plan.folder if plan else None, demo=False), logs)
-    cleanup.callback(_stop_together, [service.process for service in services])
-    for service in services:
-        service.launch()
-    wards: list[Restartable] = [*servers, *services]
-    return Pipeline(settings, plan, logs, [Supervisor(ward, time.monotonic()) for ward in wards])
+    return settings, servers
 
 
 def _take_over(settings: Settings, logs: Path, cleanup: ExitStack) -> None:

@@ -15,6 +15,9 @@ from hoopcast.streaming.messages import Evaluation, Update
 from hoopcast.streaming.reader import Record, follow, read_to_end
 from hoopcast.streaming.topics import EVALUATIONS, Topic
 
+# A busy stream then costs the broker a few large fetches a second.
+_GATHERING_SECONDS = 0.1
+
 
 class Follower:
     """Reads in a thread of its own, so that a broker in trouble never holds up the supervisor."""
@@ -46,6 +49,7 @@ class Follower:
                     if self._closing.is_set():
                         return
                     self._batches.put(batch)
+                    await asyncio.sleep(_GATHERING_SECONDS)
             await asyncio.sleep(1)
 
 

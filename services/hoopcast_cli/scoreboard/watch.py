@@ -12,11 +12,10 @@ from rich.live import Live
 from hoopcast.game.record import LIVE_RUN
 from hoopcast.streaming.messages import Evaluation, Update
 from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
-from hoopcast_cli.local.pipeline import SERVICES, Pipeline
+from hoopcast_cli.local.pipeline import Pipeline
 from hoopcast_cli.output import printable, progress
 from hoopcast_cli.scoreboard import lines
 from hoopcast_cli.scoreboard.board import Board
-from hoopcast_cli.scoreboard.notices import Notices
 from hoopcast_cli.scoreboard.records import Follower, all_evaluations
 from hoopcast_cli.scoreboard.screen import picture
 
@@ -34,14 +33,13 @@ class Watch:
         self._pipeline = pipeline
         self._title = title
         self._live = Live(console=console, auto_refresh=False)
-        self._notices = Notices([pipeline.logs / f"{name}.log" for name in SERVICES])
 
     def until_done(self) -> None:
         """Return once a replay has been through every stage. Today's games are never done."""
         logging.basicConfig(handlers=[logging.NullHandler()])  # Kafka clients would write across the screen.
         with closing(self._follower()) as follower, self._live:
-            while not self._pipeline.is_done():
-                self._show(follower.take())
+            # The broker is asked only in a lull: while games move on, the answer is no.
+            while self._show(follower.take()) or not self._pipeline.is_done():
                 self._tend()
             self._show(all_evaluations(self._pipeline.settings))
 
@@ -57,15 +55,17 @@ class Watch:
         return Follower(self._pipeline.settings, topics, since)
 
     def _tend(self) -> None:
-        for news in (*self._pipeline.supervise(), *self._notices.take(time.monotonic())):
+        for news in self._pipeline.supervise():
             console = self._live.console if self._live.console.is_interactive else progress
             console.print(printable(news), style="yellow", soft_wrap=True)
         time.sleep(FRAME_SECONDS)
 
-    def _show(self, records: Iterable[Update | Evaluation]) -> None:
+    def _show(self, records: Iterable[Update | Evaluation]) -> bool:
+        """Whether any game passed a milestone."""
         console = self._live.console
         milestones = [record for record in records if self.board.note(record)]
         if console.is_interactive:
             self._live.update(picture(self.board, self._title, console.height), refresh=True)
         elif milestones:
             console.out(*(printable(lines.milestone(record)) for record in milestones), sep="\n")
+        return bool(milestones)

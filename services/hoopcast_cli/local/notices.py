@@ -15,7 +15,7 @@ class Notices:
     """Our own warnings and errors, and all that ingest says of today's games. Repeats are held back."""
 
     def __init__(self, logs: list[Path]) -> None:
-        self._read_to = {log: log.stat().st_size for log in logs}
+        self._read_to = {log: log.stat().st_size if log.exists() else 0 for log in logs}
         self._told_at: dict[tuple[str, str], float] = {}
 
     def take(self, now: float) -> Iterator[str]:
