@@ -38,8 +38,8 @@ class Board:
                 told = _decode(record)
             except (ValueError, RecursionError) as error:
                 metrics.RECORDS_IGNORED.labels("malformed").inc()
-                topic, partition, offset, *_ = record
-                log.warning("malformed", topic=topic.stem, partition=partition, offset=offset, why=str(error))
+                where = record.topic.stem, record.partition, record.offset
+                log.warning("malformed", record=where, reason=str(error))
                 continue
             if not (self._runs.get(told.run) or self._begin_run(told)).take(told):
                 metrics.RECORDS_IGNORED.labels("not newer").inc()
