@@ -34,6 +34,8 @@ SAVED_AS = {
     ).write_csv(line_terminator="\r"),
     "title and blank rows": lambda rows: f"Plays, exported\n\n{rows.write_csv()}\n,,,\n",
     "lower case": lambda rows: rows.rename(str.lower),
+    "words run together": lambda rows: rows.rename(lambda name: name.title().replace("_", "")),
+    "an id under two names": lambda rows: rows.with_columns(gameId="GAME_ID"),
     "ids as floats": lambda rows: rows.with_columns(pl.col("GAME_ID", "EVENTNUM", "PLAYER1_ID").cast(float)),
     "clock as a time of day": lambda rows: rows.with_columns(CLOCK + ":00"),
     "clock as a duration": lambda rows: rows.with_columns("00:" + CLOCK.str.zfill(5)),
@@ -83,6 +85,11 @@ def test_a_line_that_would_fit_no_game_or_no_side_says_why(reading):
     assert "team that is not known" in reading(lines("2007-10-30", game="Oakland;utah;away;1")).notes[0]
     with pytest.raises(HoopcastError, match="'utah' in column whos_favored is not a home or away side"):
         reading(lines("2007-10-30", game="gs;utah;utah;1"))
+
+
+def test_a_logs_absurd_minutes_are_unknown(data, reading):
+    log = pl.read_csv(data / "game_logs/2023-24.csv", n_rows=2).with_columns(MIN=10**12)
+    assert reading(log).archive.box_scores["minutes"].to_list() == [None, None]
 
 
 def test_a_log_with_a_blank_match_up_does_not_swap_the_sides(data, reading):
@@ -138,6 +145,7 @@ def test_in_a_folder_other_files_are_set_aside_with_a_note_and_hidden_ones_skipp
         (lambda rows: rows.clear(), "a header and no rows"),
         (lambda rows: rows.drop("PERIOD"), "as NBA play-by-play V2, it lacks the column period"),
         (lambda rows: rows.with_columns(period=1), "two columns named period"),
+        (lambda rows: rows.write_csv().replace("WCTIMESTRING", "PERIOD"), "two columns named period"),
         (lambda rows: rows.with_columns(CLOCK + " PM"), "'12:00 PM' in column pctimestring is not a clock"),
         (lambda rows: rows.with_columns(CLOCK.str.replace(":", ".")), "is not a clock"),
         (lambda rows: rows.with_columns(PLAYER1_ID=pl.lit("201.143")), "is not a whole number"),

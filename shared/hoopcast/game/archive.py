@@ -110,7 +110,10 @@ class Archive:
 
     def where(self, condition: pl.Expr) -> Self:
         """The games that meet `condition`, with their plays, box scores and players. Lines are all kept."""
-        games = self.games.filter(condition)
+        return self.with_games(self.games.filter(condition))
+
+    def with_games(self, games: pl.DataFrame) -> Self:
+        """These `games` in place of its own, and only their plays, box scores and players."""
         kept = pl.col("game_id").is_in(games["game_id"].implode())
         return replace(
             self,

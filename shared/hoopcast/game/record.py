@@ -12,7 +12,7 @@ from hoopcast.game.seasons import season_of
 LIVE_RUN = "live"
 MAX_PLAYS = 2000
 MAX_MODELS = 8
-_YEAR_2286 = 1e10  # so a time in milliseconds is refused, where it would outrank every later record
+LATEST_AS_OF = 1e10  # the year 2286. A time in milliseconds would outrank every later record
 
 Status = Literal["scheduled", "live", "final", "postponed"]
 Origin = Literal["live", "replay", "simulated"]
@@ -71,7 +71,8 @@ class Game(Struct, omit_defaults=True, kw_only=True):
     header: Header
     status: Status
     as_of: Annotated[
-        float, Meta(lt=_YEAR_2286, description="Rises with each newer copy: the fetch time, in Unix seconds")
+        float,
+        Meta(lt=LATEST_AS_OF, description="Rises with each newer copy: the fetch time, in Unix seconds"),
     ]
     plays: Annotated[list[Play], Meta(max_length=MAX_PLAYS)]
     home_score: Annotated[Score | None, Meta(description="The official score, which decides a final")] = None

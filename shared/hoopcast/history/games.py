@@ -57,7 +57,7 @@ def store(connection: Connection, archive: Archive, *, wins_ties: bool = True) -
     changed = 0
     with writing.sole_writer(connection):
         for batch in with_known_dates(connection, archive.games).iter_slices(_GAMES_AT_ONCE):
-            incoming = writing.storable(replace(archive, games=batch).where(pl.lit(True)))
+            incoming = writing.storable(archive.with_games(batch))
             stored = stored_copies(connection, batch)
             changed += absorb(connection, stored, [stored, incoming] if wins_ties else [incoming, stored])
         lineups.rebuild_due(connection)

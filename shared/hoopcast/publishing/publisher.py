@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from hoopcast.errors import HoopcastError
 from hoopcast.game.convert import archive_of
 from hoopcast.game.plays import Play
-from hoopcast.game.record import LIVE_RUN, Game, Header, Origin, Player, Status, Tick
+from hoopcast.game.record import LATEST_AS_OF, LIVE_RUN, Game, Header, Origin, Player, Status, Tick
 from hoopcast.game.seasons import game_date
 from hoopcast.game.teams import CODES, team_code
 from hoopcast.publishing.knowledge import Line
@@ -25,7 +25,6 @@ from hoopcast.settings import Settings
 
 _FORGOTTEN_AFTER_SECONDS = 24 * 3600
 _GLANCE_SECONDS = 0.1
-_LATEST_TIME = 1e10  # in the year 2286; a time in milliseconds is far past it
 # Another publisher of the same game may have put an older copy over ours, and then stopped.
 _SENT_AGAIN_AFTER_SECONDS = 60
 
@@ -87,7 +86,7 @@ class Publisher:
         `HoopcastError`, and sends nothing, if the pipeline would refuse the record.
         """
         now, run = fetched_at or self._clock(), self.runs.get(header.origin, LIVE_RUN)
-        if not 0 <= now < _LATEST_TIME:
+        if not 0 <= now < LATEST_AS_OF:
             raise HoopcastError(f"game {game_id!r} cannot be published: give fetched_at in Unix seconds")
         game = Game(
             game_id=game_id,

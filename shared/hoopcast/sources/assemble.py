@@ -37,7 +37,8 @@ def side_of(team: str, home: str = "home_team", away: str = "away_team") -> pl.E
 
 def game_length(periods: pl.Expr) -> pl.Expr:
     """In minutes."""
-    return (clock.REGULATION + (periods.cast(pl.Int32) - clock.QUARTERS).clip(0) * clock.OVERTIME) // 60
+    overtimes = (periods.cast(pl.Float64) - clock.QUARTERS).clip(0)
+    return ((clock.REGULATION + overtimes * clock.OVERTIME) / 60).cast(pl.Int16, strict=False)
 
 
 def players_in(plays: pl.DataFrame) -> pl.DataFrame:
@@ -80,8 +81,7 @@ def pair_up(rows: pl.DataFrame, notes: Notes) -> tuple[pl.DataFrame, pl.DataFram
 def of_results(games: pl.DataFrame, box_scores: pl.DataFrame, notes: Notes) -> Archive:
     """Official results with no plays."""
     games = notes.set_aside(games, pl.col("home_score") == pl.col("away_score"), "games with no winner")
-    archive = Archive(games=_with_two_teams(games, notes), box_scores=conform(box_scores, BOX_SCORES))
-    return archive.where(pl.lit(True))
+    return Archive(box_scores=conform(box_scores, BOX_SCORES)).with_games(_with_two_teams(games, notes))
 
 
 def of_plays(games: pl.DataFrame, plays: pl.DataFrame, players: pl.DataFrame, notes: Notes) -> Archive:
@@ -97,10 +97,9 @@ def of_plays(games: pl.DataFrame, plays: pl.DataFrame, players: pl.DataFrame, no
     notes.add("plays with a letter lost, as the file was not saved in UTF-8", garbled)
     players = conform(players, PLAYERS).drop_nulls(["name", "side"]).filter(pl.col("player") > 0)
     return Archive(
-        games=_with_two_teams(games, notes),
         plays=plays.sort("game_id", "period", "clock", descending=[False, False, True], maintain_order=True),
         players=players.unique(["game_id", "player"], keep="first").sort("game_id", "player"),
-    ).where(pl.lit(True))
+    ).with_games(_with_two_teams(games, notes))
 
 
 def settled_at_the_horn(archive: Archive) -> Archive:

@@ -136,9 +136,8 @@ def _box_scores(boxed: pl.DataFrame, archives: Sequence[Archive]) -> pl.DataFram
     """Under the id that the game keeps, and with its length from the plays if they give none."""
     box_scores = _rows_of(boxed, [archive.box_scores for archive in archives])
     kept = box_scores.join(boxed, on="game_id", maintain_order="left")
-    return box_scores.with_columns(
-        game_id=kept["game_id_kept"], minutes=pl.col("minutes").fill_null(kept["length_kept"].cast(pl.Int16))
-    )
+    minutes = pl.col("minutes").fill_null(kept["length_kept"])
+    return box_scores.with_columns(game_id=kept["game_id_kept"], minutes=minutes)
 
 
 def _rows_of(copies: pl.DataFrame, tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
