@@ -2,9 +2,7 @@ import datetime as dt
 import io
 import json
 import os
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import polars as pl
 import pytest
@@ -13,9 +11,8 @@ from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.history.downloads import download_season
 from hoopcast.history.games import load
 from hoopcast.sources.espn_tables import TEAM_BOX
+from tests.support.feed_server import Reply, feed_server
 from tests.support.processes import hoopcast
-
-PLAYS = "/espn_nba_pbp/play_by_play_2024.parquet"
 
 
 def parquet(rows):
@@ -49,30 +46,20 @@ def season_files(days):
         "/espn_nba_team_boxscores/team_box_2024.parquet": parquet(
             [box | game for game in games for box in boxes]
         ),
-        PLAYS: parquet([play | game for game in games for play in plays]),
+        "/espn_nba_pbp/play_by_play_2024.parquet": parquet([play | game for game in games for play in plays]),
     }
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.asked.append(self.path)
-        body = self.server.files.get(self.path, b"")
-        self.send_response(self.server.status if body else 404)
-        self.send_header("Content-Length", len(body) + self.server.bytes_withheld)
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+def publish(server, files, reply=Reply):
+    for path, content in files.items():
+        server.serve(path, reply(content))
 
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.files, server.asked, server.status, server.bytes_withheld = season_files([1]), [], 200, 0
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    with feed_server() as server:
+        publish(server, season_files([1]))
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -93,7 +80,7 @@ def as_if_fetched_in_march(settings):
 def test_pull_imports_a_season_and_refreshes_it_while_it_is_in_play(served, server, connection):
     assert json.loads(hoopcast(served, "history", "pull", "2023-24", "--json").stdout)["games"] == 1
     as_if_fetched_in_march(served)
-    server.files = season_files([1, 3])
+    publish(server, season_files([1, 3]))
     done = hoopcast(served, "history", "pull", "2023-24:2024-25")
     assert done.returncode == 1
     assert "there is no archive of 2024-25" in done.stderr
@@ -108,21 +95,24 @@ def test_a_season_fetched_after_it_ended_is_not_fetched_again(served, server):
     paths = download_season(served, "2023-24", lambda name, *sizes: progress.update({name: sizes}))
     assert progress == {path.name: (path.stat().st_size,) * 2 for path in paths}
     assert download(served) == paths
-    assert sorted(server.asked) == sorted(server.files)
+    assert [request.path for request in server.requests] == list(season_files([1]))
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ({"bytes_withheld": 10}, "could not download"),
-        ({"status": 503}, "HTTP 503"),
-        ({"files": dict.fromkeys(season_files([1]), b"<html>Sign in to this network</html>")}, "not Parquet"),
+        (
+            lambda file: Reply(file, headers={"Content-Length": len(file) + 10, "Connection": "close"}),
+            "could not download",
+        ),
+        (lambda file: Reply(file, 503), "HTTP 503"),
+        (lambda _: Reply(b"<html>Sign in to this network</html>"), "not Parquet"),
     ],
 )
 def test_a_failed_download_leaves_the_files_as_they_were(served, server, fault, cause):
     before = {path: path.read_bytes() for path in download(served)}
     as_if_fetched_in_march(served)
-    vars(server).update({"files": season_files([1, 3])} | fault)
+    publish(server, season_files([1, 3]), fault)
     with pytest.raises(UnavailableError, match=cause):
         download(served)
     assert {path: path.read_bytes() for path in (served.home / "archives").iterdir()} == before
@@ -137,4 +127,4 @@ def test_no_network_is_said_without_the_password_in_the_address(settings, nowher
 def test_a_season_before_the_archives_is_refused_unasked(served, server):
     with pytest.raises(HoopcastError, match="they begin with 2001-02"):
         download(served, "1999-00")
-    assert not server.asked
+    assert not server.requests
