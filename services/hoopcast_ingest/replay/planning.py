@@ -36,6 +36,7 @@ def plan_replay(
     games: int | None = None,
     speed: float = 1.0,
     model: str | None = None,
+    folder: Path | None = None,
 ) -> Plan:
     """The first `games` of those whose plays are in the files. The history supplies what the files lack."""
     require_own_topics(settings)
@@ -58,7 +59,7 @@ def plan_replay(
         for game, prior in zip(games_of(chosen, "replay"), priors, strict=True)
     )
     run = new_run("replay")
-    return Plan.create(settings.home / "replays" / run, run, records, pace)
+    return Plan.create(folder or settings.home / "replays" / run, run, records, pace)
 
 
 def plan_demo(
