@@ -98,7 +98,9 @@ def lines_for(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
         pl.when(pl.col("line_total").is_between(LOWEST_TOTAL, HIGHEST_TOTAL)).then("line_total"),
     )
     turned = lines.with_columns(
-        home_team="away_team", away_team="home_team", line_margin=0 - pl.col("line_margin")
+        home_team="away_team",
+        away_team="home_team",
+        line_margin=0 - pl.col("line_margin"),  # never -0.0
     )
     both_ways = pl.concat([turned, lines]).unique(_MATCH_UP, keep="last")
     return games.select(_MATCH_UP).join(both_ways, on=_MATCH_UP, how="left", maintain_order="left")

@@ -18,6 +18,7 @@ from hoopcast.history.seasons import holdings
 from hoopcast.models.versions import shipped
 from hoopcast.priors import priors_for, priors_of
 from hoopcast.publishing.knowledge import Line, prior_of
+from hoopcast.ratings.players import values
 from hoopcast.ratings.players.history import PlayerHistory
 from hoopcast.ratings.players.saved import shipped_players
 from hoopcast.sources.files import read
@@ -109,6 +110,18 @@ def test_a_summer_makes_ratings_less_certain():
     june, october = (PlayerHistory(Archive()).on(dt.date(2025, month, 25)).table() for month in (6, 10))
     assert october["sd"].mean() > june["sd"].mean()
     assert october["rating"].std() < june["rating"].std()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("day", [dt.date.min, dt.date(2010, 1, 9), dt.date.max])
+def test_on_a_day_far_from_any_stints_no_player_is_rated(day):
+    assert PlayerHistory(Archive(schedule(game("2010-01-05", won_by=3)))).on(day) is None
+
+
+def test_a_day_of_stints_teaches_the_same_however_it_is_divided(autumn, monkeypatch):
+    in_parts = tonight(autumn)["expected_margin"]
+    monkeypatch.setattr(values, "_STINTS_AT_ONCE", 10_000)
+    np.testing.assert_allclose(tonight(autumn)["expected_margin"], in_parts, atol=0.002)
 
 
 def test_games_with_lines_never_read_lineups():

@@ -22,7 +22,7 @@ _NO_PLAYERS = "No player is rated: the history has too few plays from the months
 
 
 def ratings(
-    date: Annotated[dt.date | None, Parameter(alias="--as-of")] = None,
+    date: dt.date | None = None,
     *,
     team: str | None = None,
     top: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,

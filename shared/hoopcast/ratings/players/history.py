@@ -21,7 +21,7 @@ StoredLineups = Callable[[dt.date, dt.date], Lineups]  # of the games after one 
 # The team rating has seen the games that have no stints. The players' margins leave room for it.
 _TEAM_RATING_WEIGHT = 0.12
 
-_BLANK = PlayerRatings(dt.date(1946, 1, 1))
+_BLANK = PlayerRatings(dt.date.min)
 _STILL_SETTLING = dt.timedelta(days=2)
 _RATED = pl.Schema({"asked": pl.get_index_type(), "margin": pl.Float64(), "last_game": pl.Date()})
 
@@ -48,8 +48,8 @@ class PlayerHistory:
         games = games.with_row_index("asked")
         asked = games.filter(team_margin.is_not_null())
         found: list[tuple[int, float, dt.date]] = []
-        with _one_thread():
-            for start, days in groupby(asked["date"].unique().sort(), self._start_for):
+        for start, days in groupby(asked["date"].unique().sort(), self._start_for):
+            with _one_thread():
                 found += self._margins(asked.filter(pl.col("date").is_in(list(days))), start)
         rated = games.join(pl.DataFrame(found, _RATED, orient="row"), "asked", "left", maintain_order="left")
         margin = pl.col("margin").fill_nan(None) + _TEAM_RATING_WEIGHT * team_margin
@@ -80,8 +80,10 @@ class PlayerHistory:
     def _margins(self, games: pl.DataFrame, latest: PlayerRatings) -> Iterator[tuple[int, float, dt.date]]:
         last_day = max(games["date"])
         lineups = self._lineups(latest.day, last_day)
+        if latest is _BLANK and lineups.stints.is_empty():
+            return
         played = self._played(latest, last_day, lineups)
-        if latest is _BLANK:
+        if latest is _BLANK:  # nothing can be said until some stints have been seen
             games = games.filter(pl.col("date") > min(played, default=last_day))
         starters = Lineups(appearances=lineups.appearances.filter(pl.col("starter") & self.starters))
         asked, rows = slates(games, starters), games["asked"].to_numpy()
