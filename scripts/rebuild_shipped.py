@@ -13,6 +13,7 @@ from hoopcast.game.seasons import parse_seasons
 from hoopcast.models.projection import SHIPPED_PROJECTION
 from hoopcast.models.projection_fit import fit_projector
 from hoopcast.models.registry import DEFAULT, Choice
+from hoopcast.models.versions import SHIPPED_FOLDER
 from hoopcast.pregame.playoffs.record import played_series
 from hoopcast.pregame.playoffs.strength import SHIPPED_STRENGTH, Strength
 from hoopcast.pregame.totals import pace
@@ -30,7 +31,7 @@ def rebuild_shipped(*paths: Path, seasons: str) -> None:
     (ratings,) = deque(day_by_day(counted(known.games)), maxlen=1)
     SHIPPED_RATINGS.write_text(ratings.to_json())
     saved.write(PlayerHistory(known).rebuilt(), saved.SHIPPED_PLAYERS)
-    (scoring,) = deque(pace.day_by_day(counted(known.games), known.box_scores), maxlen=1)
+    (scoring,) = deque(pace.day_by_day(known.box_scores, counted(known.games)), maxlen=1)
     pace.SHIPPED_PACE.write_bytes(scoring.to_json())
     series = rated_series(played_series(known.games), PlayerHistory(known))
     SHIPPED_STRENGTH.write_bytes(msgspec.json.encode(Strength.fit(series)))
@@ -41,7 +42,7 @@ def rebuild_shipped(*paths: Path, seasons: str) -> None:
         sample for name in names if (sample := sample_of(name, games.filter(season=name), known.plays))
     ]
     version = fit_and_score(Choice.parse(DEFAULT), samples)
-    SHIPPED_PROJECTION.with_name(f"{DEFAULT}.model").write_bytes(version.to_bytes())
+    (SHIPPED_FOLDER / f"{DEFAULT}.model").write_bytes(version.to_bytes())
 
     expected_totals = [sample.games["expected_total"].to_numpy() for sample in samples]
     projector = fit_projector([sample.season for sample in samples], expected_totals, version.model)

@@ -129,7 +129,8 @@ def test_mistakes_are_refused_with_their_cause(run, history):
         "backtest --test 2003-04 --model bayes": "hoopcast train",
         "backtest --test 2003-04 --model snapshot,neighbours=2": "options are for training",
         "backtest --train 2001-02 --test 2003-04 --model bayes:abc": "already trained",
-        "backtest --test 2003-04 --report missing/report.html": "cannot write missing/report.html",
+        "backtest --test 2004-05 --report missing/report.html": "cannot write missing/report.html",
+        "train --seasons 2004-05 -o missing/a.model": "cannot write missing/a.model",
         "train --seasons 2003-04:2005-06": "no plays of 2004-05:2005-06",
         "train --seasons 2003-04 --model bayes:abc": "already trained",
     }.items():

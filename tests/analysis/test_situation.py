@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -28,17 +30,13 @@ def test_a_situation_gets_the_probability_of_the_same_moment_in_a_game():
 
 
 def test_a_clock_is_seconds_or_what_a_scoreboard_shows():
-    assert chance(clock="1:05") == chance(clock="01:05.0") == chance(clock=65.0)
+    assert chance(clock="1:05") == chance(clock="01:05.0") == chance(clock="65") == chance(clock=65.0)
     assert chance(clock="4.5") == chance(clock="0:04.5") == chance(clock=4.5)
 
 
 def test_the_other_team_gets_the_ball_after_free_throws():
     missed, made = (chance(home_score=score, possession="away") for score in (98, 99))
     assert chance(free_throws=1) == pytest.approx(0.23 * missed + 0.77 * made)
-
-
-def test_seconds_may_be_given_as_text():
-    assert chance(clock="125") == chance(clock="2:05") == chance(clock=125)
 
 
 def test_any_version_can_be_asked():
@@ -57,6 +55,7 @@ def test_any_version_can_be_asked():
         ({"expected_margin": None}, "expected_margin must be a number, not None"),
         ({"home_score": 98.5}, "whole number"),
         ({"possession": "BOS"}, "'home', 'away' or None"),
+        ({"model": Path("bayes.model")}, "no model called 'bayes.model'"),
         ({"model": "bayes"}, "hoopcast train --model bayes"),
     ],
 )

@@ -134,6 +134,7 @@ def test_predicting_imports_no_heavy_library():
     script = """
 import sys, hoopcast
 assert "numpy" not in sys.modules
+from hoopcast.models import leverage, projection
 from hoopcast.models.registry import NAMES, model_class
 for name in NAMES:
     model_class(name)

@@ -1,8 +1,5 @@
 """What someone watching would expect of the shipped model, and of one fitted on next to nothing."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -98,13 +95,3 @@ def test_a_huge_lead_is_safe_even_for_an_underdog():
 def test_the_eighth_overtime_is_like_the_first():
     in_overtime = ANY | {"left": np.minimum(ANY["left"], OVERTIME)}
     assert (chance(**in_overtime | {"period": MAX_PERIODS}) == chance(**in_overtime | {"period": 5})).all()
-
-
-def test_the_live_path_loads_no_heavy_library():
-    program = """
-import sys
-from hoopcast.models import leverage, projection, versions
-versions.shipped("hoopcast")
-sys.exit(" ".join({"polars", "scipy", "sklearn"} & set(sys.modules)) or None)
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)

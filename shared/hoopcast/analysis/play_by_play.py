@@ -13,7 +13,7 @@ from hoopcast.analysis.probabilities import Every, probabilities, with_priors
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
 from hoopcast.models.registry import DEFAULT
-from hoopcast.models.versions import ModelVersion, shipped
+from hoopcast.models.versions import ModelVersion, version_of
 from hoopcast.priors import PriorChoice
 from hoopcast.sources.files import Reading, read_each
 from hoopcast.sources.formats import translate
@@ -41,7 +41,7 @@ def win_probabilities(
     for name, value, allowed in ("prior", prior, get_args(PriorChoice)), ("every", every, get_args(Every)):
         if value not in allowed:
             raise HoopcastError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
-    version = shipped(model) if isinstance(model, str) else model
+    version = version_of(model)
     archive = merge([archive for source in sources for archive in _archives_of(source)])
     return pl.concat(probabilities(with_priors(archive, archive, prior), version, every))
 

@@ -10,6 +10,7 @@ from hoopcast.analysis import charts
 from hoopcast.analysis.backtest import Backtest
 from hoopcast.analysis.page import render
 from hoopcast.analysis.probabilities import forecast
+from hoopcast.analysis.samples import describe_priors
 from hoopcast.analysis.scorecards import MEASURES
 from hoopcast.analysis.studies import Study
 from hoopcast.game.arrays import changed
@@ -31,7 +32,9 @@ def report(backtest: Backtest, studies: Mapping[str, Study]) -> str:
         left_out = {model: study.by_season_left_out for model, study in studies.items()}
         figures["by_training_size"] = charts.briers_by("Training seasons, latest first", by_size, models)
         figures["left_out"] = charts.briers_by("Season left out", left_out, models)
-    return render("report.html", figures, summary=backtest.summary(), measures=MEASURES, studies=studies)
+    summary = backtest.summary()
+    priors = describe_priors(summary.priors)
+    return render("report.html", figures, summary=summary, priors=priors, measures=MEASURES, studies=studies)
 
 
 def _wildest_game(backtest: Backtest) -> dict[str, pl.DataFrame]:

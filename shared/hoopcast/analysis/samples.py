@@ -1,6 +1,7 @@
 """Seasons of finished games, ready to train on or to score."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -63,7 +64,7 @@ def prior_columns(priors: pl.DataFrame) -> PriorColumns:
 
 def priors_used(games: pl.DataFrame) -> dict[str, int]:
     """How many games got their prior from each source, the commonest first."""
-    return dict(games["source"].value_counts(sort=True).rows())
+    return dict(Counter(games["source"]).most_common())
 
 
 def describe_priors(used: dict[str, int]) -> str:

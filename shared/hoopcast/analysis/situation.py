@@ -12,7 +12,7 @@ from hoopcast.game.prior import HOME_COURT_POINTS, LARGEST_MARGIN, Prior
 from hoopcast.game.snapshots import MOMENTUM_WINDOWS, TIP_OFF, Snapshots
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.registry import DEFAULT
-from hoopcast.models.versions import ModelVersion, shipped
+from hoopcast.models.versions import ModelVersion, version_of
 
 
 def win_probability(
@@ -50,8 +50,7 @@ def win_probability(
     }
     snapshot = Snapshots(**{name: np.array([value]) for name, value in row.items()})
     prior = Prior(_within("expected_margin", expected_margin, -LARGEST_MARGIN, LARGEST_MARGIN), "line")
-    version = shipped(model) if isinstance(model, str) else model
-    return float(version.p_home(snapshot, PriorColumns.of(prior))[0])
+    return float(version_of(model).p_home(snapshot, PriorColumns.of(prior))[0])
 
 
 def _seconds(clock: float | str) -> float:

@@ -5,7 +5,7 @@ an estimator that did not count it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Self
 
 import numpy as np
@@ -30,10 +30,9 @@ class Blend:
     ) -> Floats:
         """The pregame probability has all the weight at tip-off, and less as time passes or a lead grows."""
         pregame = 1 / (1 + np.exp(-self.log_odds_per_point * expected_margin))
-        weight = (seconds_left / clock.REGULATION) ** self.time_power * np.exp(
-            -np.square(lead / self.lead_scale)
-        )
-        blended: Floats = estimate + weight * (pregame - estimate)
+        early = (seconds_left / clock.REGULATION) ** self.time_power
+        close = np.exp(-np.square(lead / self.lead_scale))
+        blended: Floats = estimate + early * close * (pregame - estimate)
         return blended
 
 
@@ -77,7 +76,7 @@ def _least_brier(held_out: Floats) -> Blend:
     *inputs, home_won = held_out
     best = least_squares(
         lambda guess: Blend(*guess)(*inputs) - home_won,
-        x0=list(vars(Blend()).values()),
+        x0=astuple(Blend()),
         bounds=([0.01, 0.1, 1], [1, 10, 100]),
     )
     return Blend(*best.x.round(4).tolist())

@@ -6,7 +6,6 @@ the three gives any other chance. The margin's curve is then reweighted to agree
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -19,8 +18,9 @@ from hoopcast.models.hoopcast import FREE_THROW_RATE
 from hoopcast.models.horn import past_the_horn
 from hoopcast.models.projection_curves import QUANTILES, Curve, MarginCurve
 from hoopcast.models.timetable import between_rows
+from hoopcast.models.versions import SHIPPED_FOLDER
 
-SHIPPED_PROJECTION = Path(__file__).with_name("shipped") / "projection.json"
+SHIPPED_PROJECTION = SHIPPED_FOLDER / "projection.json"
 
 
 @dataclass(frozen=True)
@@ -70,26 +70,17 @@ def projection(snapshots: Snapshots, prior: Prior, p_home: Floats) -> dict[str, 
 
 def margin_terms(snapshots: Snapshots, p_home: Floats, expected_margin: Floats | float) -> Floats:
     lead = snapshots.lead + FREE_THROW_RATE * snapshots.free_throws
-    in_doubt = p_home * (1 - p_home)
-    terms = (
-        1,
-        lead,
-        np.abs(lead),
-        p_home,
-        in_doubt,
-        expected_margin,
-        snapshots.next_ball,
-        snapshots.free_throws,
-    )
-    return np.array(np.broadcast_arrays(*terms))
+    ones, in_doubt = np.ones(len(snapshots)), p_home * (1 - p_home)
+    ball, free_throws = snapshots.next_ball, snapshots.free_throws
+    return np.array([ones, lead, np.abs(lead), p_home, in_doubt, expected_margin * ones, ball, free_throws])
 
 
 def total_terms(snapshots: Snapshots, p_home: Floats, expected_total: Floats | float) -> Floats:
     played = snapshots.elapsed / clock.REGULATION
     surplus = snapshots.home_score + snapshots.away_score - expected_total * played
-    in_doubt = p_home * (1 - p_home)
-    terms = (1, expected_total, surplus, in_doubt, np.sqrt(in_doubt), np.abs(snapshots.free_throws))
-    return np.array(np.broadcast_arrays(*terms))
+    ones, in_doubt = np.ones(len(snapshots)), p_home * (1 - p_home)
+    free_throws = np.abs(snapshots.free_throws)
+    return np.array([ones, expected_total * ones, surplus, in_doubt, np.sqrt(in_doubt), free_throws])
 
 
 def _predict(coefficients: Floats, terms: Floats, row: Ints, towards_next: Floats) -> Floats:

@@ -115,12 +115,9 @@ class Tally:
     @cached_property
     def _nearest_played(self) -> Ints:
         """Each second's part of a key. An overtime that no past game reached counts as the last known."""
-        second = np.arange(clock.PERIOD_END[-1])
-        played = len(self.games)
-        return (
-            np.where(second < played, second, played - clock.OVERTIME + (second - played) % clock.OVERTIME)
-            * _SECOND
-        )
+        second, played = np.arange(clock.PERIOD_END[-1]), len(self.games)
+        in_last_played = played - clock.OVERTIME + (second - played) % clock.OVERTIME
+        return np.where(second < played, second, in_last_played) * _SECOND
 
 
 def _distance(key: Ints, other: Ints) -> Floats:

@@ -6,7 +6,7 @@ import io
 import zlib
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from importlib import resources
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -22,6 +22,7 @@ from hoopcast.models.registry import DEFAULT, model_class
 from hoopcast.scoring.rules import LEAST, MOST
 
 SHIPPED = (DEFAULT, "snapshot", "leader")
+SHIPPED_FOLDER = Path(__file__).with_name("shipped")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class ModelVersion:
 
     @cached_property
     def version(self) -> str:
-        """A hash of what was learnt and from which games, so it is the same on every machine."""
+        """A hash of what was learnt and from which games, so a copy has the same one anywhere."""
         return hashlib.sha256(_encode((self.name, self.model, self.seasons, self.last_game))).hexdigest()[:8]
 
     @property
@@ -70,9 +71,12 @@ def shipped(name: str) -> ModelVersion:
     model_class(name)
     if name not in SHIPPED:
         raise HoopcastError(f"{name} does not come trained: `hoopcast train --model {name}` makes a version")
-    return ModelVersion.from_bytes(
-        (resources.files("hoopcast.models") / f"shipped/{name}.model").read_bytes()
-    )
+    return ModelVersion.from_bytes((SHIPPED_FOLDER / f"{name}.model").read_bytes())
+
+
+def version_of(model: str | ModelVersion) -> ModelVersion:
+    """What the Python calls take: a version, or the name of a shipped one."""
+    return model if isinstance(model, ModelVersion) else shipped(str(model))
 
 
 class _Stored(msgspec.Struct):
