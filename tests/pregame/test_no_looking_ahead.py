@@ -49,7 +49,7 @@ def assert_unchanged_up_to(day, forecast, known):
     assert not real.equals(changed)
 
 
-def test_margins_and_winners(recent):
+def test_margins_and_winners_know_no_later_result(recent):
     def forecast(known):
         made = past_forecasts([SEASON], PlayerHistory(known))
         return made.chances.with_columns(made.games["date"], made.margins.to_struct("margins"))
@@ -57,7 +57,7 @@ def test_margins_and_winners(recent):
     assert_unchanged_up_to(dt.date(2024, 1, 15), forecast, recent)
 
 
-def test_the_priors_total_and_series(recent):
+def test_a_priors_total_and_series_know_no_later_result(recent):
     def forecast(known):
         games = known.games.filter(season=SEASON)
         return priors_for(games, known, "rating").select("expected_total", "series", date=games["date"])
@@ -65,7 +65,7 @@ def test_the_priors_total_and_series(recent):
     assert_unchanged_up_to(dt.date(2024, 5, 10), forecast, recent)
 
 
-def test_series_by_our_model_and_the_papers(recent):
+def test_series_by_our_model_and_the_papers_know_no_later_result(recent):
     def forecast(known):
         playoffs = past_playoffs([SEASON], PlayerHistory(known))
         return playoffs.walk_forward([SEASON]).with_columns(playoffs.tested([SEASON])["date"])
@@ -87,7 +87,7 @@ def test_a_series_on_the_last_day_of_the_shipped_ratings_does_not_use_them(recen
     assert forecast_series(("OKC", "IND"), day, None, PlayerHistory(known), None).basis.last_game < day
 
 
-def test_the_clustered_method_and_its_choice_of_subclusters(recent):
+def test_the_clustered_method_and_its_choice_of_subclusters_know_no_later_result(recent):
     def forecast(known):
         featured = with_features(played_with_lines(known), known)
         # Which games end in a push, and so are left out, changes with their scores.
@@ -98,5 +98,5 @@ def test_the_clustered_method_and_its_choice_of_subclusters(recent):
 
 
 @pytest.mark.parametrize("day", [dt.date(2024, 1, 15), dt.date(2024, 4, 19)])
-def test_seeds_before_the_playoffs(recent, day):
+def test_seeds_before_the_playoffs_know_no_later_game(recent, day):
     assert seeds_on(day, recent.games) == seeds_on(day, recent.games.filter(pl.col("date") < day))

@@ -63,6 +63,12 @@ def test_the_seeds_are_the_leagues_own(logs, data):
     assert wrong == {(2012, "ATL"), (2012, "BOS")}
 
 
+def test_a_season_whose_standings_have_no_dates_has_no_seeds_and_stops_no_other(recent):
+    dated = (pl.col("season") != "2022-23") | (pl.col("stage") == "playoffs")
+    games = recent.games.with_columns(pl.when(dated).then("date"))
+    assert list(past_seeds(games)) == ["2021-22", "2023-24", "2024-25"]
+
+
 def test_before_the_playoffs_the_seeds_come_from_the_standings_and_any_play_in(logs):
     assert seeds_on(dt.date(2023, 4, 10), logs.games)[6:8] == ["MIA", "ATL"]
     results = [("11", "MIA", "ATL", -11), ("12", "TOR", "CHI", -4), ("14", "MIA", "CHI", 11)]

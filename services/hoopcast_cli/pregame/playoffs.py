@@ -157,7 +157,7 @@ def _classified(
     table = classifiers.attributes(known, classifiers.past_seeds(known.games) | {season: list(seeds)})
     training = classifiers.past_games(known.games, table).filter(pl.col("season") < season)
     series = classifiers.with_attributes(series, table)
-    if training.height < classifiers.LEAST_GAMES or (series["home_seed"] + series["away_seed"]).has_nulls():
+    if training.height < classifiers.LEAST_GAMES or not classifiers.have_attributes(series).all():
         raise HoopcastError(
             "--classifier needs seeded teams with box scores from this season, and earlier playoffs to learn"
             " from: import the game logs, or leave it out"

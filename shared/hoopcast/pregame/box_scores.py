@@ -5,6 +5,8 @@ import polars as pl
 from hoopcast.game.archive import Archive
 from hoopcast.ratings.results import team_games
 
+REBOUNDS = pl.col("oreb") + pl.col("dreb")
+
 # In percent, and 0 for a team that took no such shot.
 SHOOTING = {
     name: (100.0 * pl.col(made) / pl.col(tried)).fill_nan(0)

@@ -10,6 +10,7 @@ from hoopcast.game.arrays import Bools
 from hoopcast.scoring import Estimate, brier, resampled_mean, squared_errors
 
 OURS = "hoopcast"
+MARGIN = pl.col("home_score") - pl.col("away_score")
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,15 @@ def judge(chances: pl.DataFrame, won: pl.Series) -> list[Result]:
         if OURS in chances and method.name != OURS:
             ours = chances[OURS].filter(made).to_numpy()
             versus_ours = resampled_mean(squared_errors(p, happened) - squared_errors(ours, happened))
-        accuracy, winner_chance = hit_rate((p >= 0.5) == happened), float(np.where(happened, p, 1 - p).mean())
+        accuracy = hit_rate((p >= 0.5) == happened)
+        winner_chance = float(np.where(happened, p, 1 - p).mean())
         results.append(Result(method.name, len(p), brier(p, happened), versus_ours, accuracy, winner_chance))
     return results
 
 
 def hit_rate(hits: Bools) -> Estimate:
     """With Wilson's interval, which stays wide when a few tries all go one way."""
-    from scipy.stats import binomtest
+    from scipy.stats import binomtest  # slow to import, and only a backtest needs it
 
     low, high = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
     return Estimate(float(hits.mean()), float(low), float(high))

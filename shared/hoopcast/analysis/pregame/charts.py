@@ -30,16 +30,16 @@ def residual_plots(fitted: Floats, errors: Floats) -> dict[str, Figure]:
     """The thesis's four checks of its least-squares fit."""
     standard, residual = errors / errors.std(), "Standardised residual"
     (quantiles, ordered), _ = probplot(standard)
-    scatters = {
-        "Residuals against fitted margins": ("Fitted margin", fitted, standard),
-        "Normal probability plot": ("Normal quantile", quantiles, ordered),
-        "Residuals in date order": ("Game", np.arange(len(standard)), standard),
+    scatters = {  # each with the slope of the line that it should follow
+        "Residuals against fitted margins": ("Fitted margin", fitted, standard, 0),
+        "Normal probability plot": ("Normal quantile", quantiles, ordered, 1),
+        "Residuals in date order": ("Game", np.arange(len(standard)), standard, 0),
     }
     figures = {}
-    for title, (across, x, y) in scatters.items():
+    for title, (across, x, y, slope) in scatters.items():
         figures[title], axes = one_plot(HALF, across, residual)
         axes.scatter(x, y, s=4, alpha=0.4, linewidths=0, rasterized=True)
-        axes.axline((0, 0), slope=float(x is quantiles), color=GUIDE, linewidth=0.8)
+        axes.axline((0, 0), slope=slope, color=GUIDE, linewidth=0.8)
     figures["Histogram of residuals"], axes = one_plot(HALF, residual, "Games")
     axes.hist(standard, bins=40)
     return figures

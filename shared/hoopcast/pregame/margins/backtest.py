@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from hoopcast.game.archive import Archive
 from hoopcast.game.seasons import seasons_before
 from hoopcast.models.hoopcast import edge
-from hoopcast.pregame.judging import OURS, Result, judge
+from hoopcast.pregame.judging import MARGIN, OURS, Result, judge
 from hoopcast.pregame.margins import thesis
 from hoopcast.pregame.margins.replication import Replication, replicate
 
@@ -20,7 +20,6 @@ SEASONS_FITTED = 3  # as in the thesis
 
 _LEAST_GAMES = 200
 _USUAL_SLOPE = 0.12  # log-odds for each point of `edge`, until there are games to fit it on
-_MARGIN = pl.col("home_score") - pl.col("away_score")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Forecasts:
 
     @property
     def home_won(self) -> pl.Series:
-        return self.games.select(_MARGIN > 0).to_series()
+        return self.games.select(MARGIN > 0).to_series()
 
 
 @dataclass(frozen=True)
@@ -51,9 +50,8 @@ class Backtest:
     def of(cls, forecasts: Forecasts, known: Archive) -> Self:
         methods = judge(forecasts.chances, forecasts.home_won)
         briers = {result.method: result.brier for result in methods}
-        errors = forecasts.margins.select(
-            (pl.all() - forecasts.games.select(_MARGIN).to_series()).abs().mean()
-        )
+        actual = forecasts.games.select(MARGIN).to_series()
+        errors = forecasts.margins.select((pl.all() - actual).abs().mean())
         return cls(
             seasons=forecasts.games["season"].unique().sort().to_list(),
             games=forecasts.games.height,
@@ -83,18 +81,16 @@ def walk_forward(
 
 def _thesis(games: pl.DataFrame, known: Archive) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Its margins and its logistic chances, which are null with too few box scores to fit on."""
-    played, estimated = thesis.own_differences(known).filter(stage="regular"), thesis.estimates(games, known)
+    played, estimated = thesis.own_differences(known), thesis.estimates(games, known)
     margins, chances = [], []
     for season in games["season"].unique(maintain_order=True):
         inputs = {name: each.filter(games["season"] == season) for name, each in estimated.items()}
         training = played.filter(pl.col("season").is_in(seasons_before(season, SEASONS_FITTED)))
         if training.height >= _LEAST_GAMES:
             models = thesis.BoxScoreModels.fit(training)
-        else:
-            models, inputs = (
-                thesis.PUBLISHED,
-                {name: each.clear(each.height) for name, each in inputs.items()},
-            )
+        else:  # any model makes nulls of nulls
+            models = thesis.PUBLISHED
+            inputs = {name: each.clear(each.height) for name, each in inputs.items()}
         margins.append(models.margins(inputs))
         chances.append(models.chances(inputs))
     return pl.concat(margins), pl.concat(chances)
@@ -102,16 +98,14 @@ def _thesis(games: pl.DataFrame, known: Archive) -> tuple[pl.DataFrame, pl.DataF
 
 def _chances(games: pl.DataFrame, margins: pl.Series) -> pl.Series:
     """Through the curve of the live model, whose slope is fitted on this method's earlier seasons."""
-    edges, won = edge(margins.to_numpy()), games.select(_MARGIN > 0).to_series().to_numpy()
+    edges, won = edge(margins.to_numpy()), games.select(MARGIN > 0).to_series().to_numpy()
     slopes = {}
     for season in games["season"].unique():
-        earlier = (
-            games["season"].is_in(seasons_before(season, SEASONS_FITTED)) & margins.is_not_null()
-        ).to_numpy()
+        in_earlier_seasons = games["season"].is_in(seasons_before(season, SEASONS_FITTED))
+        rows = (in_earlier_seasons & margins.is_not_null()).to_numpy()
         slopes[season] = _USUAL_SLOPE
-        if earlier.sum() >= _LEAST_GAMES:
-            slopes[season] = (
-                LogisticRegression(fit_intercept=False).fit(edges[earlier, None], won[earlier]).coef_.item()
-            )
+        if rows.sum() >= _LEAST_GAMES:
+            curve = LogisticRegression(fit_intercept=False).fit(edges[rows, None], won[rows])
+            slopes[season] = curve.coef_.item()
     log_odds = edges * games["season"].replace_strict(slopes).to_numpy()
     return pl.Series(margins.name, 1 / (1 + np.exp(-log_odds)), nan_to_null=True)

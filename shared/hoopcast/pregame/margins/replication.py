@@ -11,7 +11,7 @@ from scipy.stats import chi2
 from hoopcast.game.archive import Archive
 from hoopcast.game.arrays import Floats
 from hoopcast.game.seasons import parse_seasons
-from hoopcast.pregame.judging import has_seasons
+from hoopcast.pregame.judging import MARGIN, has_seasons
 from hoopcast.pregame.margins import thesis
 from hoopcast.pregame.margins.stepwise import stepwise
 from hoopcast.pregame.margins.thesis import CANDIDATES, PUBLISHED, VARIABLES, BoxScoreModels, weighted_sum
@@ -22,15 +22,14 @@ from hoopcast.pregame.playoffs.seeds import seeds_on
 from hoopcast.ratings.results import counted
 
 TRAINING = parse_seasons("2008-09:2010-11")
-VALIDATION = "2011-12"
-OWN_BOX_SCORE = "own box score"
+_OWN_BOX_SCORE = "own box score"
 
 # The share of winners named: by the inputs and the season, for the spread and for the logistic model.
 _PUBLISHED_ACCURACY = {
-    (OWN_BOX_SCORE, VALIDATION): (0.94, 0.88),
+    (_OWN_BOX_SCORE, "2011-12"): (0.94, 0.88),
     (thesis.THREE_GAME_MEAN, "2012-13"): (0.62, 0.60),
-    ("three-game median", "2012-13"): (0.57, 0.54),
-    ("three-game weighted", "2012-13"): (0.60, 0.57),
+    (thesis.THREE_GAME_MEDIAN, "2012-13"): (0.57, 0.54),
+    (thesis.THREE_GAME_WEIGHTED, "2012-13"): (0.60, 0.57),
     (thesis.SEASON_MEAN, "2013-14"): (0.709, None),
 }
 
@@ -78,10 +77,9 @@ class Replication:
 
 def replicate(known: Archive) -> Replication | None:
     """Unless the box scores that the thesis was fitted on are not `known`."""
-    played = thesis.own_differences(known).filter(stage="regular")
-    if not has_seasons(played, TRAINING):
+    training = _training(known)
+    if not has_seasons(training, TRAINING):
         return None
-    training = played.filter(pl.col("season").is_in(TRAINING))
     refitted = BoxScoreModels.fit(training)
     fitted, errors = residuals(known, refitted)
     inflation = np.diag(np.linalg.inv(training.select(VARIABLES).corr().to_numpy()))
@@ -100,16 +98,19 @@ def replicate(known: Archive) -> Replication | None:
 
 def residuals(known: Archive, models: BoxScoreModels) -> tuple[Floats, Floats]:
     """The fitted margins of the training games in date order, and by how much each missed."""
-    training = thesis.own_differences(known).filter(pl.col("season").is_in(TRAINING), stage="regular")
+    training = _training(known)
     fitted = training.select(models.margin).to_series().to_numpy()
     return fitted, training["margin"].to_numpy() - fitted
 
 
+def _training(known: Archive) -> pl.DataFrame:
+    return thesis.own_differences(known.where(pl.col("season").is_in(TRAINING)))
+
+
 def _spread_deviance(played: pl.DataFrame, variables: tuple[str, ...]) -> float:
     fitted = weighted_sum(thesis.fit_spread(played, variables)) if variables else 0
-    return float(
-        played.select(pl.len() * (pl.col("margin") - fitted).cast(pl.Float64).pow(2).sum().log()).item()
-    )
+    errors = played.select(pl.col("margin") - fitted).to_numpy().astype(np.float64)
+    return float(played.height * np.log(np.square(errors).sum()))
 
 
 def _logistic_deviance(played: pl.DataFrame, variables: tuple[str, ...]) -> float:
@@ -126,17 +127,14 @@ def _season_indicators_p(training: pl.DataFrame) -> float:
 
 def _accuracy(models: BoxScoreModels, inputs: str, season: str, known: Archive) -> Accuracy | None:
     known = known.where((pl.col("season") == season) & (pl.col("stage") == "regular"))
-    if inputs == OWN_BOX_SCORE:
+    if inputs == _OWN_BOX_SCORE:
         tested = thesis.own_differences(known)
     else:
         games = counted(known.games)
-        tested = thesis.estimates(games, known)[inputs].with_columns(
-            margin=games["home_score"] - games["away_score"]
-        )
+        tested = thesis.estimates(games, known)[inputs].with_columns(games.select(margin=MARGIN))
     won = pl.col("margin") > 0
-    hits = tested.select(
-        spread=(models.margin > 0) == won, logistic=(models.chance >= 0.5) == won
-    ).drop_nulls()
+    hits = tested.select(spread=(models.margin > 0) == won, logistic=(models.chance >= 0.5) == won)
+    hits = hits.drop_nulls()
     if hits.is_empty():
         return None
     spread, logistic = hits.mean().row(0)
@@ -144,7 +142,8 @@ def _accuracy(models: BoxScoreModels, inputs: str, season: str, known: Archive) 
 
 
 def _picks(season: str, known: Archive) -> Picks | None:
-    actual = played_series(known.games).filter(season=season)
+    winner = pl.when("won").then("home_team").otherwise("away_team")
+    actual = played_series(known.games).filter(season=season).select("round", winner=winner)
     finals = actual.filter(round=FINALS)
     if finals.is_empty() or not has_seasons(known.games.filter(stage="regular"), [season]):
         return None
@@ -156,8 +155,5 @@ def _picks(season: str, known: Archive) -> Picks | None:
         return None
     reached = bracket.advance(match_ups, (margins > 0).cast(pl.Float64).to_numpy())
     winners = [[team for team, wins in zip(bracket.teams, row, strict=True) if wins] for row in reached]
-    actual = actual.with_columns(winner=pl.when("won").then("home_team").otherwise("away_team"))
-    right = sum(
-        winner in winners[round - 1] for round, winner in actual.select("round", "winner").iter_rows()
-    )
-    return Picks(season, method, winners, right, actual.filter(round=FINALS)["winner"][0])
+    right = sum(team in winners[round - 1] for round, team in actual.iter_rows())
+    return Picks(season, method, winners, right, finals["winner"][0])

@@ -9,14 +9,19 @@ import polars as pl
 
 from hoopcast.game.archive import Archive
 from hoopcast.game.arrays import Floats
-from hoopcast.pregame.box_scores import SHOOTING, with_box_scores
+from hoopcast.pregame.box_scores import REBOUNDS, SHOOTING, with_box_scores
 from hoopcast.ratings.results import latest_before
 
 VARIABLES = ("fg_pct", "fg3_pct", "ft_pct", "oreb", "ast", "tov", "fta")
 CANDIDATES = (*VARIABLES, "ftm", "dreb", "reb")
 
-THREE_GAME_MEAN, SEASON_MEAN = "three-game mean", "season mean"
+THREE_GAME_MEAN = "three-game mean"
+THREE_GAME_MEDIAN = "three-game median"
+THREE_GAME_WEIGHTED = "three-game weighted"
+SEASON_MEAN = "season mean"
 BLEND = "70/30 blend"
+
+_COUNTS = ("fgm", "fga", "fg3m", "fg3a", "ftm", "fta", "oreb", "ast", "tov", "margin")
 _WEIGHT_OF_THE_SPREAD = 0.7
 
 
@@ -84,37 +89,33 @@ def fit_logistic(played: pl.DataFrame, variables: Sequence[str]) -> dict[str, fl
 
 
 def own_differences(known: Archive) -> pl.DataFrame:
-    """For each game, its `season`, `stage` and `margin`, and the home team's box score less the visitors'."""
-    sides = with_box_scores(known).with_columns(**SHOOTING, reb=pl.col("oreb") + pl.col("dreb"))
+    """For each regular-season game, its `season`, `margin` and home box score less the visitors'."""
+    sides = with_box_scores(known).filter(stage="regular").with_columns(**SHOOTING, reb=REBOUNDS)
     both = sides.filter("at_home").join(sides.filter(at_home=False), on="game_id", maintain_order="left")
     differences = (pl.col(name) - pl.col(f"{name}_right") for name in CANDIDATES)
-    return both.select("season", "stage", "margin", *differences)
+    return both.select("season", "margin", *differences)
 
 
 def estimates(games: pl.DataFrame, known: Archive) -> dict[str, pl.DataFrame]:
     """By each of four ways, the differences to expect in `games`, from that season's earlier ones."""
     played = with_box_scores(known.where(pl.col("season").is_in(games["season"].unique().implode())))
     team = ("season", "team")
-    each = pl.col(*VARIABLES, "margin").cast(pl.Float64)
-    mean, median = each.rolling_mean(3), each.rolling_median(3)
+    inputs = pl.col(*VARIABLES, "margin").cast(pl.Float64)
     per_game = played.with_columns(**SHOOTING)
-    counts = pl.col("fgm", "fga", "fg3m", "fg3a", "ftm", "fta", "oreb", "ast", "tov", "margin").cast(
-        pl.Float64
-    )
-    so_far = played.with_columns((counts.cum_sum() / pl.cum_count("date")).over(team)).with_columns(
-        **SHOOTING
-    )
+    running_means = pl.col(_COUNTS).cast(pl.Float64).cum_sum() / pl.cum_count("date")
+    so_far = played.with_columns(running_means.over(team)).with_columns(**SHOOTING)
 
     def differences(running: pl.DataFrame, estimate: pl.Expr) -> pl.DataFrame:
         home, away = latest_before(games, running.select(*team, "date", estimate.over(team)))
         return home - away
 
-    means, medians = differences(per_game, mean), differences(per_game, median)
+    means = differences(per_game, inputs.rolling_mean(3))
+    medians = differences(per_game, inputs.rolling_median(3))
     return {
         THREE_GAME_MEAN: means,
-        "three-game median": medians,
-        "three-game weighted": (means * 3 + medians) / 4,  # the middle one of the three counts twice
-        SEASON_MEAN: differences(so_far, each),
+        THREE_GAME_MEDIAN: medians,
+        THREE_GAME_WEIGHTED: (means * 3 + medians) / 4,  # the middle one of the three counts twice
+        SEASON_MEAN: differences(so_far, inputs),
     }
 
 

@@ -13,7 +13,7 @@ from hoopcast.game.seasons import parse_seasons
 from hoopcast.pregame.judging import OURS, Result, has_seasons, judge
 from hoopcast.pregame.playoffs import classifiers
 from hoopcast.pregame.playoffs.formats import p_wins
-from hoopcast.pregame.playoffs.strength import GAPS, Strength
+from hoopcast.pregame.playoffs.strength import Strength
 
 PUBLISHED_SEASONS, PUBLISHED_TEST = parse_seasons("2002-03:2010-11"), "2011-12"
 HOME_COURT = "home court wins"
@@ -51,11 +51,9 @@ class Playoffs:
         ours = []
         for season in self.tested(seasons).partition_by("season"):
             strength = Strength.fit(self.series.filter(pl.col("season") < season["season"][0]))
-            unrecorded = season.with_columns(pl.lit(None, pl.Float64).alias(GAPS[-1]))
-            both = {OURS: season, f"{OURS}, rating alone": unrecorded}
-            ours.append(
-                pl.DataFrame({name: p_wins(season, strength.chances(each)) for name, each in both.items()})
-            )
+            whole = p_wins(season, strength.chances(season))
+            by_rating = p_wins(season, strength.chances_by_rating(season))
+            ours.append(pl.DataFrame({OURS: whole, f"{OURS}, rating alone": by_rating}))
         return pl.concat(ours)
 
     def classified(self, seasons: Sequence[str], learns_from: Callable[[str], pl.Expr]) -> pl.DataFrame:
@@ -63,16 +61,16 @@ class Playoffs:
         tested = self.tested(seasons)
         found = {method: np.full(tested.height, np.nan) for method in _METHODS}
         for season in seasons:
-            rows = (tested["season"] == season) & (tested["home_seed"] + tested["away_seed"]).is_not_null()
+            rows = (tested["season"] == season) & classifiers.have_attributes(tested)
             series, training = tested.filter(rows), self.games.filter(learns_from(season))
             if series.height and training.height >= classifiers.LEAST_GAMES:
-                for method, settings in _METHODS.items():
-                    found[method][rows.to_numpy()] = p_wins(
-                        series, classifiers.chances(*settings, training, series)
-                    )
+                for method, (classifier, attribute_set) in _METHODS.items():
+                    chances = classifiers.chances(classifier, attribute_set, training, series)
+                    found[method][rows.to_numpy()] = p_wins(series, chances)
         return pl.DataFrame({HOME_COURT: np.ones(tested.height)} | found, nan_to_null=True)
 
     def as_published(self, seasons: Sequence[str]) -> list[Result]:
+        """Each of `seasons` learns from all the paper's others, even later ones."""
         if not has_seasons(self.games, [*PUBLISHED_SEASONS, *seasons]):
             return []
         among_them = pl.col("season").is_in(PUBLISHED_SEASONS)
@@ -86,7 +84,6 @@ class Backtest:
     series: int
     brier: float
     methods: list[Result]
-    # As in the paper, which lets a season learn from later ones.
     each_left_out_2003_to_2011: list[Result]
     then_on_2012: list[Result]
 

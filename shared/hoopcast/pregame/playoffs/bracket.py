@@ -50,7 +50,9 @@ class Bracket:
         win_rate = dict(table.select("team", "win_rate").iter_rows())
         pairs = []
         for one, other in combinations(range(len(teams)), 2):
-            round, pair = (one ^ other).bit_length(), sorted((teams[one], teams[other]), key=self.seed_of)
+            # They meet once their places are in the same block of 2, 4, 8 or 16.
+            round = min(each for each in range(1, FINALS + 1) if one // 2**each == other // 2**each)
+            pair = sorted((teams[one], teams[other]), key=self.seed_of)
             # Home court goes by record, which since 2015-16 is also how a conference is seeded.
             if round == FINALS or season < "2015-16":
                 pair.sort(key=lambda team: -win_rate.get(team, 0))
@@ -61,7 +63,8 @@ class Bracket:
         """The chance of winning each round (rows) for each of `teams` (columns)."""
         teams = self.teams
         home, away = ([teams.index(team) for team in match_ups[side]] for side in ("home_team", "away_team"))
-        beats, round = np.zeros((FINALS, len(teams), len(teams))), match_ups["round"].to_numpy() - 1
+        round = match_ups["round"].to_numpy() - 1
+        beats = np.zeros((FINALS, len(teams), len(teams)))  # 0 for teams that cannot meet in a round
         beats[round, home, away], beats[round, away, home] = p_home_team, 1 - p_home_team
         alive = [np.ones(len(teams))]
         for in_this_round in beats:

@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from hoopcast.game.archive import Archive
 from hoopcast.game.arrays import Floats
-from hoopcast.pregame.box_scores import SHOOTING, with_box_scores
+from hoopcast.pregame.box_scores import REBOUNDS, SHOOTING, with_box_scores
 from hoopcast.pregame.playoffs.formats import hosts
 from hoopcast.pregame.playoffs.record import first_day, series_so_far
 from hoopcast.pregame.playoffs.seeds import SEEDS, seeds_on
@@ -37,6 +37,7 @@ _SCORING = ("pts", "fg_pct", "fg3_pct")
 _OFFENCE = (*_SCORING, "ft_pct", "reb", "tov")
 _AGAINST = "_against"
 _GAMES_A_SEASON = 82
+_TEAMS_FOR_STANDINGS = 25  # with so many, each conference has its eight
 
 # Of each team. Table 6 has the first three, and Figure 4 the others.
 ATTRIBUTE_SETS = {
@@ -54,8 +55,8 @@ def attributes(known: Archive, seeds: Mapping[str, Sequence[str]]) -> pl.DataFra
 
     def means(of: str) -> pl.DataFrame:
         counts = played.group_by("season", team=of).agg(pl.selectors.integer().mean())
-        rebounds, turnovers = pl.col("oreb") + pl.col("dreb"), _GAMES_A_SEASON * pl.col("tov")
-        return counts.select("season", "team", "pts", **SHOOTING, reb=rebounds, tov=turnovers)
+        turnovers = _GAMES_A_SEASON * pl.col("tov")
+        return counts.select("season", "team", "pts", **SHOOTING, reb=REBOUNDS, tov=turnovers)
 
     won = 100 * pl.col("won")
     rates = played.group_by("season", "team").agg(
@@ -72,11 +73,11 @@ def attributes(known: Archive, seeds: Mapping[str, Sequence[str]]) -> pl.DataFra
 
 def past_seeds(games: pl.DataFrame) -> dict[str, list[str]]:
     """For each season whose playoffs and standings are known."""
-    teams = games.filter(stage="regular").group_by("season").agg(teams=pl.n_unique("home_team"))
-    seasons = teams.filter(pl.col("teams") > 3 * SEEDS).join(
-        games.filter(stage="playoffs").drop_nulls("date"), on="season", how="semi"
-    )
-    return {season: seeds_on(first_day(games, season), games) for season in seasons["season"].sort()}
+    regular = games.filter(stage="regular").drop_nulls("date")
+    whole = regular.filter(pl.n_unique("home_team").over("season") >= _TEAMS_FOR_STANDINGS)
+    playoffs = games.filter(stage="playoffs").drop_nulls("date")
+    seasons = sorted({*whole["season"].unique()} & {*playoffs["season"].unique()})
+    return {season: seeds_on(first_day(games, season), games) for season in seasons}
 
 
 def with_attributes(pairs: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
@@ -85,6 +86,11 @@ def with_attributes(pairs: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
         theirs = table.select("season", pl.exclude("season").name.prefix(f"{side}_"))
         pairs = pairs.join(theirs, on=["season", f"{side}_team"], how="left", maintain_order="left")
     return pairs.with_columns(home_round="round", away_round="round")
+
+
+def have_attributes(pairs: pl.DataFrame) -> pl.Series:
+    """Which rows of `with_attributes` found both teams'."""
+    return pairs["home_seed"].is_not_null() & pairs["away_seed"].is_not_null()
 
 
 def past_games(games: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:

@@ -23,7 +23,8 @@ def seeds_on(day: dt.date, games: pl.DataFrame) -> list[str]:
     games = games.filter(season=season)
     earlier = games.filter(pl.col("date") < day)
     table = standings(earlier, season)
-    first_round = begun_series(games).filter(pl.col("date").min() <= day, round=1)
+    playoffs_have_begun = pl.col("date").min() <= day
+    first_round = begun_series(games).filter(playoffs_have_begun, round=1).select("home_team", "away_team")
     seeds = []
     for conference in CONFERENCES:
         theirs = table.filter(conference=conference)
@@ -33,9 +34,7 @@ def seeds_on(day: dt.date, games: pl.DataFrame) -> list[str]:
                 " choose another with --season, or name the teams with --seeds"
             )
         order = seeding_order(theirs, earlier, season)
-        pairs = [
-            pair for pair in first_round.select("home_team", "away_team").iter_rows() if {*pair} <= {*order}
-        ]
+        pairs = [pair for pair in first_round.rows() if {*pair} <= {*order}]
         seeds += _closest(order, pairs[: SEEDS // 2], dict(theirs.select("team", "win_rate").iter_rows()))
     return seeds
 
@@ -44,15 +43,11 @@ def _closest(order: list[str], pairs: list[tuple[str, ...]], win_rate: dict[str,
     """Of the seedings with those pairings, the one most like `order`."""
 
     def distance(seeding: list[str]) -> tuple[float, ...]:
-        # The play-in can reorder the lower seeds, so the upper ones come first. Places only break ties.
+        # The play-in can reorder seeds 7 and 8, so the records of 1 to 4 come first, and then of 5 and 6.
+        # Places only break ties.
         gaps = [abs(win_rate[team] - win_rate[order[seed]]) for seed, team in enumerate(seeding)]
         moves = [abs(order.index(team) - seed) for seed, team in enumerate(seeding)]
-        return (
-            round(sum(gaps[: SEEDS // 2]), 6),
-            round(sum(gaps[4:6]), 6),
-            sum(moves[: SEEDS // 2]),
-            sum(moves),
-        )
+        return round(sum(gaps[:4]), 6), round(sum(gaps[4:6]), 6), sum(moves[:4]), sum(moves)
 
     return min(_seedings(order, pairs), key=distance)
 

@@ -25,7 +25,7 @@ SHIPPED_STRENGTH = Path(__file__).with_name("strength.json")
 GAPS = ("rating", "win_rate", "mean_margin", "playoff_wins")
 _POINTS_A_WIN_RATE, _POINTS_A_PLAYOFF_WIN = 30, 1 / 3
 
-_HOME_COURT = 0.4
+_HOME_COURT = 0.4  # in log-odds
 _GAMES_FOR_A_RECORD = 40
 _AT_FACE_VALUE = np.array([0.15, 0, 0, 0])  # the weights before any series is seen
 _PULL_TO_FACE_VALUE = 25
@@ -72,9 +72,10 @@ class Strength:
     def chances(self, series: pl.DataFrame) -> Floats:
         """Of the team with home court, in each of seven games."""
         edge = series.select(GAPS).to_numpy() @ self.weights
-        return _chances(
-            series, np.where(np.isnan(edge), self.rating_alone * series["rating"].to_numpy(), edge)
-        )
+        return np.where(np.isnan(edge)[:, None], self.chances_by_rating(series), _chances(series, edge))
+
+    def chances_by_rating(self, series: pl.DataFrame) -> Floats:
+        return _chances(series, self.rating_alone * series["rating"].to_numpy())
 
 
 @cache

@@ -48,14 +48,13 @@ def series_before(games: pl.DataFrame, known: pl.DataFrame, margin: pl.Series) -
     won, lost = (
         pl.Series(p_wins(series.with_columns(pl.col(score) + 1), chances)) for score in ("wins", "losses")
     )
-    hosting = pl.when("hosting")
     stakes = series.select(
         "row",
         series=pl.struct(
-            home_wins=hosting.then("wins").otherwise("losses"),
-            away_wins=hosting.then("losses").otherwise("wins"),
-            p_home_after_win=hosting.then(won).otherwise(1 - lost).round(5),
-            p_home_after_loss=hosting.then(lost).otherwise(1 - won).round(5),
+            home_wins=_if_hosting("wins", "losses"),
+            away_wins=_if_hosting("losses", "wins"),
+            p_home_after_win=_if_hosting(won, 1 - lost).round(5),
+            p_home_after_loss=_if_hosting(lost, 1 - won).round(5),
         ).cast(SERIES),
     )
     return games.with_row_index("row").join(stakes, on="row", how="left", maintain_order="left")["series"]
@@ -69,30 +68,35 @@ def _standing(asked: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
         *keys, "opponent", "round", "wins", "losses", "has_court", through=pl.col("wins") == WINS_NEEDED
     )
     home, away = latest_before(asked, so_far)
-    waited = (pl.col("date") - pl.col("last_played")).dt.total_days()
     begun = pl.col("opponent").eq_missing(pl.col("away_team"))
-    both_through = (home["through"] & away["through"]).fill_null(True) & home["round"].eq_missing(
-        away["round"]
-    )
-    hosting = pl.when(~begun | pl.col("has_court"))
+    waited = (pl.col("date") - pl.col("last_played")).dt.total_days()
+    same_round = home["round"].eq_missing(away["round"])
+    both_through = same_round & (home["through"] & away["through"]).fill_null(True)
+    may_begin = both_through & (waited <= _LONGEST_REST)
+    follows_on = pl.when(begun).then(waited <= _LONGEST_BREAK).otherwise(may_begin)
     neutral = pl.col("neutral").fill_null(False)
-    rating = pl.col("margin") - HOME_COURT_POINTS * ~neutral
-    return (
+    # As tonight's home team sees it.
+    series = (
         asked.with_columns(*home, *played)
-        .filter(
-            pl.when(begun).then(waited <= _LONGEST_BREAK).otherwise((waited <= _LONGEST_REST) & both_through)
-        )
-        .select(
-            "row",
-            "season",
-            "date",
+        .filter(follows_on)
+        .with_columns(
             neutral,
+            (pl.col("wins", "losses") * begun).fill_null(0),
             hosting=~begun | pl.col("has_court"),
             round=pl.col("round").fill_null(0) + ~begun,
-            home_team=hosting.then("home_team").otherwise("away_team"),
-            away_team=hosting.then("away_team").otherwise("home_team"),
-            wins=(hosting.then("wins").otherwise("losses") * begun).fill_null(0),
-            losses=(hosting.then("losses").otherwise("wins") * begun).fill_null(0),
-            rating=hosting.then(rating).otherwise(-rating),
+            rating=pl.col("margin") - HOME_COURT_POINTS * ~neutral,
         )
     )
+    return series.select(
+        *("row", "season", "date", "neutral", "hosting", "round"),
+        home_team=_if_hosting("home_team", "away_team"),
+        away_team=_if_hosting("away_team", "home_team"),
+        wins=_if_hosting("wins", "losses"),
+        losses=_if_hosting("losses", "wins"),
+        rating=_if_hosting("rating", -pl.col("rating")),
+    )
+
+
+def _if_hosting(then: str | pl.Series, otherwise: str | pl.Series | pl.Expr) -> pl.Expr:
+    """Turns between the view of tonight's home team and that of the team with home court."""
+    return pl.when("hosting").then(then).otherwise(otherwise)

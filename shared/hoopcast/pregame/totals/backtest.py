@@ -75,7 +75,7 @@ class Backtest:
 
     @classmethod
     def of(cls, games: pl.DataFrame, featured: pl.DataFrame, seasons: Sequence[str]) -> Self:
-        """`games` are finished, with our `total` and any `line_total`; `featured`, `with_features`."""
+        """Of finished `games` with our `total` and any `line_total`, and of the same `with_features`."""
         tested = games.filter(pl.col("season").is_in(seasons), pl.col("total").is_not_null())
         if tested.is_empty():
             raise HoopcastError("those seasons have too few dated games to forecast: import their game logs")
@@ -87,9 +87,8 @@ class Backtest:
         calls = walk_forward(featured, seasons)
         bets = _our_bets(tested)
         for each in calls:
-            bets += _bets(
-                f"{each['classifier'][0]}, chosen subclusters", each.filter("bet"), pl.col("leaning")
-            )
+            method = f"{each['classifier'][0]}, chosen subclusters"
+            bets += _bets(method, each.filter("bet"), pl.col("leaning"))
         return cls(
             seasons=seasons,
             games=tested.height,

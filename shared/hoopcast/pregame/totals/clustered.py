@@ -61,17 +61,15 @@ class Clustering:
         scaled = scaler.transform(rows)
         clusters = KMeans(_CLUSTERS, n_init=5, random_state=0).fit(scaled)
         within = (scaled[clusters.labels_ == cluster] for cluster in range(_CLUSTERS))
-        return cls(
-            scaler, clusters, [KMeans(_SUBCLUSTERS, n_init=5, random_state=0).fit(each) for each in within]
-        )
+        subclusters = [KMeans(_SUBCLUSTERS, n_init=5, random_state=0).fit(each) for each in within]
+        return cls(scaler, clusters, subclusters)
 
     def place(self, rows: Floats) -> tuple[Floats, Ints]:
         """The rows standardised, and the subcluster of each, numbered from 0."""
         scaled = self.scaler.transform(rows)
         cluster = self.clusters.predict(scaled)
-        return scaled, cluster * _SUBCLUSTERS + np.choose(
-            cluster, [each.predict(scaled) for each in self.subclusters]
-        )
+        within = np.choose(cluster, [each.predict(scaled) for each in self.subclusters])
+        return scaled, cluster * _SUBCLUSTERS + within
 
 
 def calls(training: Floats, over: Bools, rows: Floats) -> pl.DataFrame:

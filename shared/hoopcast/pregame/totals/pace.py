@@ -5,10 +5,9 @@ After each day every term moves a little towards what was seen.
 """
 
 import datetime as dt
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Self
 
@@ -19,19 +18,18 @@ import polars as pl
 from hoopcast.game.archive import Archive
 from hoopcast.game.arrays import Floats
 from hoopcast.game.prior import HIGHEST_TOTAL, LOWEST_TOTAL
-from hoopcast.game.seasons import season_of, starting_year
-from hoopcast.game.teams import CODES
-from hoopcast.ratings.results import BETWEEN_LEAGUE_TEAMS, counted
+from hoopcast.game.seasons import summers_between
+from hoopcast.ratings.results import BETWEEN_LEAGUE_TEAMS, PLACES_IN_TEAMS, TEAMS, counted
+from hoopcast.ratings.walks import rows_by_day, states_before
 
 SHIPPED_PACE = Path(__file__).with_name("pace.json")
 
-_CODES = sorted(CODES)
-_LEAGUE, _PLAYOFFS = -2, -1
+_LEAGUE, _PLAYOFFS = -2, -1  # their places in the terms, after the teams'
 
 # Each is a pair: for possessions in 48 minutes, and for a team's points in 100 possessions.
 _TERMS = (
     # first guess, share of a surprise taken in, share that lasts a day, and a summer
-    *[((0, 0), (0.08, 0.03), (0.997, 0.995), (0.6, 0.85))] * len(_CODES),
+    *[((0, 0), (0.08, 0.03), (0.997, 0.995), (0.6, 0.85))] * len(TEAMS),
     ((95, 108), (0.002, 0.004), (1, 1), (1, 1)),  # the league
     ((-3, -1), (0.02, 0.004), (1, 1), (1, 1)),  # the playoffs
 )
@@ -52,8 +50,8 @@ class Scoring:
     games: int = 0
     games_this_season: int = 0
 
-    def on(self, day: dt.date) -> Self:
-        summers = starting_year(season_of(day)) - starting_year(season_of(self.day))
+    def faded_to(self, day: dt.date) -> Self:
+        summers = summers_between(self.day, day)
         if not summers:
             return self
         terms = self.terms * _LASTS_A_SUMMER**summers
@@ -87,13 +85,11 @@ def expected_totals(games: pl.DataFrame, known: Archive) -> pl.DataFrame:
     """
     dates = games.select(pl.when(BETWEEN_LEAGUE_TEAMS).then("date")).to_series()
     days = dates.drop_nulls().unique().sort().to_list()
-    trusted = [scoring for scoring in _needed_for(days, known) if scoring.games >= _GAMES_TO_TRUST]
-    latest = {
-        day: trusted[earlier - 1].on(day)
-        for day in days
-        if (earlier := bisect_left(trusted, day, key=lambda scoring: scoring.day))
-    }
-    found, unknown = [latest.get(day) for day in dates], _FIRST_GUESS * np.nan
+    states = states_before(
+        days, counted(known.games), shipped_scoring(), partial(day_by_day, known.box_scores)
+    )
+    latest = {day: scoring.faded_to(day) for day, scoring in states if scoring.games >= _GAMES_TO_TRUST}
+    found, unknown = [latest.get(day) for day in dates], np.full_like(_FIRST_GUESS, np.nan)
     terms = np.array([scoring.terms if scoring else unknown for scoring in found]).reshape(-1, *unknown.shape)
     pace, efficiency = np.einsum("gt,gtk->kg", _match_ups(games), terms)
     total = (2 * pace * efficiency / 100 * _WITH_OVERTIME).clip(LOWEST_TOTAL, HIGHEST_TOTAL)
@@ -103,28 +99,15 @@ def expected_totals(games: pl.DataFrame, known: Archive) -> pl.DataFrame:
 
 
 def day_by_day(
-    results: pl.DataFrame, box_scores: pl.DataFrame, start: Scoring | None = None
+    box_scores: pl.DataFrame, results: pl.DataFrame, scoring: Scoring | None = None
 ) -> Iterator[Scoring]:
-    """The terms after each day of `results`, which are `counted` games later than `start`."""
+    """The terms after each day of `results`, which are `counted` games later than `scoring`."""
     match_ups, (paces, points) = _match_ups(results), _seen(results, box_scores)
-    scoring, first = start, 0
-    for games, day in results["date"].rle().struct.unnest().iter_rows():
-        today = slice(first, first := first + games)
-        before = scoring.on(day) if scoring else Scoring(day, _FIRST_GUESS)
-        yield (scoring := before.after(day, match_ups[today], paces[today], points[today]))
-
-
-def _needed_for(days: list[dt.date], known: Archive) -> Iterator[Scoring]:
-    """In order, for `days` in order. The shipped terms would look ahead on any day up to their own."""
-    if not days:
-        return
-    shipped = shipped_scoring()
-    results = counted(known.games.filter(pl.col("date") < days[-1]))
-    later = pl.col("date") > shipped.day
-    if days[0] <= shipped.day:
-        yield from day_by_day(results.filter(~later), known.box_scores)
-    yield shipped
-    yield from day_by_day(results.filter(later), known.box_scores, shipped)
+    days = results["date"].unique(maintain_order=True)
+    for day, games in zip(days, rows_by_day(results, days), strict=True):
+        before = scoring.faded_to(day) if scoring else Scoring(day, _FIRST_GUESS)
+        scoring = before.after(day, match_ups[games], paces[games], points[games])
+        yield scoring
 
 
 def _seen(results: pl.DataFrame, box_scores: pl.DataFrame) -> Floats:
@@ -145,9 +128,8 @@ def _seen(results: pl.DataFrame, box_scores: pl.DataFrame) -> Floats:
 
 def _match_ups(games: pl.DataFrame) -> Floats:
     """Which terms go into each game."""
-    teams = pl.col("home_team", "away_team").cast(pl.Enum(_CODES), strict=False).to_physical().fill_null(0)
     match_ups = np.zeros((games.height, len(_TERMS)))
-    np.put_along_axis(match_ups, games.select(teams).to_numpy(), 1, axis=1)
+    np.put_along_axis(match_ups, games.select(PLACES_IN_TEAMS.fill_null(0)).to_numpy(), 1, axis=1)
     match_ups[:, _LEAGUE] = 1
     match_ups[:, _PLAYOFFS] = games["stage"].eq_missing("playoffs")
     return match_ups
