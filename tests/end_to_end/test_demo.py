@@ -77,6 +77,7 @@ def test_after_a_kill_the_next_start_takes_over_and_outlives_its_servers(up, no_
     assert (summary["games"], summary["unscored"]) == (3, [])
     assert 0 < summary["brier"] < 1
     assert killed.left_running() == again.left_running() == []
+    assert list((settings.home / "replays").iterdir()) == []
 
 
 @pytest.mark.parametrize("way", [signal.SIGTERM, signal.SIGHUP])

@@ -15,7 +15,6 @@ from hoopcast.settings import Settings
 from hoopcast.streaming.topics import PROBABILITIES
 from hoopcast_cli.local.cleanup import sure_cleanup
 from hoopcast_cli.local.pipeline import Pipeline, Planner, start_pipeline
-from hoopcast_cli.local.ports import LOOPBACK
 from hoopcast_cli.output import print_json, printable, progress, results
 from hoopcast_cli.scoreboard import lines
 from hoopcast_cli.scoreboard.board import Summary
@@ -126,7 +125,7 @@ def _addresses(pipeline: Pipeline) -> str:
     settings = pipeline.settings
     return (
         f"Kafka  {','.join(settings.brokers)}, topic {PROBABILITIES.name(settings)}\n"
-        f"Page   http://{LOOPBACK}:{settings.gateway_port}\n"
+        f"Page   http://{settings.listen_host}:{settings.gateway_port}\n"
         f"Logs   {pipeline.logs}"
     )
 

@@ -1,13 +1,15 @@
 """Everything that `hoopcast up` runs, started in order and stopped in reverse."""
 
 import hashlib
+import shutil
 import socket
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 from signal import SIGTERM
+from typing import Protocol
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.history import models
@@ -31,7 +33,9 @@ SERVICES = ("ingest", "snapshot-state", "predictor", "evaluator", "gateway")
 # Upstream first: a stage's input is only complete once the stage before it has caught up.
 STAGES = (("snapshot-state", PLAYS), ("predictor", SNAPSHOTS), ("evaluator", FORECASTS), ("evaluator", PLAYS))
 
-Planner = Callable[[Settings], Plan]
+
+class Planner(Protocol):
+    def __call__(self, settings: Settings, *, folder: Path) -> Plan: ...
 
 
 @dataclass(frozen=True)
@@ -66,16 +70,16 @@ def start_pipeline(settings: Settings, planner: Planner | None, cleanup: ExitSta
     _take_over(settings, logs, cleanup)
     settings, servers = _start_servers(_with_ports(settings), cleanup)
 
-    plans = cleanup.enter_context(ExitStack())  # A plan is discarded only once ingest has stopped.
-    ingest, *readers = services = _services(replace(settings, replay=None, demo=False), logs)
+    # Always the same folder, so that the plan of an `up` that was killed goes with the next one's.
+    plan_folder = folder_in_home(settings, "replays") / "up"
+    cleanup.callback(shutil.rmtree, plan_folder, ignore_errors=True)
+    services = _services(replace(settings, replay=plan_folder if planner else None, demo=False), logs)
+    ingest, *readers = services
     notices = Notices([service.process.log for service in services])
     cleanup.callback(_stop_together, [service.process for service in services])
     for service in readers:
         service.launch()  # They start while the replay is planned.
-    plan = planner(settings) if planner else None
-    if plan:
-        plans.callback(plan.discard)
-        ingest.settings = replace(ingest.settings, replay=plan.folder)
+    plan = planner(settings, folder=plan_folder) if planner else None
     ingest.launch()
 
     wards: list[Restartable] = [*servers, *services]

@@ -87,8 +87,10 @@ class Postgres:
 
     def _is_ready(self) -> bool:
         # As pg_ctl does: the eighth line of this file is the server's status.
-        status_file = self.data / "postmaster.pid"
-        return status_file.exists() and "ready" in "".join(status_file.read_text().splitlines()[7:8])
+        try:
+            return (self.data / "postmaster.pid").read_text().splitlines()[7].strip() == "ready"
+        except (FileNotFoundError, IndexError):
+            return False
 
 
 def hand_over(path: Path) -> None:

@@ -12,12 +12,11 @@ def milestone(record: Update | Evaluation) -> str:
     if isinstance(record, Update):
         chance = f"{record.home_team} {percent(record.p_home)} to win"
         return f"{moment(record):9} {game:20} {chance} ({record.origin})"
-    rolling = [
-        f"; over the last {score.games}, {score.brier.mean:.4f}"
-        for score in default_first(record)
-        if record.scores and score.window == "last_100"
-    ]
-    return f"{'Final':9} {game:20} {verdict(record)}{''.join(rolling[:1])}"
+    line = f"{'Final':9} {game:20} {verdict(record)}"
+    lately = next((score for score in default_first(record) if score.window == "last_100"), None)
+    if record.scores and lately:
+        line += f"; over the last {lately.games}, {lately.brier.mean:.4f}"
+    return line
 
 
 def verdict(evaluation: Evaluation) -> str:
