@@ -1,27 +1,20 @@
 """`hoopcast dead-letters`: what could not be handled, and a second try for it."""
 
 import asyncio
-from typing import Annotated
 
 import msgspec
-from cyclopts import Parameter
 from rich.table import Table
 
 from hoopcast.errors import HoopcastError
 from hoopcast.settings import Settings
 from hoopcast.streaming.messages import DeadLetter
 from hoopcast.streaming.reader import read_to_end
-from hoopcast.streaming.topics import CATALOGUE, DEAD_LETTERS
+from hoopcast.streaming.topics import CATALOGUE, DEAD_LETTERS, Topic
 from hoopcast.streaming.writer import Writer
-from hoopcast_cli.output import print_json, printable, results
+from hoopcast_cli.output import print_json, printable, progress, results
 
 
-def dead_letters(
-    *ids: str,
-    game: str | None = None,
-    resend: bool = False,
-    as_json: Annotated[bool, Parameter("--json")] = False,
-) -> None:
+def dead_letters(*ids: str, game: str | None = None, resend: bool = False, json: bool = False) -> None:
     """List the records that could not be handled, or send them again.
 
     Parameters
@@ -32,7 +25,7 @@ def dead_letters(
         Only those with this game id as their key.
     resend
         Write their bytes back to the topics they came from. One that fails again makes a new dead letter.
-    as_json
+    json
         Print JSON, with each record's key and value in base64.
     """
     settings = Settings.from_environment()
@@ -45,9 +38,8 @@ def dead_letters(
         if (not ids or name in ids) and (game is None or letter.key == game.encode())
     }
     if resend:
-        letters = {name: letter for name, letter in letters.items() if letter.value is not None}
-        _resend(settings, letters)
-    if as_json:
+        letters = _resend(settings, letters)
+    if json:
         print_json([{"id": name, **msgspec.structs.asdict(letter)} for name, letter in letters.items()])
     elif resend:
         results.print(f"Sent {len(letters)} again.")
@@ -57,18 +49,31 @@ def dead_letters(
 
 async def _read(settings: Settings) -> dict[str, DeadLetter]:
     """By where each came from, oldest first. A crash can bury one record twice, and it is listed once."""
-    letters = [
-        msgspec.json.decode(r.value, type=DeadLetter) async for r in read_to_end(settings, DEAD_LETTERS)
-    ]
-    letters.sort(key=lambda letter: letter.failed_at)
-    return {f"{letter.topic.split('.')[-2]}/{letter.partition}/{letter.offset}": letter for letter in letters}
+    topics, letters = _topics_by_name(settings), {}
+    async for record in read_to_end(settings, DEAD_LETTERS):
+        try:
+            letter = msgspec.json.decode(record.value, type=DeadLetter)
+            letters[f"{topics[letter.topic].stem}/{letter.partition}/{letter.offset}"] = letter
+        except (ValueError, KeyError):
+            progress.print(f"Offset {record.offset} of partition {record.partition} is not one of ours.")
+    return dict(sorted(letters.items(), key=lambda named: named[1].failed_at))
 
 
-def _resend(settings: Settings, letters: dict[str, DeadLetter]) -> None:
-    topics = {topic.name(settings): topic for topic in CATALOGUE}
+def _resend(settings: Settings, letters: dict[str, DeadLetter]) -> dict[str, DeadLetter]:
+    """Those that were sent."""
+    topics, sent = _topics_by_name(settings), {}
     with Writer(settings) as writer:
-        for letter in letters.values():
-            writer.send(topics[letter.topic], letter.key, letter.value)
+        for name, letter in letters.items():
+            if letter.value is None:
+                progress.print(f"{name} cannot be sent again: its dead letter holds no value.")
+            else:
+                writer.send(topics[letter.topic], letter.key, letter.value)
+                sent[name] = letter
+    return sent
+
+
+def _topics_by_name(settings: Settings) -> dict[str, Topic]:
+    return {topic.name(settings): topic for topic in CATALOGUE}
 
 
 def _table(letters: dict[str, DeadLetter]) -> Table:
