@@ -1,6 +1,7 @@
 """Configuration. Each field is read from the variable `HOOPCAST_<FIELD>`."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -15,6 +16,8 @@ DEFAULT_PREFIX = "hoopcast"
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Positive = Annotated[int, Meta(ge=1)]
+
+_BROKER = re.compile(r"([\w.-]+|\[[\w:.%]+\])(:(?P<port>[0-9]{1,5}))?")
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Settings:
             if name.startswith("HOOPCAST_") and value
         }
         try:
-            return msgspec.convert(given, cls, strict=False, dec_hook=lambda _, path: Path(path).expanduser())
+            return msgspec.convert(given, cls, strict=False, dec_hook=_path)
         except msgspec.ValidationError as error:
             problem, _, name = str(error).partition(" - at `$.")
             raise HoopcastError(f"HOOPCAST_{name.rstrip('`').upper()}: {problem}") from None
@@ -70,4 +73,19 @@ class Settings:
     @property
     def brokers(self) -> list[str]:
         named = self.kafka_brokers or f"127.0.0.1:{self.local_kafka_port}"
-        return [broker.strip() for broker in named.split(",")]
+        brokers = named.replace(",", " ").split()
+        if not brokers or not all(map(_is_broker, brokers)):
+            raise HoopcastError("HOOPCAST_KAFKA_BROKERS: Expected host:port, or several separated by commas")
+        return brokers
+
+
+def _is_broker(address: str) -> bool:
+    found = _BROKER.fullmatch(address)
+    return found is not None and int(found["port"] or 0) <= 65535
+
+
+def _path(_: type, text: str) -> Path:
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise ValueError(f"Cannot find the home folder that {text} starts with") from None
