@@ -63,6 +63,7 @@ def test_a_predictor_is_not_ready_until_it_has_the_promoted_model(kafka, setting
             connection.execute("LOCK model_versions")
             eventually(lambda: "partitions assigned" in [line["event"] for line in log_of(predictor)])
             assert get(predictor, "/health/ready") == (503, "waiting for the promoted models\n")
+            assert [get(predictor, path)[0] for path in ("/health/ready?full", "/health/redy")] == [503, 404]
             assert shows(predictor, "hoopcast_ready 0.0")
         eventually(lambda: get(predictor, "/health/ready") == (200, "ok\n"))
         assert version.ref in [line.get("model") for line in log_of(predictor)]

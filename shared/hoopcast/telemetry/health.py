@@ -48,10 +48,15 @@ HEALTH = Health()
 class _Handler(MetricsHandler):
     def do_GET(self) -> None:  # noqa: N802
         checks = {"/health/live": HEALTH.liveness_problem, "/health/ready": HEALTH.readiness_problem}
-        if self.path not in checks:
+        path = self.path.partition("?")[0]
+        if path == "/metrics":
             super().do_GET()
-            return
-        problem = checks[self.path]()
+        elif path in checks:
+            self._answer(checks[path]())
+        else:  # A probe with a misspelt path must not pass.
+            self.send_error(HTTPStatus.NOT_FOUND)
+
+    def _answer(self, problem: str | None) -> None:
         self.send_response(HTTPStatus.SERVICE_UNAVAILABLE if problem else HTTPStatus.OK)
         self.send_header("Content-Type", "text/plain")
         self.end_headers()
@@ -65,7 +70,7 @@ def serve_health(settings: Settings) -> None:
     except OSError as error:
         raise HoopcastError(
             f"cannot serve metrics on {settings.listen_host}:{settings.metrics_port} ({error.strerror}): "
-            "set HOOPCAST_METRICS_PORT to a free port"
+            "set HOOPCAST_METRICS_PORT to a free port, and HOOPCAST_LISTEN_HOST to a local IPv4 address"
         ) from None
     metrics.READY.set_function(lambda: not HEALTH.waiting_for)
     threading.Thread(target=server.serve_forever, daemon=True).start()
