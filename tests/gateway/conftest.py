@@ -1,13 +1,17 @@
 import asyncio
 import json
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
 import pytest
 
+from hoopcast.settings import Settings
+from hoopcast.streaming.admin import create_topics
 from hoopcast.streaming.writer import Writer
+from hoopcast_cli.local.kafka import Kafka
+from hoopcast_cli.local.ports import free_port
 from hoopcast_gateway import service
 from tests.gateway.records import on_the_wire
 from tests.support.processes import eventually
@@ -61,10 +65,27 @@ class Gateway:
             return self.open("/api/runs").status == 200
 
 
-@pytest.fixture
-def gateway(settings, kafka):
+@contextmanager
+def _started(settings):
     with ExitStack() as stack:
         gateway = Gateway(settings, stack)
         gateway.start()
         stack.callback(gateway.stop)
         yield gateway
+
+
+@pytest.fixture
+def gateway(settings, kafka):
+    with _started(settings) as gateway:
+        yield gateway
+
+
+@pytest.fixture
+def gateway_and_its_own_kafka(tmp_path):
+    kafka = Kafka(tmp_path, free_port())
+    settings = Settings(kafka_brokers=kafka.address, topic_partitions=1, gateway_port=free_port())
+    with ExitStack() as stack:
+        stack.callback(kafka.process.kill)
+        kafka.start()
+        create_topics(settings)
+        yield stack.enter_context(_started(settings)), kafka

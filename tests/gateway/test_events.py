@@ -89,6 +89,26 @@ def test_a_quiet_stream_has_a_pulse(gateway, monkeypatch):
     assert names == ["pulse", "state", "pulse"]
 
 
+def test_through_a_kafka_outage_a_client_keeps_its_pulse_and_then_gets_what_follows(
+    gateway_and_its_own_kafka, monkeypatch
+):
+    gateway, kafka = gateway_and_its_own_kafka
+    gateway.send(update(1))
+    gateway.holds(1)
+    monkeypatch.setattr(events, "PULSE_SECONDS", 0.1)
+    client = every_event(gateway.open("/api/events"))
+    assert [event.name for event in islice(client, 2)] == ["pulse", "state"]
+
+    kafka.process.kill()
+    assert [event.name for event in islice(client, 3)] == ["pulse"] * 3
+    assert [game["seq"] for game in gateway.get("/api/games")] == [1]
+
+    kafka.start()
+    gateway.send(update(2), update(3))
+    news = (event for event in client if event.name != "pulse")
+    assert [(event.name, event.data["seq"]) for event in islice(news, 2)] == [("update", 2), ("update", 3)]
+
+
 def test_five_hundred_clients_each_get_an_update(gateway):
     gateway.send(update(1))
     gateway.holds(1)
