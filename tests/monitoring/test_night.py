@@ -1,5 +1,6 @@
 """What Grafana and Prometheus would show of a real system, and its health when the servers go."""
 
+import datetime as dt
 import re
 from dataclasses import replace
 
@@ -52,6 +53,8 @@ def test_every_panel_has_data_of_the_shape_it_draws(night, grafana, board, panel
         zip((column.name for column in cursor.description), zip(*cursor, strict=True), strict=True)
     )
     assert all(any(value is not None for value in column) for column in columns.values())
+    # Grafana would take a date for midnight UTC, and in America show the evening before.
+    assert dt.date not in {type(column[0]) for column in columns.values()}
     assert {each["matcher"]["options"] for each in panel["fieldConfig"]["overrides"]} <= set(columns)
     if panel["type"] != "table":
         x = columns[panel["options"].get("xField", "time")]

@@ -55,7 +55,7 @@ _calibration = curve(
 _worst_games = listing(
     "Default model's worst games",
     sql(f"""
-        SELECT score.date, game_id AS id, away_team || ' at ' || home_team AS game,
+        SELECT score.date::text, game_id AS id, away_team || ' at ' || home_team AS game,
             away_score || '-' || home_score AS score, score.model, brier
         FROM hoopcast.game_scores AS score LEFT JOIN hoopcast.game_summaries USING (run, game_id)
         WHERE {_RUN} AND brier = default_brier
