@@ -61,6 +61,7 @@ def test_the_api_server_does_complain_of_a_mistake(complaints_about, right, wron
         ("kafka.password=hunter2", "/kafka/password"),
         ("env.HOOPCAST_KAFKA_PASSWORD=hunter2", "env.HOOPCAST_KAFKA_PASSWORD cannot be set"),
         ("env.HOOPCAST_INSTANCE_ID=shared", "env.HOOPCAST_INSTANCE_ID cannot be set"),
+        ("env.PGSSLMODE=disable", "env.PGSSLMODE cannot be set"),
         ("kafka.password.secret=", "SASL needs kafka.password.secret"),
         ("postgres.dsn.secret=", "set postgres.dsn.secret"),
         ("image.repository=", "set image.repository"),

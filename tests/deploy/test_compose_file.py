@@ -31,7 +31,9 @@ def test_passwords_are_random_private_and_never_printed(env_file, tmp_path):
 
 
 def test_make_env_adds_only_what_is_missing(tmp_path):
-    (file := tmp_path / ".env").write_text("HOOPCAST_FEED=nba\nPOSTGRES_PASSWORD=mine")
+    (file := tmp_path / ".env").write_text(
+        "HOOPCAST_FEED=nba\nGRAFANA_ADMIN_PASSWORD=\nPOSTGRES_PASSWORD=mine"
+    )
     make_env(tmp_path)
     completed = file.read_text()
     make_env(tmp_path)

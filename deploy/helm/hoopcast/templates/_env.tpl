@@ -48,7 +48,7 @@
 {{- end }}
 
 {{- range $name, $value := .Values.env }}
-{{- if regexMatch "^(HOOPCAST_(KAFKA_|TOPIC_|POSTGRES_|INSTANCE_ID|LISTEN_HOST|METRICS_PORT|GATEWAY_PORT)|PGPASSWORD)" $name }}
+{{- if regexMatch "^(HOOPCAST_(KAFKA_|TOPIC_|POSTGRES_|INSTANCE_ID|LISTEN_HOST|METRICS_PORT|GATEWAY_PORT)|PG(PASSWORD|SSLMODE|SSLROOTCERT))" $name }}
 {{- fail (printf "env.%s cannot be set: the chart decides it, from the values under kafka, postgres and topics" $name) }}
 {{- end }}
 - { name: {{ quote $name }}, value: {{ quote $value }} }
