@@ -1,3 +1,4 @@
+import errno
 import math
 import threading
 import time
@@ -68,9 +69,11 @@ def test_a_paced_game_closes_the_same_seconds_as_the_whole_game(tmp_path, speed)
     progress = progress_of(decoded(Plan.create(tmp_path, "paced", [game], Pace(speed))))
 
     whole = every_second(fold(PlayColumns.of_game(game.plays)))
+    closed = [step.seconds.unpack() for step in progress if step.seconds]
     for column in ("home_score", "away_score", "possession", "free_throws"):
-        closed = [value for step in progress if step.seconds for value in getattr(step.seconds, column)]
-        assert closed == getattr(whole, column).tolist()
+        assert [value for seconds in closed for value in getattr(seconds, column)] == getattr(
+            whole, column
+        ).tolist()
     events = [event for step in progress for event in step.events]
     assert "correction" not in {event.kind for event in events}
     assert (events[0].status, events[-1].status) == ("scheduled", "final")
@@ -113,7 +116,7 @@ def test_each_plan_is_a_run_of_its_own(alone):
 
 
 def test_the_chosen_model_leads_the_header(settings):
-    (game,) = decoded(plan_demo(settings, games=1, speed=math.inf, model="snapshot"))
+    (game,) = decoded(plan_demo(replace(settings, model="snapshot"), games=1, speed=math.inf))
     assert game.header.models == tuple(shipped(name).ref for name in ("snapshot", "hoopcast", "leader"))
 
 
@@ -124,13 +127,28 @@ def test_the_chosen_model_leads_the_header(settings):
         ({"speed": math.nan}, "speed of nan"),
         ({"games": 0}, "one or more"),
         ({"games": 10**9}, "at most"),
-        ({"model": "oracle"}, "no model called 'oracle'"),
-        ({"model": "snapshot:0000"}, "snapshot:0000"),
     ],
 )
-def test_a_demo_that_cannot_be_played_says_why(settings, options, message):
+def test_a_demo_that_cannot_be_played_says_why(alone, options, message):
     with pytest.raises(HoopcastError, match=message):
-        plan_demo(settings, **options)
+        plan_demo(alone, **options)
+
+
+@pytest.mark.parametrize("model", ["oracle", "snapshot:0000"])
+def test_a_model_that_does_not_exist_is_named(settings, model):
+    with pytest.raises(HoopcastError, match=model):
+        plan_demo(replace(settings, model=model))
+
+
+def test_a_plan_that_was_cut_short_is_not_taken_for_the_one_before_it(tmp_path):
+    def until_the_disk_is_full():
+        yield simulate_game(2)
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Plan.create(tmp_path, "earlier", [simulate_game(1)], Pace(1))
+    with pytest.raises(HoopcastError, match="No space left"):
+        Plan.create(tmp_path, "later", until_the_disk_is_full(), Pace(1))
+    assert not Plan.is_in(tmp_path)
 
 
 def test_a_demo_on_the_users_brokers_needs_its_own_prefix(alone, nowhere):

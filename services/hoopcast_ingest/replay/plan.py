@@ -52,9 +52,10 @@ class Plan:
     def create(cls, folder: Path, run: str, games: Iterable[Game], pace: Pace) -> Self:
         """Save the games as records of `run`. Until that is done, the folder holds no plan."""
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / _POSITION).unlink(missing_ok=True)
+        for of_an_earlier_plan in (_OUTLINE, _POSITION):
+            (folder / of_an_earlier_plan).unlink(missing_ok=True)
         game_ids = []
-        with (folder / _GAMES).open("wb") as lines:
+        with replacing(folder / _GAMES) as draft, draft.open("wb") as lines:
             for game in games:
                 record = replace(game, run=run, as_of=len(game.plays) + 1, received_at=None)
                 lines.write(msgspec.json.encode(record) + b"\n")

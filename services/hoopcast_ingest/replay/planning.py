@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import polars as pl
 from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
@@ -35,7 +34,6 @@ def plan_replay(
     *,
     games: int | None = None,
     speed: float = 1.0,
-    model: str | None = None,
     folder: Path | None = None,
 ) -> Plan:
     """The first `games` of those whose plays are in the files. The history supplies what the files lack."""
@@ -43,15 +41,13 @@ def plan_replay(
     _require_some(games)
     pace = Pace(speed)
     with _database(settings) as connection:
-        models = running_models(connection, model or settings.model)
-        stored = known_games(connection) if connection else Archive()
-    given = files.read(paths)
-    known = merge([stored, given])
-    with_plays = known.games.join(given.plays, on="game_id", how="semi", maintain_order="left")
-    if with_plays.is_empty():
-        raise HoopcastError(f"there are no plays to replay in {', '.join(map(str, paths))}")
-    chosen = known.where(pl.col("game_id").is_in(with_plays["game_id"][:games].implode()))
-    with _database(settings) as connection:
+        models = running_models(connection, settings.model)
+        given = files.read(paths)
+        known = merge([known_games(connection) if connection else Archive(), given])
+        with_plays = known.games.join(given.plays, on="game_id", how="semi", maintain_order="left")
+        if with_plays.is_empty():
+            raise HoopcastError(f"there are no plays to replay in {', '.join(map(str, paths))}")
+        chosen = known.with_games(with_plays[:games])
         players = player_history(connection, known) if connection else None
         priors = priors_of(priors_for(chosen.games, known, "line", players))
     records = (
@@ -67,7 +63,6 @@ def plan_demo(
     *,
     games: int | None = None,
     speed: float | None = None,
-    model: str | None = None,
     seed: int | None = None,
     folder: Path | None = None,
 ) -> Plan:
@@ -78,7 +73,7 @@ def plan_demo(
         raise HoopcastError(f"a demo has at most {MOST_SIMULATED_GAMES:,} games")
     pace = _DEMO_PACE if speed is None else Pace(speed)
     with _database(settings) as connection:
-        models = running_models(connection, model or settings.model)
+        models = running_models(connection, settings.model)
     night = simulate_night(secrets.randbelow(10**6) if seed is None else seed, games or _DEMO_GAMES)
     records = (replace(game, header=replace(game.header, models=models)) for game in night)
     run = new_run("simulated")
