@@ -64,6 +64,12 @@ def test_a_history_that_stops_short_gives_no_series_rather_than_a_wrong_score(re
     assert prior_of(GAME_SIX, known, recent.games).series is None
 
 
+def test_a_history_that_stops_one_game_short_at_the_same_court_gives_no_series(recent):
+    game_four, day_of_game_three = "0042300214", dt.date(2024, 5, 10)
+    assert prior_of(game_four, recent.where(pl.col("date") <= day_of_game_three), recent.games).series
+    assert not prior_of(game_four, recent.where(pl.col("date") < day_of_game_three), recent.games).series
+
+
 def test_the_expected_total_is_the_line_if_allowed_and_otherwise_ours(recent):
     def total(known, prior):
         return prior_of(GAME_SIX, known, recent.games, prior).expected_total

@@ -21,6 +21,7 @@ SERIES = pl.Struct(
 
 # No wait has been longer, in days: between two games of a series, and before a series' first.
 _LONGEST_BREAK, _LONGEST_REST = 6, 12
+_USUAL_BREAK = 3  # a longer one has room for a game that the history lacks
 
 
 def series_before(games: pl.DataFrame, known: pl.DataFrame, margin: pl.Series) -> pl.Series:
@@ -63,7 +64,8 @@ def series_before(games: pl.DataFrame, known: pl.DataFrame, margin: pl.Series) -
 def _standing(asked: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """A table of series, with whether home court is `hosting`, for games that follow on from `known`."""
     keys = ("season", "team", "date")
-    played, _ = latest_before(asked, team_games(known).select(*keys, last_played="date"))
+    results = team_games(known)
+    played, _ = latest_before(asked, results.select(*keys, last_played="date"))
     so_far = series_so_far(known).select(
         *keys, "opponent", "round", "wins", "losses", "has_court", through=pl.col("wins") == WINS_NEEDED
     )
@@ -73,12 +75,13 @@ def _standing(asked: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     same_round = home["round"].eq_missing(away["round"])
     both_through = same_round & (home["through"] & away["through"]).fill_null(True)
     may_begin = both_through & (waited <= _LONGEST_REST)
-    follows_on = pl.when(begun).then(waited <= _LONGEST_BREAK).otherwise(may_begin)
+    reaches_last_night = (pl.col("date") - pl.lit(results["date"].max(), pl.Date)).dt.total_days() <= 1
+    may_go_on = waited <= pl.when(reaches_last_night).then(_LONGEST_BREAK).otherwise(_USUAL_BREAK)
     neutral = pl.col("neutral").fill_null(False)
     # As tonight's home team sees it.
     series = (
         asked.with_columns(*home, *played)
-        .filter(follows_on)
+        .filter(pl.when(begun).then(may_go_on).otherwise(may_begin))
         .with_columns(
             neutral,
             (pl.col("wins", "losses") * begun).fill_null(0),
