@@ -36,7 +36,7 @@ class Belief:
 
     def observed(self, design: Floats, surprise: Floats) -> Self:
         """Each row of `design` weighs the terms in one observation. Both are in units of its noise."""
-        involved = design.any(axis=0).nonzero()[0]
+        involved = np.flatnonzero(design.any(axis=0))
         weights = design[:, involved].astype(self.covariance.dtype)
         with_terms = weights @ self.covariance[involved]
         with_each_other = with_terms[:, involved] @ weights.T + np.eye(len(design))
