@@ -16,8 +16,9 @@ from hoopcast_cli.local.cleanup import sure_cleanup
 
 # Those that write gigabytes come last, so that the disk is quiet for those that time milliseconds.
 Name = Literal[
-    "latency", "feed", "scoring", "commands", "start", "crowd", "season", "gateway", "copies", "history"
-]
+    "latency", "feed", "scoring", "commands", "start", "crowd",
+    "season", "gateway", "copies", "history", "decade",
+]  # fmt: skip
 
 
 def bench(*names: Name, quick: bool = False):

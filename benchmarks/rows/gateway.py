@@ -10,7 +10,7 @@ import requests
 import uvloop
 
 from benchmarks.client import PATIENCE_SECONDS, producer
-from benchmarks.rows.season import replays
+from benchmarks.replays import replays
 from benchmarks.table import Delays, Row
 from hoopcast.history.connection import connect
 from hoopcast.streaming.topics import PROBABILITIES

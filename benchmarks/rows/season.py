@@ -1,36 +1,18 @@
 """A season replayed, from plays in to scores stored."""
 
 import time
-from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
-from benchmarks.client import PATIENCE_SECONDS, consumer, send_all
-from benchmarks.lab import SEASON
+from benchmarks.client import send_all
 from benchmarks.peers.running import quix
-from benchmarks.processes import MOST_SECONDS, Cost, run
+from benchmarks.processes import MOST_SECONDS
 from benchmarks.records import in_clock_order, play_by_play
+from benchmarks.replays import WORK, replays
 from benchmarks.table import Row, growth
 from hoopcast.history.connection import connect
-from hoopcast.settings import Settings
 from hoopcast.streaming.topics import PLAYS
 from tests.support.processes import eventually
-
-WORK = "A replay, plays in to scores stored"
-
-
-@dataclass(frozen=True)
-class Replay:
-    settings: Settings
-    command: Cost
-    games: int
-    plays: int
-    seconds: float  # from the first `plays` record to the last game stored
-
-    @property
-    def rate(self):
-        return self.plays / self.seconds
 
 
 def measure(lab):
@@ -40,8 +22,8 @@ def measure(lab):
     for replay in (small, large):
         yield Row(
             WORK,
-            f"{replay.games:,} games, {replay.plays:,} plays",
-            f"{replay.seconds:.1f} s, {replay.rate:,.0f} plays/s. The whole command: {replay.command}",
+            replay.input,
+            str(replay),
             f"Quix Streams, on the first {shared} games: {their_rate:,.0f} plays/s",
             "under 30 s, and three times its rate",
             replay.seconds < 30 and replay.rate > 3 * their_rate,
@@ -60,25 +42,6 @@ def measure(lab):
     versus = f"Quix Streams with no fold and no model, on {shared} games: {ceiling:,.0f} plays/s"
     yield Row(WORK, f"{large.games:,} games", f"{large.rate:,.0f} plays/s", versus)
     yield growth("a replay", "plays", (small.plays, large.plays), (small.command, large.command))
-
-
-@cache
-def replays(lab):
-    """A tenth of the season, and all of it. Their topics are kept for the gateway."""
-    return [replay(lab, games) for games in lab.size((131, 1312), quick=(2, 20))]
-
-
-def replay(lab, games):
-    settings = lab.new_settings()
-    options = ("--games", games, "--speed", "max", "--exit-when-done", "--json")
-    command = run(settings, "up", "--replay", *lab.files_of(SEASON), *options)
-    assert command.report["games"] == games, command.report
-    with consumer(settings, PLAYS) as client:
-        began = min(record.timestamp()[1] for record in client.consume(games, PATIENCE_SECONDS)) / 1000
-    with connect(settings) as connection:
-        (plays,) = connection.execute("SELECT count(*) FROM predictions WHERE kind = 'play'").fetchone()
-        (ended,) = connection.execute("SELECT max(updated_at) FROM run_games").fetchone()
-    return Replay(settings, command, games, plays, ended.timestamp() - began)
 
 
 def on_quix(lab, count, stages):
