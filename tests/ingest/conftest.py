@@ -41,7 +41,7 @@ class Watch:
     def listing(self, status):
         self.game.list_on(self.server, status)
         day = [self.game.date] if self.game.feed == "espn" else []
-        (listed,) = self.run(self.feed.scoreboard(*day).read())
+        (listed,) = self.run(self.feed.scoreboard(*day).read()).games
         return listed
 
     def poll(self, *copies):

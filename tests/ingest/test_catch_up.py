@@ -79,6 +79,14 @@ def test_a_game_without_a_summary_gives_its_result_and_is_tried_again(catch_up, 
     assert games.load(connection).box_scores.height == 2
 
 
+def test_a_day_with_a_malformed_game_gives_the_others_and_is_tried_again(catch_up, data, server, connection):
+    game = played(data, server, "401809997", 3)
+    server.serve(game.scoreboard_path, {"events": [{"id": "1"}, game.event("final")]})
+    assert not catch_up()
+    assert games.load(connection).games["away_score"].to_list() == [135]
+    assert game.date not in checked_days(connection)
+
+
 def test_a_postponed_game_is_no_result(catch_up, data, server, connection):
     played(data, server, "401809997", 3).list_on(server, "postponed")
     assert catch_up()

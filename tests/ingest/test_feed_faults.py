@@ -241,7 +241,7 @@ def test_a_team_of_neither_side_leaves_possession_unknown_and_the_game_goes_on(w
 def test_a_franchises_old_code_is_the_same_team(watch, espn, server):
     followed = watch(espn)
     server.serve(espn.scoreboard_path, {"events": [espn.event("live", teams=("NJ", "SEA"))]})
-    (listed,) = followed.run(followed.feed.scoreboard(espn.date).read())
+    (listed,) = followed.run(followed.feed.scoreboard(espn.date).read()).games
     followed.follower.relist(listed)
     followed.poll(espn.copy(20, teams=("BKN", "OKC")))
     assert {(update.home_team, update.away_team) for update in followed.updates()} == {("BKN", "OKC")}

@@ -95,6 +95,14 @@ def test_games_that_hang_fail_or_ask_for_patience_delay_no_other(live, follow_un
     assert [len(server.asked(f"/espn/summary?event={game_id}")) for game_id in "13"] == [1, 1]
 
 
+def test_a_malformed_game_on_the_scoreboard_is_said_once_and_stops_no_other(live, follow_until, espn, server):
+    server.serve(espn.scoreboard_path, {"events": [{"id": "1"}, espn.event("live")]})
+    espn.play_on(server, espn.copy(50))
+    with capture_logs() as logs:
+        follow_until(live, lambda: copies(live, "live") and len(server.asked(espn.scoreboard_path)) > 2)
+    assert sum("game 1 has the wrong shape" in line["event"] for line in logs) == 1
+
+
 def test_a_game_is_followed_by_id_after_it_has_left_the_scoreboard(live, follow_until, nba, server):
     server.serve(nba.scoreboard_path, *({"scoreboard": {"games": day}} for day in ([nba.event("live")], [])))
     nba.play_on(server, nba.copy(9))

@@ -97,14 +97,15 @@ def test_a_play_with_no_clock_does_not_stop_its_game_however_early(summary):
 def test_a_scoreboard_lists_its_games_with_their_lines(reply):
     scoreboard = reply("espn/scoreboard")
     scoreboard["events"][0]["competitions"][0]["odds"] = [{"spread": 7.5, "overUnder": 0}]
-    first, *others = espn.scoreboard(encode(scoreboard))
-    assert (first.game_id, first.header.home_team, first.home_score, len(others)) == (
-        "401704871",
-        "BKN",
-        92,
-        9,
-    )
+    first, *others = espn.scoreboard(encode(scoreboard)).games
+    assert (first.game_id, first.header.home_team, first.home_score) == ("401704871", "BKN", 92)
     assert (first.header.prior.line_margin, first.header.prior.line_total) == (-7.5, None)
+    assert len(others) == 9
+
+
+def test_a_scoreboard_with_no_readable_game_is_an_error_and_not_a_day_off():
+    with pytest.raises(HoopcastError, match="game 1 has the wrong shape"):
+        espn.scoreboard(encode({"events": [{"id": "1"}, None]}))
 
 
 @pytest.mark.parametrize("translate", [espn.summary, espn.scoreboard])

@@ -144,6 +144,7 @@ def test_in_a_folder_other_files_are_set_aside_with_a_note_and_hidden_ones_skipp
         (lambda rows: rows.write_csv().encode("utf-16"), "UTF-8"),
         (lambda rows: rows.clear(), "a header and no rows"),
         (lambda rows: rows.drop("PERIOD"), "as NBA play-by-play V2, it lacks the column period"),
+        (lambda rows: rows.with_columns(HOMEDESCRIPTION=pl.lit("")), "homedescription is blank in every row"),
         (lambda rows: rows.with_columns(period=1), "two columns named period"),
         (lambda rows: rows.write_csv().replace("WCTIMESTRING", "PERIOD"), "two columns named period"),
         (lambda rows: rows.with_columns(CLOCK + " PM"), "'12:00 PM' in column pctimestring is not a clock"),

@@ -131,9 +131,19 @@ def test_an_empty_success_is_an_error_and_not_every_play_deleted(report):
     ],
 )
 def test_a_scoreboards_status_is_final_only_when_its_number_says_so(reply, night, statuses):
-    assert {
-        game.status for game in nba_live.scoreboard(encode(reply(f"nba_scoreboards/{night}")))
-    } == statuses
+    listed = nba_live.scoreboard(encode(reply(f"nba_scoreboards/{night}"))).games
+    assert {game.status for game in listed} == statuses
+
+
+def test_a_malformed_game_on_a_scoreboard_costs_no_other(reply):
+    scoreboard = reply("nba_scoreboards/2026-01-30_before_tip")
+    _, *others = nba_live.scoreboard(encode(scoreboard)).games
+    del scoreboard["scoreboard"]["games"][0]["homeTeam"]
+    read = nba_live.scoreboard(encode(scoreboard))
+    assert read.games == others != []
+    assert read.unreadable == [
+        "the scoreboard's game 1 has the wrong shape: Object missing required field `homeTeam`"
+    ]
 
 
 def test_a_season_file_tells_its_games_as_their_replies_do(data, reply, saved):

@@ -2,20 +2,24 @@
 
 import asyncio
 import datetime as dt
+import logging
 from dataclasses import replace
 
 import polars as pl
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.archive import GAMES, LINES, Archive
+from hoopcast.game.archive import GAMES, Archive
 from hoopcast.game.convert import archive_of
-from hoopcast.game.record import Game
 from hoopcast.game.seasons import season_of
 from hoopcast.ratings.results import BETWEEN_LEAGUE_TEAMS
 from hoopcast.settings import Settings
+from hoopcast.sources.replies import lines_of
+from hoopcast.sources.scoreboard import Scoreboard
 from hoopcast_cli.pregame.options import today
 
 _LONGEST_BREAK = dt.timedelta(days=7)  # between a season's games, for the All-Star game
+
+log = logging.getLogger(__name__)
 
 
 def games_asked(
@@ -41,17 +45,15 @@ def _games_on(day: dt.date, known: Archive) -> tuple[pl.DataFrame, Archive]:
     nearby = known.games.filter((pl.col("date") - day).abs() <= _LONGEST_BREAK)["date"]
     if day < today() and (nearby <= day).any() and (nearby >= day).any():
         return known.games.filter(BETWEEN_LEAGUE_TEAMS, date=day), known
-    listed = [game for game in asyncio.run(_scoreboard(day)) if game.status != "postponed"]
-    offered = [
-        (header.date, header.home_team, header.away_team, header.prior.line_margin, header.prior.line_total)
-        for game in listed
-        if (header := game.header).prior
-    ]
-    lines = pl.concat([known.lines, pl.DataFrame(offered, LINES, orient="row")])
+    scoreboard = asyncio.run(_scoreboard(day))
+    for reason in scoreboard.unreadable:
+        log.warning("left out: %s", reason)
+    listed = [game for game in scoreboard.games if game.status != "postponed"]
+    lines = pl.concat([known.lines, lines_of(listed)])
     return archive_of(listed).games.filter(BETWEEN_LEAGUE_TEAMS, date=day), replace(known, lines=lines)
 
 
-async def _scoreboard(day: dt.date) -> list[Game]:
+async def _scoreboard(day: dt.date) -> Scoreboard:
     from hoopcast_ingest.live.documents import PollError, open_session
     from hoopcast_ingest.live.feeds import Espn
 

@@ -71,11 +71,13 @@ class CatchUp:
         listed = await self._read(self.espn.scoreboard(day))
         if listed is None:
             return False
-        counted = [game for game in listed if game.header.stage not in ("preseason", "all_star")]
+        for reason in listed.unreadable:
+            self._outcomes.failed(PollError("unreadable", f"{day}: {reason}"))
+        counted = [game for game in listed.games if game.header.stage not in ("preseason", "all_star")]
         whole = [await self._fetch_game(game) for game in counted if game.status == "final"]
         if whole:
             self.on_change()
-        return all(whole) and all(game.status != "live" for game in counted)
+        return all(whole) and not listed.unreadable and all(game.status != "live" for game in counted)
 
     async def _fetch_game(self, listed: Game) -> bool:
         header = listed.header

@@ -9,10 +9,10 @@ from urllib.parse import quote
 
 import aiohttp
 
-from hoopcast.game.record import Game
 from hoopcast.settings import Settings
 from hoopcast.sources import espn, nba_live
 from hoopcast.sources.replies import EmptyReplyError, Report
+from hoopcast.sources.scoreboard import Scoreboard
 from hoopcast_ingest.live.documents import Document, PollError
 
 Content = TypeVar("Content")
@@ -62,7 +62,7 @@ class Espn:
     settings: Settings
     name: Literal["espn"] = "espn"
 
-    def scoreboard(self, day: dt.date) -> Source[list[Game]]:
+    def scoreboard(self, day: dt.date) -> Source[Scoreboard]:
         name = f"scoreboard_{day}.json"
         return Source({name: self._document(f"scoreboard?dates={day:%Y%m%d}")}, espn.scoreboard)
 
@@ -80,7 +80,7 @@ class Nba:
     settings: Settings
     name: Literal["nba"] = "nba"
 
-    def scoreboard(self) -> Source[list[Game]]:
+    def scoreboard(self) -> Source[Scoreboard]:
         """Yesterday's until late morning. There is none for any other day."""
         name = "todaysScoreboard_00.json"
         return Source({name: self._document(f"scoreboard/{name}")}, nba_live.scoreboard)

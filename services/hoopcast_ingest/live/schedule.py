@@ -40,6 +40,7 @@ class Schedule:
         self._outcomes = Outcomes(desk.feed.name, "scoreboard", desk.interval)
         self._following: dict[str, tuple[Follower, asyncio.Task[None]]] = {}
         self._announced: tuple[dt.date, int] | None = None
+        self._unreadable: list[str] = []
         self._saved = b"[]"
         with suppress(OSError, msgspec.DecodeError):  # without the file there is still the scoreboard
             self._saved = unsettled.read_bytes()
@@ -49,19 +50,21 @@ class Schedule:
     async def keep_looking(self) -> None:
         while True:
             try:
-                listed = await self._scoreboard.games()
+                scoreboard = await self._scoreboard.read()
             except PollError as error:
                 await asyncio.sleep(self._outcomes.failed(error))
                 continue
             self._outcomes.good()
-            self._announce(listed)
-            for game in listed:
+            self._report_unreadable(scoreboard.unreadable)
+            self._announce(scoreboard.games)
+            for game in scoreboard.games:
                 self._take(game)
-            on_the_board = {game.game_id for game in listed}
+            on_the_board = {game.game_id for game in scoreboard.games}
             for game_id, (_, task) in self._following.copy().items():
                 if task.done() and game_id not in on_the_board:
                     del self._following[game_id]
-            await asyncio.sleep((_WITH_GAMES_TO_COME if self._open() else _WITH_NONE) * self._desk.interval)
+            intervals = _WITH_GAMES_TO_COME if self._open() or self._unreadable else _WITH_NONE
+            await asyncio.sleep(intervals * self._desk.interval)
 
     async def keep_account(self) -> None:
         while True:
@@ -82,6 +85,13 @@ class Schedule:
 
     def _open(self) -> list[Follower]:
         return [follower for follower, task in self._following.values() if follower.state and not task.done()]
+
+    def _report_unreadable(self, reasons: list[str]) -> None:
+        for reason in reasons:
+            metrics.FEED_POLLS.labels(self._desk.feed.name, "game", "unreadable").inc()
+            if reason not in self._unreadable:
+                log.warning(reason, outcome="unreadable")
+        self._unreadable = reasons
 
     def _announce(self, listed: list[Game]) -> None:
         day = today(self._desk.now())

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from hoopcast.game.prior import Prior
 from hoopcast.game.record import Game
 from hoopcast.game.seasons import game_date
+from hoopcast.sources.scoreboard import Scoreboard
 from hoopcast_ingest.live.documents import PollError
 from hoopcast_ingest.live.feeds import Espn, Nba, Source
 from hoopcast_ingest.live.outcomes import Outcomes
@@ -31,14 +32,14 @@ class EspnScoreboard:
     def __init__(self, espn: Espn, interval: float, now: Callable[[], float]) -> None:
         self._espn, self._now = espn, now
         self._outcomes = Outcomes("espn", "scoreboard", interval, day="yesterday")
-        self._today: tuple[dt.date, Source[list[Game]]] | None = None
+        self._today: tuple[dt.date, Source[Scoreboard]] | None = None
         self._yesterday_due = 0.0
 
-    async def games(self) -> list[Game]:
+    async def read(self) -> Scoreboard:
         day = today(self._now())
         if self._today is None or self._today[0] != day:
             self._today, self._yesterday_due = (day, self._espn.scoreboard(day)), 0.0
-        listed, earlier = await self._today[1].read(), []
+        listed, earlier = await self._today[1].read(), Scoreboard([], [])
         if self._now() >= self._yesterday_due:
             try:
                 earlier = await self._espn.scoreboard(day - dt.timedelta(days=1)).read()
@@ -46,7 +47,8 @@ class EspnScoreboard:
                 self._yesterday_due = math.inf
             except PollError as error:
                 self._yesterday_due = self._now() + self._outcomes.failed(error)
-        return list({game.game_id: game for game in earlier + listed}.values())
+        games = {game.game_id: game for game in earlier.games + listed.games}
+        return Scoreboard(list(games.values()), earlier.unreadable + listed.unreadable)
 
 
 class NbaScoreboard:
@@ -58,15 +60,16 @@ class NbaScoreboard:
         self._lines: dict[MatchUp, Prior | None] = {}
         self._lines_due = 0.0
 
-    async def games(self) -> list[Game]:
+    async def read(self) -> Scoreboard:
         listed = await self._source.read()
         if self._now() >= self._lines_due:
             self._lines_due = self._now() + _LINES_SECONDS
-            await self._refresh_lines(listed)
-        return [
+            await self._refresh_lines(listed.games)
+        games = [
             replace(game, header=replace(game.header, prior=self._lines.get(_match_up(game))))
-            for game in listed
+            for game in listed.games
         ]
+        return Scoreboard(games, listed.unreadable)
 
     async def _refresh_lines(self, listed: list[Game]) -> None:
         self._lines = {key: self._lines[key] for key in map(_match_up, listed) if key in self._lines}
@@ -74,7 +77,7 @@ class NbaScoreboard:
         try:
             async with asyncio.timeout(_WAIT_FOR_LINES_SECONDS):
                 for day in {day for day, *_ in wanted if day}:
-                    offered = await self._espn.scoreboard(day).read()
+                    offered = (await self._espn.scoreboard(day).read()).games
                     await asyncio.gather(*(self._take_line(g) for g in offered if _match_up(g) in wanted))
                     self._outcomes.good()
         except TimeoutError:

@@ -8,9 +8,10 @@ from hoopcast.errors import HoopcastError
 
 LEAGUE_TIME_ZONE = "America/New_York"
 
-# The 2019-20 season was finished on one neutral court, months late.
-BUBBLE_OPENED = date(2020, 7, 22)
-BUBBLE_CLOSED = date(2020, 10, 11)
+
+def in_the_bubble(day: date) -> bool:
+    """The 2019-20 season was finished on one neutral court, months late."""
+    return date(2020, 7, 22) <= day <= date(2020, 10, 11)
 
 
 def season_starting(year: int) -> str:
@@ -32,7 +33,7 @@ def summers_between(earlier: date, later: date) -> int:
 
 
 def _year_begun(day: date) -> int:
-    began_last_year = day.month < 9 or BUBBLE_OPENED <= day <= BUBBLE_CLOSED
+    began_last_year = day.month < 9 or in_the_bubble(day)
     return day.year - began_last_year
 
 

@@ -17,6 +17,7 @@ from hoopcast.sources.notes import Notes
 Parser = Callable[[pl.Series], pl.Series]
 
 _MOST_UNREADABLE = 0.01
+_ROWS_THAT_NEED_WORDS = 50
 _BLANK = r"(?i)^\s*(#?n/?a|nan|null|none|-)?\s*$"
 _WEEKDAY_OR_TIME = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|[T ]\d\d?:.*"
 _DATE_SPELLINGS = ("%Y/%m/%d", "%Y%m%d", "%m/%d/%y", "%d/%m/%y", "%m/%d/%Y", "%d/%m/%Y")
@@ -48,6 +49,10 @@ class Layout:
                 failed = values.is_null() & ~cells.str.contains(_BLANK).fill_null(True) & ~unreadable
                 _account_for(cells, failed, parser.__name__.replace("_", " "), notes)
                 unreadable |= failed
+            # Points and kinds are read from words, so with none every play would be misread.
+            needed = name in self.required and parser in (text, word) and len(cells) >= _ROWS_THAT_NEED_WORDS
+            if needed and values.null_count() == len(values):
+                raise HoopcastError(f"the column {name} is blank in every row")
         return pl.DataFrame(columns).filter(~unreadable)
 
 

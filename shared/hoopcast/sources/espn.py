@@ -15,6 +15,7 @@ from hoopcast.sources import espn_tables, replies
 from hoopcast.sources.assemble import game_length
 from hoopcast.sources.notes import Notes
 from hoopcast.sources.replies import Report
+from hoopcast.sources.scoreboard import Scoreboard
 
 _NAMED_ALIKE = (
     "text",
@@ -28,14 +29,10 @@ _NAMED_ALIKE = (
 )
 
 
-def scoreboard(reply: bytes) -> list[Game]:
-    """The day's games, with no plays. A line is the header's prior."""
-    events = replies.decode(reply, shapes.Scoreboard, "ESPN's scoreboard").events
-    # A playoff game is listed before its teams are known, with one placeholder on both sides.
-    known = (
-        event for event in events if len({_team(side) for side in event.competitions[0].competitors}) == 2
-    )
-    return [_listing(event, event.competitions[0].odds or []) for event in known]
+def scoreboard(reply: bytes) -> Scoreboard:
+    """A line is the header's prior."""
+    events = replies.decode(reply, shapes.Day, "ESPN's scoreboard").events
+    return Scoreboard.of(events, shapes.Event, _listing_if_known)
 
 
 def summary(reply: bytes) -> Report:
@@ -50,6 +47,12 @@ def summary(reply: bytes) -> Report:
 
 def _team(competitor: shapes.Competitor) -> str:
     return team_code(competitor.team.abbreviation)
+
+
+def _listing_if_known(event: shapes.Event) -> Game | None:
+    """A playoff game is listed before its teams are known, with one placeholder on both sides."""
+    game = event.competitions[0]
+    return _listing(event, game.odds or []) if len(set(map(_team, game.competitors))) == 2 else None
 
 
 def _listing(event: shapes.Event, odds: list[shapes.Odds]) -> Game:

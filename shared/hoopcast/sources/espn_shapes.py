@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from msgspec import Meta, field
+from msgspec import Meta, Raw, field
 
 from hoopcast.game.plays import Score, Side
 from hoopcast.game.record import Id, Name
@@ -74,8 +74,8 @@ class Event(Camel):
     game_note: str = ""
 
 
-class Scoreboard(Camel):
-    events: list[Event]
+class Day(Camel):
+    events: list[Raw]
 
 
 class Part(Camel):

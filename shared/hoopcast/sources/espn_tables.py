@@ -9,7 +9,7 @@ from hoopcast.game import clock
 from hoopcast.game.archive import BOX_SCORES, LINES, Archive
 from hoopcast.game.plays import Kind
 from hoopcast.game.record import Stage
-from hoopcast.game.seasons import BUBBLE_CLOSED, BUBBLE_OPENED, season_of
+from hoopcast.game.seasons import in_the_bubble, season_of
 from hoopcast.game.teams import CODES
 from hoopcast.sources import cells, labels
 from hoopcast.sources.assemble import (
@@ -104,7 +104,7 @@ def meaning(day: date, season_type: int | None, teams: set[str], headline: str) 
         stage = "all_star"
     elif stage == "regular" and "championship" in headline.lower():
         stage = "cup_final"
-    return season_of(day), stage, stage in ("all_star", "cup_final") or BUBBLE_OPENED <= day <= BUBBLE_CLOSED
+    return season_of(day), stage, stage in ("all_star", "cup_final") or in_the_bubble(day)
 
 
 def translate_season(rows: pl.DataFrame, notes: Notes) -> Archive:

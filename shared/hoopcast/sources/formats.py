@@ -98,9 +98,9 @@ def _translate_reply(reply: bytes, notes: Notes) -> tuple[str, Archive]:
         case {"header": {"competitions": _}}:
             return "ESPN summary", reported(espn.summary(reply))
         case {"events": _}:
-            return "ESPN scoreboard", replies.results(espn.scoreboard(reply), notes)
+            return "ESPN scoreboard", espn.scoreboard(reply).results(notes)
         case {"scoreboard": _}:
-            return "NBA scoreboard", replies.results(nba_live.scoreboard(reply), notes)
+            return "NBA scoreboard", nba_live.scoreboard(reply).results(notes)
         case {"game": {"actions": _}}:
             return _translate_table(nba_live.actions(reply).lazy(), notes)
         case {"game": {"homeTeam": _}}:

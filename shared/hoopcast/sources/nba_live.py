@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 import polars as pl
-from msgspec import Meta, field
+from msgspec import Meta, Raw, field
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import PLAYS
@@ -15,6 +15,7 @@ from hoopcast.sources import cells, nba_actions, nba_ids, replies
 from hoopcast.sources.assemble import game_length, side_of
 from hoopcast.sources.notes import Notes
 from hoopcast.sources.replies import Camel, Report
+from hoopcast.sources.scoreboard import Scoreboard
 
 _STATUSES: dict[int, Status] = {1: "scheduled", 2: "live", 3: "final"}
 _BOX_COUNTS = {
@@ -65,7 +66,7 @@ class _Game(Camel, kw_only=True):
 
 
 class _Day(Camel):
-    games: list[_Game]
+    games: list[Raw]
 
 
 class _Scoreboard(Camel):
@@ -85,11 +86,9 @@ class _PlayByPlay(Camel):
     game: _Actions
 
 
-def scoreboard(reply: bytes) -> list[Game]:
-    """The day's games, with no plays."""
-    return [
-        _listing(game) for game in replies.decode(reply, _Scoreboard, "the NBA's scoreboard").scoreboard.games
-    ]
+def scoreboard(reply: bytes) -> Scoreboard:
+    day = replies.decode(reply, _Scoreboard, "the NBA's scoreboard").scoreboard
+    return Scoreboard.of(day.games, _Game, _listing)
 
 
 def actions(reply: bytes) -> pl.DataFrame:

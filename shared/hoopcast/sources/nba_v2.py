@@ -18,11 +18,11 @@ LAYOUT = cells.Layout(
         "pctimestring": cells.clock,
         "homedescription": cells.text,
         "visitordescription": cells.text,
-        "score": cells.text,
         "person1type": cells.whole_number,
         "player1_team_abbreviation": cells.team,
     },
     optional={
+        "score": cells.text,  # only a check on the points
         "neutraldescription": cells.text,
         **{f"person{n}type": cells.whole_number for n in "23"},
         **{f"player{n}_id": cells.whole_number for n in "123"},

@@ -92,19 +92,10 @@ def report(
     box_scores = conform(box, BOX_SCORES) if listed.status == "final" else BOX_SCORES.to_frame()
     [told] = games_of(archive, "live")
     game = msgspec.structs.replace(listed, plays=told.plays, players=told.players)
-    return Report(game, replace(archive, box_scores=box_scores, lines=_lines([listed])), notes)
+    return Report(game, replace(archive, box_scores=box_scores, lines=lines_of([listed])), notes)
 
 
-def results(listed: Sequence[Game], notes: Notes) -> Archive:
-    """A scoreboard's finished games, and all its lines."""
-    notes.add(
-        "set aside, games not finished",
-        pl.Series([game.game_id for game in listed if game.status != "final"]),
-    )
-    return replace(archive_of(game for game in listed if game.status == "final"), lines=_lines(listed))
-
-
-def _lines(games: Sequence[Game]) -> pl.DataFrame:
+def lines_of(games: Sequence[Game]) -> pl.DataFrame:
     lines = [
         (header.date, header.home_team, header.away_team, header.prior.line_margin, header.prior.line_total)
         for header in (game.header for game in games)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.seasons import BUBBLE_CLOSED, BUBBLE_OPENED, season_of
+from hoopcast.game.seasons import in_the_bubble, season_of
 from hoopcast.pregame.playoffs.formats import FINALS, WINS_NEEDED
 from hoopcast.pregame.playoffs.standings import conference_of
 from hoopcast.ratings.results import team_games
@@ -46,7 +46,7 @@ def as_they_stand(pairs: Sequence[tuple[int, str, str]], day: dt.date, games: pl
 
     One that has begun in that round takes its score and its home court from `games`.
     """
-    season, neutral = season_of(day), BUBBLE_OPENED <= day <= BUBBLE_CLOSED
+    season, neutral = season_of(day), in_the_bubble(day)
     keys = [pl.col("round"), pl.concat_list("home_team", "away_team").list.sort().list.join(" ")]
     begun = begun_series(games.filter(pl.col("date") < day, season=season))
     asked = pl.DataFrame(pairs, ["round", "home_team", "away_team"], orient="row")

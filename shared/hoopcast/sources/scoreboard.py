@@ -1,0 +1,45 @@
+"""A scoreboard's games. Each is read alone, so that one which is malformed costs no other."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import msgspec
+import polars as pl
+
+from hoopcast.errors import HoopcastError
+from hoopcast.game.archive import Archive
+from hoopcast.game.convert import archive_of
+from hoopcast.game.record import Game
+from hoopcast.sources.notes import Notes
+from hoopcast.sources.replies import Shape, decode, lines_of
+
+
+@dataclass(frozen=True)
+class Scoreboard:
+    games: list[Game]  # with no plays
+    unreadable: list[str]  # why, for each game that is left out
+
+    @classmethod
+    def of(
+        cls, entries: Sequence[msgspec.Raw], shape: type[Shape], listing: Callable[[Shape], Game | None]
+    ) -> Self:
+        """`listing` gives None for an entry that is not yet a game. If none can be read, that is an error."""
+        games, unreadable = [], []
+        for number, entry in enumerate(entries, start=1):
+            try:
+                if game := listing(decode(bytes(entry), shape, f"the scoreboard's game {number}")):
+                    games.append(game)
+            except HoopcastError as error:
+                unreadable.append(str(error))
+        if unreadable and not games:
+            raise HoopcastError(unreadable[0])
+        return cls(games, unreadable)
+
+    def results(self, notes: Notes) -> Archive:
+        """The finished games, and all the lines."""
+        notes.extend(f"set aside: {reason}" for reason in self.unreadable)
+        unfinished = [game.game_id for game in self.games if game.status != "final"]
+        notes.add("set aside, games not finished", pl.Series(unfinished))
+        finals = archive_of(game for game in self.games if game.status == "final")
+        return replace(finals, lines=lines_of(self.games))
