@@ -70,9 +70,7 @@ def make_updates(
         "p_change": np.diff(chances[0])[1:].round(_DECIMALS).tolist(),
         "leverage": (leverage(default, game, PriorColumns.of(prior)) * ~final[_EVENTS]).round(2).tolist(),
         "other_models": (dict(zip(other_refs, p, strict=True)) for p in chances[1:, _EVENTS].T.tolist()),
-        "projection": (
-            each if event.status in _UNDECIDED else None for each, event in projections
-        ),
+        "projection": (each if event.status in _UNDECIDED else None for each, event in projections),
         "series": (prior.series and _series_odds(prior.series, p) for p in p_home.tolist()),
     }
     return _records(Update, of_the_game, of_each_event)

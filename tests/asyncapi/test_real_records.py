@@ -12,11 +12,10 @@ from hoopcast.game.record import Tick
 from hoopcast.streaming.asyncapi import asyncapi
 from hoopcast.streaming.topics import CATALOGUE, DEAD_LETTERS, EVALUATIONS, PLAYS, PROBABILITIES
 from hoopcast.streaming.writer import Writer
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import PROCESSORS, send
 from tests.support.plays_topic import written
 from tests.support.processes import eventually, serving
-from tests.support.simulated import so_far
+from tests.support.simulated import simulate_game, so_far
 
 DOCUMENT = asyncapi()
 

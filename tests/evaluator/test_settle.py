@@ -10,9 +10,8 @@ from hoopcast.history.scores import rolling_scores
 from hoopcast.models.versions import shipped
 from hoopcast.streaming.packed import unpack_probabilities
 from hoopcast_evaluator.settle import record_forecast
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of, updates_of
-from tests.support.simulated import so_far
+from tests.support.simulated import simulate_game, so_far
 
 GAME = replace(simulate_game(3), as_of=1000)
 HOME_WON = GAME.home_score > GAME.away_score

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from hoopcast.streaming.messages import Evaluation, Interval, ModelScore, Reliability, RollingScore, Update
 from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import updates_of
+from tests.support.simulated import simulate_game
 
 GAME = {"game_id": "g", "run": "demo", "home_team": "BOS", "away_team": "LAL"}
 

@@ -22,10 +22,10 @@ from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS
 from hoopcast.streaming.writer import Writer
 from hoopcast_cli.local.service import environment_of
 from hoopcast_ingest.live.scoreboards import today
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import updates_of
 from tests.support.plays_topic import published
 from tests.support.processes import eventually
+from tests.support.simulated import simulate_game
 
 pytestmark = pytest.mark.usefixtures("kafka")
 

@@ -25,10 +25,9 @@ from hoopcast_ingest.replay.plan import Pace, Plan, Position
 from hoopcast_ingest.replay.planning import plan_demo, plan_replay
 from hoopcast_ingest.replay.sending import send
 from hoopcast_ingest.replay.timeline import Timeline
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.plays_topic import progress_of, published, written
 from tests.support.processes import eventually, serving
-from tests.support.simulated import overtime_game
+from tests.support.simulated import overtime_game, simulate_game
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from hoopcast.models.interface import PriorColumns
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import shipped
 from hoopcast.scoring import brier, reliability
-from hoopcast_ingest.simulator.night import simulate_game, simulate_night
-from tests.support.simulated import overtime_game
+from hoopcast_ingest.simulator.night import simulate_night
+from tests.support.simulated import overtime_game, simulate_game
 
 FOULS = (Kind.FOUL, Kind.SHOOTING_FOUL)
 

@@ -10,9 +10,8 @@ from hoopcast_cli.scoreboard import lines
 from hoopcast_cli.scoreboard.board import Board
 from hoopcast_cli.scoreboard.screen import picture
 from hoopcast_evaluator.settle import record_forecast
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of, updates_of
-from tests.support.simulated import so_far
+from tests.support.simulated import simulate_game, so_far
 
 GAME = simulate_game(3)
 

@@ -6,9 +6,9 @@ from hoopcast.models.versions import SHIPPED, shipped
 from hoopcast.telemetry import metrics
 from hoopcast_evaluator import gauges
 from hoopcast_evaluator.settle import record_forecast
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of
 from tests.support.processes import eventually
+from tests.support.simulated import simulate_game
 
 
 def test_rolling_gauges_show_what_was_scored_before_the_start_and_then_only_the_latest_run(

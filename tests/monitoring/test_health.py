@@ -11,10 +11,10 @@ from hoopcast.history import models
 from hoopcast.models.versions import shipped
 from hoopcast.streaming.topics import FORECASTS, PLAYS
 from hoopcast.streaming.writer import Writer
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.monitoring.impatient import impatient, stay_alive
 from tests.support.pipeline import forecasts_of
 from tests.support.processes import eventually, get, log_of, serving
+from tests.support.simulated import simulate_game
 
 
 @contextmanager

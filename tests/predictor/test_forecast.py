@@ -8,9 +8,8 @@ from hoopcast.game.prior import Prior, Series
 from hoopcast.game.record import Tick
 from hoopcast.models.versions import SHIPPED, shipped
 from hoopcast.streaming.packed import unpack_probabilities
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import forecasts_of, updates_of
-from tests.support.simulated import overtime_game, so_far
+from tests.support.simulated import overtime_game, simulate_game, so_far
 
 GAME = replace(simulate_game(2), as_of=1000)
 

@@ -12,11 +12,10 @@ from hoopcast.game.prior import Prior
 from hoopcast.game.record import Tick
 from hoopcast.game.seconds import every_second
 from hoopcast.streaming.packed import Moments
-from hoopcast_ingest.simulator.night import simulate_game
 from hoopcast_snapshot_state.advance import advance
 from tests.support.edits import edited_records
 from tests.support.plays_topic import progress_of
-from tests.support.simulated import overtime_game, so_far
+from tests.support.simulated import overtime_game, simulate_game, so_far
 
 GAME = replace(simulate_game(1), as_of=1000)
 TICK = Tick(game_id=GAME.game_id, run=GAME.run)

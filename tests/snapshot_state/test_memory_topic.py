@@ -6,11 +6,10 @@ import msgspec
 from hoopcast.streaming.outbox import Outbox
 from hoopcast.streaming.topics import GAME_STATE
 from hoopcast.streaming.writer import Writer
-from hoopcast_ingest.simulator.night import simulate_game
 from hoopcast_snapshot_state.advance import advance
 from hoopcast_snapshot_state.memory import Memory
 from tests.support.servers import own_topics
-from tests.support.simulated import so_far
+from tests.support.simulated import simulate_game, so_far
 
 
 def test_the_newest_state_is_recalled_and_a_deleted_one_stops_no_other_game(kafka, settings):

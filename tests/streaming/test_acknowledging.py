@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.topics import PLAYS, SNAPSHOTS
 from hoopcast_cli.local.service import environment_of
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.pipeline import decoded
+from tests.support.simulated import simulate_game
 
 
 @pytest.mark.parametrize("runner", ["serve", "asyncio"])

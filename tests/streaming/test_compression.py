@@ -5,8 +5,8 @@ import pytest
 from aiokafka import AIOKafkaProducer
 
 from hoopcast.streaming.topics import PLAYS
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.plays_topic import published
+from tests.support.simulated import simulate_game
 
 
 @pytest.mark.parametrize("codec", ["gzip", "snappy", "lz4", "zstd"])

@@ -6,7 +6,7 @@ import pytest
 from hoopcast.errors import HoopcastError
 from hoopcast.game.record import Tick
 from hoopcast.streaming.plays_record import read_plays_record
-from hoopcast_ingest.simulator.night import simulate_game
+from tests.support.simulated import simulate_game
 
 GAME = simulate_game(4)
 KEY = GAME.game_id.encode()

@@ -28,11 +28,11 @@ from hoopcast.streaming.topics import (
 )
 from hoopcast.streaming.writer import Writer
 from hoopcast.telemetry.health import STUCK_SECONDS, Health
-from hoopcast_ingest.simulator.night import simulate_game, simulate_night
+from hoopcast_ingest.simulator.night import simulate_night
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
 from tests.support.plays_topic import written
 from tests.support.processes import eventually, get, hoopcast, log_of, serving
-from tests.support.simulated import so_far
+from tests.support.simulated import simulate_game, so_far
 
 GAME = replace(simulate_game(5), as_of=1000)
 DAY = dt.date(2026, 1, 5)

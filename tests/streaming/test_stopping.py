@@ -7,8 +7,8 @@ from hoopcast.history.connection import connect
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.topics import PLAYS, SNAPSHOTS
 from hoopcast.streaming.writer import Writer
-from hoopcast_ingest.simulator.night import simulate_game
 from tests.support.processes import eventually, log_of, serving
+from tests.support.simulated import simulate_game
 
 
 def test_sigterm_ends_a_service_whose_thread_is_stuck_on_a_server(kafka, settings, connection):

@@ -10,7 +10,7 @@ from msgspec import structs
 from hoopcast.game.archive import BOX_SCORES, Archive
 from hoopcast.game.convert import archive_of
 from hoopcast.game.record import Header
-from hoopcast_ingest.simulator.night import simulate_game
+from tests.support.simulated import simulate_game
 
 DAY = dt.date(2024, 3, 17)
 NBA_ID, ESPN_ID = "0022300979", "401585607"

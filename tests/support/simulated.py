@@ -6,7 +6,11 @@ from itertools import count
 from msgspec.structs import replace
 
 from hoopcast.game.clock import QUARTERS
-from hoopcast_ingest.simulator.night import simulate_game
+from hoopcast_ingest.simulator.night import simulate_night
+
+
+def simulate_game(seed):
+    return simulate_night(seed, games=1)[0]
 
 
 def so_far(game, plays):

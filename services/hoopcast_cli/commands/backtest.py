@@ -13,9 +13,8 @@ from hoopcast.analysis.stored import load_samples
 from hoopcast.analysis.training import fit
 from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
-from hoopcast.game.seasons import parse_seasons
+from hoopcast.game.seasons import describe_seasons, parse_seasons
 from hoopcast.history import games, models
-from hoopcast.history.seasons import describe_seasons
 from hoopcast.models.registry import DEFAULT, Choice
 from hoopcast.priors import PriorChoice
 from hoopcast.scoring import Estimate

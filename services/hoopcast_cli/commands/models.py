@@ -3,9 +3,9 @@
 from cyclopts import App
 from rich.table import Column, Table
 
+from hoopcast.game.seasons import describe_seasons
 from hoopcast.history import models as stored
 from hoopcast.history.connection import Connection
-from hoopcast.history.seasons import describe_seasons
 from hoopcast.settings import Settings
 from hoopcast_cli.local.database import database
 from hoopcast_cli.output import print_json, results

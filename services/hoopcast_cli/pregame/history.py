@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import polars as pl
 
 from hoopcast.errors import HoopcastError
+from hoopcast.game.seasons import describe_seasons
 from hoopcast.history import games
 from hoopcast.history.lineups import player_history
-from hoopcast.history.seasons import describe_seasons, require_seasons
+from hoopcast.history.seasons import require_seasons
 from hoopcast.ratings.players.history import PlayerHistory
 from hoopcast.ratings.results import counted
 from hoopcast.settings import Settings

@@ -24,10 +24,6 @@ def simulate_night(seed: int, games: int = 12) -> list[Game]:
     return night
 
 
-def simulate_game(seed: int) -> Game:
-    return simulate_night(seed, games=1)[0]
-
-
 def _simulate(game_id: str, home_team: str, away_team: str, chance: Random) -> Game:
     home_strength, away_strength = (chance.gauss(0, _SPREAD_OF_STRENGTHS) for _ in range(2))
     expected_margin = round(HOME_COURT_POINTS + home_strength - away_strength, 1)

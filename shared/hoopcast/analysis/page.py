@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import jinja2
 from matplotlib.figure import Figure
 
-from hoopcast.history.seasons import describe_seasons
+from hoopcast.game.seasons import describe_seasons
 
 
 def render(template: str, figures: Mapping[str, Figure], **values: object) -> str:

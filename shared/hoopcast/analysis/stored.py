@@ -7,10 +7,11 @@ import polars as pl
 from hoopcast.analysis.samples import Sample, Selection, sample_of
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
+from hoopcast.game.seasons import describe_seasons
 from hoopcast.history.connection import Connection
 from hoopcast.history.games import load_plays
 from hoopcast.history.lineups import player_history
-from hoopcast.history.seasons import describe_seasons, require_seasons
+from hoopcast.history.seasons import require_seasons
 from hoopcast.priors import PriorChoice, priors_for
 
 

@@ -1,7 +1,9 @@
 """The calendar. A season is written `2016-17`, which also sorts in order."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime
+from itertools import groupby
 from zoneinfo import ZoneInfo
 
 from hoopcast.errors import HoopcastError
@@ -44,6 +46,13 @@ def parse_seasons(text: str) -> list[str]:
     if not years:
         raise HoopcastError(f"{text!r} runs backwards: put the earlier season first")
     return [season_starting(year) for year in years]
+
+
+def describe_seasons(seasons: Iterable[str]) -> str:
+    """As a user would write them: `2000-01:2012-13, 2016-17`."""
+    runs = groupby(enumerate(sorted(seasons)), key=lambda pair: starting_year(pair[1]) - pair[0])
+    spans = ([season for _, season in run] for _, run in runs)
+    return ", ".join(span[0] if len(span) == 1 else f"{span[0]}:{span[-1]}" for span in spans)
 
 
 def game_date(moment: datetime) -> date:

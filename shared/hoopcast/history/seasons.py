@@ -3,10 +3,9 @@
 import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.seasons import starting_year
+from hoopcast.game.seasons import describe_seasons
 from hoopcast.history.connection import Connection
 from hoopcast.history.lineups import rebuild_due
 
@@ -68,10 +67,3 @@ def require_seasons(connection: Connection, seasons: Iterable[str], *, with_play
             f"the history has no {'plays' if with_plays else 'games'} of {describe_seasons(missing)}:"
             " add them with `hoopcast history import PATH` or `hoopcast history pull SEASONS`"
         )
-
-
-def describe_seasons(seasons: Iterable[str]) -> str:
-    """As a user would write them: `2000-01:2012-13, 2016-17`."""
-    runs = groupby(enumerate(sorted(seasons)), key=lambda pair: starting_year(pair[1]) - pair[0])
-    spans = ([season for _, season in run] for _, run in runs)
-    return ", ".join(span[0] if len(span) == 1 else f"{span[0]}:{span[-1]}" for span in spans)

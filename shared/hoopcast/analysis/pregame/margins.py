@@ -8,8 +8,7 @@ import polars as pl
 from hoopcast.analysis.pregame import charts
 from hoopcast.analysis.pregame.report import Report
 from hoopcast.analysis.pregame.sections import Section, number, scores_of
-from hoopcast.game.seasons import seasons_before
-from hoopcast.history.seasons import describe_seasons
+from hoopcast.game.seasons import describe_seasons, seasons_before
 from hoopcast.pregame.judging import OURS
 from hoopcast.pregame.margins.backtest import SEASONS_FITTED, WITH_STARTERS, Backtest, Forecasts, walk_forward
 from hoopcast.pregame.margins.replication import TRAINING, Replication, residuals

@@ -9,7 +9,7 @@ from hoopcast.analysis.pregame.rated import rated_series
 from hoopcast.analysis.pregame.report import Report
 from hoopcast.analysis.pregame.sections import Section, scores_of
 from hoopcast.errors import HoopcastError
-from hoopcast.history.seasons import describe_seasons
+from hoopcast.game.seasons import describe_seasons
 from hoopcast.pregame.judging import OURS, Result
 from hoopcast.pregame.playoffs.backtest import (
     HOME_COURT,

@@ -8,7 +8,7 @@ from hoopcast.analysis.pregame.rated import played_with_lines
 from hoopcast.analysis.pregame.report import Report
 from hoopcast.analysis.pregame.sections import Section, interval, number
 from hoopcast.game.archive import Archive
-from hoopcast.history.seasons import describe_seasons
+from hoopcast.game.seasons import describe_seasons
 from hoopcast.pregame.totals.backtest import PUBLISHED_SEASON, Backtest, Measures
 from hoopcast.pregame.totals.over_under import with_features
 from hoopcast.pregame.totals.pace import expected_totals
