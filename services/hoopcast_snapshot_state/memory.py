@@ -8,7 +8,14 @@ from hoopcast.streaming.outbox import Outbox
 from hoopcast.streaming.reader import read_to_end
 from hoopcast.streaming.topics import GAME_STATE
 
-_decode = msgspec.json.Decoder(GameState).decode
+
+class _Age(msgspec.Struct):
+    """All that is read of a state before its game is next seen, so that a faulty one stops no other game."""
+
+    as_of: float
+
+
+_decode, _decode_age = msgspec.json.Decoder(GameState).decode, msgspec.json.Decoder(_Age).decode
 
 
 class Memory:
@@ -43,7 +50,7 @@ class Memory:
             if not record.value:  # a tombstone, which is how a key is deleted from a compacted topic
                 states.pop(key, None)
                 continue
-            its_as_of = _decode(record.value).as_of
+            its_as_of = _decode_age(record.value).as_of
             # A copy that froze and lost the partition may wake and write an older state last.
             if key not in states or its_as_of >= as_of[key]:
                 states[key], as_of[key] = record.value, its_as_of

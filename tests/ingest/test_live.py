@@ -123,6 +123,15 @@ def test_a_start_after_midnight_finds_the_game_that_began_yesterday(live, follow
     assert copy.header.date == late.date
 
 
+def test_yesterdays_scoreboard_is_read_again_until_its_games_are_mended(live, follow_until, data, server):
+    late = EspnGame(data, starts_at=datetime.now(UTC) - timedelta(days=1))
+    other = late.event("postponed") | {"id": "1"}
+    server.serve(late.scoreboard_path, {"events": [other, None]}, {"events": [other, late.event("live")]})
+    late.play_on(server, late.copy(450))
+    (copy,) = follow_until(live, lambda: copies(live, "live"))
+    assert copy.game_id == late.game_id
+
+
 def test_at_midnight_the_new_days_games_are_found(live, follow_until, data, server, clock):
     tomorrows = EspnGame(data, starts_at=datetime.now(UTC) + timedelta(days=1))
     tomorrows.list_on(server, "scheduled")

@@ -11,6 +11,7 @@ from hoopcast.history import models
 from hoopcast.models.versions import shipped
 from hoopcast.streaming.topics import FORECASTS, PLAYS
 from hoopcast.streaming.writer import Writer
+from hoopcast.telemetry.health import STUCK_SECONDS, Health
 from tests.monitoring.impatient import impatient, stay_alive
 from tests.support.pipeline import forecasts_of
 from tests.support.processes import eventually, get, log_of, serving
@@ -76,3 +77,10 @@ def test_a_predictor_becomes_ready_without_postgres(kafka, settings, postgres):
             'hoopcast_postgres_failures_total{work="models"} 0.0'
             not in get(services["predictor"], "/metrics")[1]
         )
+
+
+def test_a_stuck_service_is_not_alive_and_a_waiting_one_is_not_ready():
+    assert Health(waiting_for={"its input"}).liveness_problem() is None
+    assert Health(waiting_for={"its input"}).readiness_problem() == "waiting for its input"
+    assert "stuck" in Health(pulse=Health().pulse - STUCK_SECONDS - 1).liveness_problem()
+    assert "none is being handled" in Health(stalled=True).liveness_problem()

@@ -4,6 +4,7 @@ import msgspec
 import polars as pl
 import pytest
 
+import hoopcast
 from hoopcast.errors import HoopcastError
 from hoopcast.game.record import Game
 from hoopcast.sources import nba_live
@@ -107,6 +108,7 @@ def test_plays_saved_before_the_first_basket_take_their_sides_from_the_box_score
     archive = read([early, box_score][::order])
     assert archive.plays.equals(report(actions[:plays]).archive.plays)
     assert archive.games.select("home_team", "date").rows() == [("CHA", date(2026, 2, 11))]
+    assert set(hoopcast.win_probabilities(*[early, box_score][::order])["home_team"]) == {"CHA"}
     [alone] = read_each([early])
     assert (alone.archive.games.height, "give the game's box score" in alone.notes[0]) == (0, True)
 
@@ -137,12 +139,14 @@ def test_a_scoreboards_status_is_final_only_when_its_number_says_so(reply, night
 
 def test_a_malformed_game_on_a_scoreboard_costs_no_other(reply):
     scoreboard = reply("nba_scoreboards/2026-01-30_before_tip")
-    _, *others = nba_live.scoreboard(encode(scoreboard)).games
+    others = nba_live.scoreboard(encode(scoreboard)).games[2:]
     del scoreboard["scoreboard"]["games"][0]["homeTeam"]
-    read = nba_live.scoreboard(encode(scoreboard))
-    assert read.games == others != []
-    assert read.unreadable == [
-        "the scoreboard's game 1 has the wrong shape: Object missing required field `homeTeam`"
+    scoreboard["scoreboard"]["games"][1]["gameTimeUTC"] = "0001-01-01T00:00:00Z"
+    listed = nba_live.scoreboard(encode(scoreboard))
+    assert listed.games == others != []
+    assert listed.unreadable == [
+        "the scoreboard's game 1 has the wrong shape: Object missing required field `homeTeam`",
+        "the scoreboard's game 2 has an impossible date",
     ]
 
 

@@ -27,7 +27,6 @@ from hoopcast.streaming.topics import (
     SNAPSHOTS,
 )
 from hoopcast.streaming.writer import Writer
-from hoopcast.telemetry.health import STUCK_SECONDS, Health
 from hoopcast_ingest.simulator.night import simulate_night
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
 from tests.support.plays_topic import written
@@ -116,13 +115,6 @@ def test_services_report_health_log_json_and_stop_cleanly_without_repeating_outp
     send(settings, [GAME])
     drain(settings)
     assert [update.seq for update in decoded(settings, PROBABILITIES)] == list(range(1, len(GAME.plays) + 2))
-
-
-def test_a_stuck_service_is_not_alive_and_a_waiting_one_is_not_ready():
-    assert Health(waiting_for={"its input"}).liveness_problem() is None
-    assert Health(waiting_for={"its input"}).readiness_problem() == "waiting for its input"
-    assert "stuck" in Health(pulse=Health().pulse - STUCK_SECONDS - 1).liveness_problem()
-    assert "none is being handled" in Health(stalled=True).liveness_problem()
 
 
 def test_the_largest_legal_game_passes_through_every_model(processors, settings, connection):

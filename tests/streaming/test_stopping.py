@@ -26,7 +26,7 @@ def test_sigterm_ends_a_service_whose_thread_is_stuck_on_a_server(kafka, setting
 
 
 def test_a_service_stopped_in_a_backlog_commits_just_what_it_has_done(kafka, settings):
-    game, sent = simulate_game(1), 600
+    game, sent = simulate_game(1), 1500
     with Writer(settings) as writer:
         for game_id in map(str, range(sent)):
             writer.send(PLAYS, game_id, msgspec.json.encode(replace(game, game_id=game_id)))
@@ -36,4 +36,4 @@ def test_a_service_stopped_in_a_backlog_commits_just_what_it_has_done(kafka, set
         process.send(signal.SIGTERM)
         eventually(lambda: not process.running)
         done = cluster.lag("predictor", SNAPSHOTS)
-        assert cluster.lag("snapshot-state", PLAYS) == sent - done
+        assert cluster.lag("snapshot-state", PLAYS) == sent - done > 0

@@ -44,7 +44,7 @@ class EspnScoreboard:
             try:
                 earlier = await self._espn.scoreboard(day - dt.timedelta(days=1)).read()
                 self._outcomes.good()
-                self._yesterday_due = math.inf
+                self._yesterday_due = 0.0 if earlier.unreadable else math.inf
             except PollError as error:
                 self._yesterday_due = self._now() + self._outcomes.failed(error)
         games = {game.game_id: game for game in earlier.games + listed.games}

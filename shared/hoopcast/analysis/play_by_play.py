@@ -3,7 +3,7 @@
 import io
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol, get_args, runtime_checkable
 
@@ -11,11 +11,10 @@ import polars as pl
 
 from hoopcast.analysis.probabilities import Every, probabilities, with_priors
 from hoopcast.errors import HoopcastError
-from hoopcast.game.archive import Archive
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion, version_of
 from hoopcast.priors import PriorChoice
-from hoopcast.sources.files import Reading, read_each
+from hoopcast.sources.files import Reading, compared, read_alone
 from hoopcast.sources.formats import translate
 from hoopcast.sources.merge import merge
 from hoopcast.sources.notes import Notes
@@ -42,21 +41,20 @@ def win_probabilities(
         if value not in allowed:
             raise HoopcastError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
     version = version_of(model)
-    archive = merge([archive for source in sources for archive in _archives_of(source)])
-    return pl.concat(probabilities(with_priors(archive, archive, prior), version, every))
-
-
-def _archives_of(source: Source) -> Iterator[Archive]:
-    """Log what was repaired or set aside. A table in memory is read just as it would be from a file."""
-    if isinstance(source, str | os.PathLike):
-        readings = read_each([Path(source)])
-    else:
-        notes = Notes()
-        readings = iter([Reading(Path("a DataFrame"), *translate(_as_file(source), notes), notes)])
+    readings = list(compared(reading for source in sources for reading in _readings_of(source)))
     for reading in readings:
         for note in reading.notes:
             log.warning("%s: %s", reading.path, note)
-        yield reading.archive
+    archive = merge([reading.archive for reading in readings])
+    return pl.concat(probabilities(with_priors(archive, archive, prior), version, every))
+
+
+def _readings_of(source: Source) -> Iterable[Reading]:
+    """A table in memory is read just as it would be from a file."""
+    if isinstance(source, str | os.PathLike):
+        return read_alone(Path(source))
+    notes = Notes()
+    return [Reading(Path("a DataFrame"), *translate(_as_file(source), notes), notes)]
 
 
 def _as_file(table: object) -> bytes:

@@ -18,9 +18,10 @@ Status = Literal["scheduled", "live", "final", "postponed"]
 Origin = Literal["live", "replay", "simulated"]
 Stage = Literal["preseason", "regular", "all_star", "play_in", "playoffs", "cup_final"]
 
-Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._:-]+$", max_length=64)]
-Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f]+$", max_length=32)]
-ModelRef = Annotated[str, Meta(pattern=r"^[a-z0-9-]+(:[a-z0-9]+)?$", max_length=64)]
+# They end in `\Z` since Python's `$` lets a final newline through.
+Id = Annotated[str, Meta(pattern=r"^[A-Za-z0-9._:-]+\Z", max_length=64)]
+Name = Annotated[str, Meta(pattern=r"^[^\x00-\x1f\x7f-\x9f]+\Z", max_length=32)]
+ModelRef = Annotated[str, Meta(pattern=r"^[a-z0-9-]+(:[a-z0-9]+)?\Z", max_length=64)]
 
 
 class Header(Struct, frozen=True, omit_defaults=True):
@@ -30,7 +31,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
     away_team: Name
     origin: Origin
     date: Annotated[dt.date | None, Meta(description="In US Eastern time")] = None
-    season: Annotated[str, Meta(pattern=r"^\d{4}-\d\d$")] | None = None
+    season: Annotated[str, Meta(pattern=r"^\d{4}-\d\d\Z")] | None = None
     stage: Stage = "regular"
     neutral: bool = False
     starts_at: Moment | None = None

@@ -32,19 +32,24 @@ def read(paths: Iterable[Path]) -> Archive:
 
 
 def read_each(paths: Iterable[Path]) -> Iterator[Reading]:
-    """One file at a time, so that memory stays that of the largest.
+    """One file at a time, so that memory stays that of the largest."""
+    return compared(chain.from_iterable([read_alone(Path(path)) for path in paths]))
 
-    A file that cannot be read is an error. Within a folder or an archive it is set aside, unless all are.
-    """
-    found = [(path, _files_at(path)) for path in map(Path, paths)]
+
+def read_alone(path: Path) -> Iterator[Reading]:
+    """A file that cannot be read is an error. In a folder or an archive it is set aside, unless all are."""
+    return _readings(path, _files_at(path))
+
+
+def compared(readings: Iterable[Reading]) -> Iterator[Reading]:
+    """With notes where they disagree, and with sides for plays that only another reading can give them."""
     earlier, left_for_last = EarlierGames(), []
-    for path, files in found:
-        for reading in _readings(path, files):
-            if isinstance(reading.archive, Sideless):
-                left_for_last.append((reading, reading.archive))
-            else:
-                earlier.add(reading.archive.games, reading.notes)
-                yield reading
+    for reading in readings:
+        if isinstance(reading.archive, Sideless):
+            left_for_last.append((reading, reading.archive))
+        else:
+            earlier.add(reading.archive.games, reading.notes)
+            yield reading
     for reading, sideless in left_for_last:
         yield replace(reading, archive=sideless.among(earlier.teams(), reading.notes))
 

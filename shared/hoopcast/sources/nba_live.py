@@ -97,7 +97,7 @@ def actions(reply: bytes) -> pl.DataFrame:
     if not told.actions:
         raise replies.EmptyReplyError("the NBA's play-by-play is empty: it lists no plays")
     # The feed leaves out a field that no play has needed yet.
-    absent = {"descriptor": None, "shotResult": None, "teamTricode": None, "subType": None}
+    absent = {"shotResult": None, "teamTricode": None, "subType": None}
     return replies.table([absent | told.actions[0], *told.actions[1:]], gameid=told.game_id)
 
 

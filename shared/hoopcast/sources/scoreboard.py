@@ -32,6 +32,8 @@ class Scoreboard:
                     games.append(game)
             except HoopcastError as error:
                 unreadable.append(str(error))
+            except OverflowError:  # some languages write the year 1 for a time that is not set
+                unreadable.append(f"the scoreboard's game {number} has an impossible date")
         if unreadable and not games:
             raise HoopcastError(unreadable[0])
         return cls(games, unreadable)

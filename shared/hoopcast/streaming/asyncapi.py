@@ -20,7 +20,7 @@ def asyncapi() -> Json:
     )
     # Unknown fields are allowed, so without this any broken game would pass for a tick.
     schemas[Tick.__name__]["not"] = {"anyOf": [{"required": ["plays"]}, {"required": ["as_of"]}]}
-    return {
+    document = {
         "asyncapi": "3.0.0",
         "info": {
             "title": "hoopcast",
@@ -33,6 +33,9 @@ def asyncapi() -> Json:
         "operations": {topic.stem: _operation(topic) for topic in topics},
         "components": {"schemas": schemas},
     }
+    # JSON Schema's patterns are JavaScript's, where the end of the text is `$`.
+    portable: Json = json.loads(json.dumps(document).replace(r'\\Z"', '$"'))
+    return portable
 
 
 def _channel(topic: Topic, settings: Settings) -> Json:
