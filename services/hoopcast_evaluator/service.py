@@ -23,6 +23,7 @@ from hoopcast_evaluator.report import report
 from hoopcast_evaluator.settle import record_forecast
 
 _HOUR = 3600
+_FETCH_SECONDS = 0.1  # no probability waits for the evaluator
 _decode_forecast = msgspec.json.Decoder(Forecast).decode
 
 log = structlog.get_logger(__name__)
@@ -46,7 +47,7 @@ async def run(settings: Settings) -> None:
                 report(evaluation)
 
         chores = [keep_gauges(settings), _delete_old_predictions(settings)]
-        await process("evaluator", settings, outbox, handle, alongside=chores)
+        await process("evaluator", settings, outbox, handle, alongside=chores, fetch_interval=_FETCH_SECONDS)
 
 
 def _final_in(record: Record) -> Game | None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from typing import Any, cast
 
@@ -48,19 +49,23 @@ def faust_app(service: str, settings: Settings) -> faust.App:
     return app
 
 
-def fetch_only_when_empty(app: faust.App, buffer: ChannelT[bytes]) -> None:
-    """Make Faust wait for the agent before it fetches more.
+def fetch_only_when_empty(app: faust.App, buffer: ChannelT[bytes], interval: float) -> None:
+    """Make Faust wait for the agent before it fetches more, and fetch at most once in `interval` seconds.
 
     Otherwise it buffers thousands of records, each perhaps a whole game; and one that is waiting for room
     when partitions move is later acknowledged unread.
     """
-    fetch = app.consumer.getmany
+    fetch, due = app.consumer.getmany, 0.0
 
     async def fetch_when_empty(timeout: float) -> AsyncIterator[tuple[TP, Message]]:  # noqa: ASYNC109
+        nonlocal due
         # Left at 0.1 s, aiokafka would meanwhile poll just the empty partitions, and block for 1.5 s on them.
         cast(Any, app.consumer)._thread._consumer._fetcher._prefetch_backoff = 60
         while not buffer.empty():  # noqa: ASYNC110 - it has no event to wait on
             await asyncio.sleep(0.002)
+        if (early := due - time.monotonic()) > 0:
+            await asyncio.sleep(early)
+        due = time.monotonic() + interval
         async for fetched in fetch(timeout):
             yield fetched
 

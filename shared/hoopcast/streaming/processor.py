@@ -43,14 +43,16 @@ async def process(
     handle: Handler,
     on_assignment: Callable[[], None] = lambda: None,
     alongside: Sequence[Coroutine[None, None, None]] = (),
+    fetch_interval: float = 0.0,
 ) -> None:
     """Hand the service's input to `handle`, a record at a time in each partition's order, until cancelled.
 
     If `handle` raises `UnavailableError`, so does this, and the record comes again after a restart. Any other
     exception makes a dead letter. After `on_assignment`, other copies may have worked on our partitions.
-    Background work given in `alongside` may finish, and ends the service if it fails.
+    Background work given in `alongside` may finish, and ends the service if it fails. A service in no hurry
+    gives a `fetch_interval`, in seconds: fewer and larger fetches cost it and the broker less.
     """
-    await _Processor(service, settings, outbox, handle, on_assignment).run(alongside)
+    await _Processor(service, settings, outbox, handle, on_assignment, fetch_interval).run(alongside)
 
 
 class _Processor:
@@ -61,9 +63,10 @@ class _Processor:
         outbox: Outbox,
         handle: Handler,
         on_assignment: Callable[[], None],
+        fetch_interval: float,
     ) -> None:
         self._service, self._settings, self._outbox = service, settings, outbox
-        self._handle, self._on_assignment = handle, on_assignment
+        self._handle, self._on_assignment, self._fetch_interval = handle, on_assignment, fetch_interval
         self._inputs = {topic.name(settings): topic for topic in CATALOGUE if service in topic.consumers}
         self._app = faust_app(service, settings)
         self._app.on_partitions_assigned.connect(self._assigned)
@@ -106,7 +109,7 @@ class _Processor:
         HEALTH.waiting_for.discard("its input")
 
     async def _consume(self, stream: faust.StreamT[bytes]) -> None:
-        fetch_only_when_empty(self._app, cast(ChannelT[bytes], stream.channel))
+        fetch_only_when_empty(self._app, cast(ChannelT[bytes], stream.channel), self._fetch_interval)
         async for event in cast(faust.Stream[bytes], stream.noack()).events():  # type: ignore[attr-defined]
             try:
                 async with self._handling:
