@@ -23,7 +23,7 @@ test: .venv/.dev ## Run the tests, on a real Kafka and a real Postgres
 chaos: .venv/.dev ## Replay real games through kills, freezes and outages; takes about 12 minutes
 	$(BIN)/pytest tests/faults -m chaos --capture=no $(ARGS)
 
-bench: .venv-bench/.installed ## Measure speed against the targets and the peers; takes about 10 minutes
+bench: .venv-bench/.installed ## Measure speed against the targets and the peers; takes about 13 minutes
 	@exec .venv-bench/bin/python -m benchmarks $(ARGS)
 
 lint: .venv/.dev ## Check style, types and the layers of imports
