@@ -20,7 +20,7 @@ live: install ## Follow today's games
 test: .venv/.dev ## Run the tests, on a real Kafka and a real Postgres
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
-chaos: .venv/.dev ## Replay real games through kills, freezes and outages; takes about 12 minutes
+chaos: .venv/.dev ## Replay real games through kills, freezes and outages; takes about 15 minutes
 	$(BIN)/pytest tests/faults -m chaos --capture=no $(ARGS)
 
 bench: .venv-bench/.installed ## Measure speed against the targets and the peers; takes about 13 minutes
