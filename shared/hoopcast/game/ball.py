@@ -26,22 +26,23 @@ _LAST_TWO_MINUTES = 120
 
 def follow_ball(plays: PlayColumns, start: Ints) -> tuple[Ints, Ints, Ints]:
     """Possession, free throws owed, and possession once they are taken; all positive for the home team."""
-    plays = _with_one_shot_fouls_as_flagrant(plays, start)
+    on_a_basket = _on_a_basket(plays)
+    plays = _with_one_shot_fouls_as_flagrant(plays, start, on_a_basket)
     possession = _possession(plays, start)
     cause = latest(_SETTLES_FREE_THROWS[plays.kind])
     # Free throws are taken with the clock stopped, so once it runs none are owed.
-    owed = _free_throws_owed(plays)[cause] * (plays.clock == plays.clock[cause])
+    owed = _free_throws_owed(plays, on_a_basket)[cause] * (plays.clock == plays.clock[cause])
     changes_hands = (owed != 0) & _BALL_CHANGES_AFTER[plays.kind[cause]]
     next_ball = np.where(changes_hands, -np.sign(owed), possession)
     return possession.astype(np.int8), owed.astype(np.int8), next_ball.astype(np.int8)
 
 
-def _with_one_shot_fouls_as_flagrant(plays: PlayColumns, start: Ints) -> PlayColumns:
+def _with_one_shot_fouls_as_flagrant(plays: PlayColumns, start: Ints, on_a_basket: Bools) -> PlayColumns:
     """A transition take or away-from-play foul leaves the ball with the shooter's side, like a flagrant.
 
     Feeds mark only the foul, and call its free throw an ordinary one.
     """
-    foul = (plays.kind == KIND_CODE[Kind.FOUL]) & (plays.free_throws_left == 1) & ~_on_a_basket(plays)
+    foul = (plays.kind == KIND_CODE[Kind.FOUL]) & (plays.free_throws_left == 1) & ~on_a_basket
     last_foul = latest(_TEAM_FOULS[plays.kind])
     at_once = (last_foul >= start) & (plays.clock[last_foul] == plays.clock)
     kind = plays.kind.copy()
@@ -71,10 +72,10 @@ def _quarter_openers(plays: PlayColumns, after: Ints, start: Ints) -> Ints:
     return openers
 
 
-def _free_throws_owed(plays: PlayColumns) -> Ints:
+def _free_throws_owed(plays: PlayColumns, on_a_basket: Bools) -> Ints:
     """What each play leaves owing. A foul on a three counts as two until the first attempt says more."""
     awarded = _AWARDED[plays.kind] + 2 * ((plays.kind == KIND_CODE[Kind.FOUL]) & _in_the_penalty(plays))
-    awarded = np.where(_on_a_basket(plays), np.minimum(awarded, 1), awarded)
+    awarded = np.where(on_a_basket, np.minimum(awarded, 1), awarded)
     awarded = np.where(_TEAM_FOULS[plays.kind] & (plays.free_throws_left == 1), 1, awarded)
     owed: Ints = plays.side * (plays.free_throws_left * _FREE_THROWS[plays.kind] - awarded)
     return owed
