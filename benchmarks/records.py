@@ -9,6 +9,7 @@ from benchmarks.client import Question
 from hoopcast.game.plays import Play
 from hoopcast.game.prior import Prior
 from hoopcast_snapshot_state.folded import Folded
+from tests.support.simulated import so_far
 
 
 class OnePlay(msgspec.Struct, gc=False):
@@ -27,8 +28,7 @@ def in_clock_order(game):
 
 def game_so_far(game, first, last, due=0.0):
     """hoopcast's one record for the arrival of plays `first` to `last`."""
-    live = {"status": "live", "home_score": None, "away_score": None}
-    record = replace(game, plays=game.plays[:last], as_of=last, received_at=_stamp(last), **live)
+    record = replace(so_far(game, last), received_at=_stamp(last))
     return [Question(due, game.game_id, record.received_at, msgspec.json.encode(record))]
 
 

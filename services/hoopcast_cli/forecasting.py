@@ -5,9 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from hoopcast.analysis.samples import describe_priors, priors_used
 from hoopcast.errors import HoopcastError
 from hoopcast.game.archive import Archive
+from hoopcast.game.prior import describe_priors, priors_used
 from hoopcast.models.registry import Choice
 from hoopcast.models.versions import SHIPPED, ModelVersion, shipped
 from hoopcast.priors import PriorChoice
@@ -44,7 +44,7 @@ def read_files(paths: Sequence[Path], output: Path) -> Archive:
 
 def report_priors(games: pl.DataFrame, wanted: PriorChoice) -> None:
     """Say which priors `games` really got, and what to give for better ones."""
-    progress.print(describe_priors(priors_used(games)), soft_wrap=True)
+    progress.print(describe_priors(priors_used(games["source"])), soft_wrap=True)
     if wanted != "none" and (undated := games["date"].null_count()):
         progress.print(
             f"Games with no date, and so no line or rating: {undated:,}. Add their game log or box score.",

@@ -8,11 +8,12 @@ from rich.table import Table
 
 from hoopcast.analysis.backtest import Backtest, Summary
 from hoopcast.analysis.hindsight import with_season_end_pie
-from hoopcast.analysis.samples import Sample, Selection, describe_priors
+from hoopcast.analysis.samples import Sample, Selection
 from hoopcast.analysis.stored import load_samples
 from hoopcast.analysis.training import fit
 from hoopcast.drafts import replacing
 from hoopcast.errors import HoopcastError
+from hoopcast.game.prior import describe_priors
 from hoopcast.game.seasons import describe_seasons, parse_seasons
 from hoopcast.history import games, models
 from hoopcast.models.registry import DEFAULT, Choice

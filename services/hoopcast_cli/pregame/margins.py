@@ -16,6 +16,7 @@ from hoopcast.pregame.margins.thesis import PUBLISHED, estimates
 from hoopcast.pregame.tip_off import at_tip_off
 from hoopcast.priors import priors_of
 from hoopcast.ratings.players.history import PlayerHistory
+from hoopcast.ratings.players.slates import PLAYOFF_STAGES
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def forecast(games: pl.DataFrame, players: PlayerHistory, out: Sequence[str]) ->
             ratings = players.on(day) or players.on(basis.last_game + dt.timedelta(days=1))
             if ratings is None:
                 raise HoopcastError(f"--out needs plays from the months before {day}: import them")
-            cost = ratings.absence_cost(home, away, out, game["stage"] in ("play_in", "playoffs"))
+            cost = ratings.absence_cost(home, away, out, game["stage"] in PLAYOFF_STAGES)
             absence = Absence(
                 out, round(cost, 2), round(_p_home(prior, margin + cost) - _p_home(prior, margin), 4)
             )

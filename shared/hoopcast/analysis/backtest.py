@@ -7,8 +7,9 @@ from typing import Self
 import polars as pl
 from msgspec import Struct
 
-from hoopcast.analysis.samples import Sample, priors_used
+from hoopcast.analysis.samples import Sample
 from hoopcast.analysis.scorecards import Scorecard, score
+from hoopcast.game.prior import priors_used
 from hoopcast.models.versions import ModelVersion
 from hoopcast.scoring import Estimate, resampled_mean
 
@@ -71,7 +72,7 @@ class Backtest:
             brier_clutch=first.get("brier_clutch"),
             log_loss=first["log_loss"],
             seasons=[sample.season.name for sample in self.test],
-            priors=priors_used(self.games),
+            priors=priors_used(self.games["source"]),
             notes=self._notes(results),
             models=results,
         )

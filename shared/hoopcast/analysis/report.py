@@ -10,10 +10,10 @@ from hoopcast.analysis import charts
 from hoopcast.analysis.backtest import Backtest
 from hoopcast.analysis.page import render
 from hoopcast.analysis.probabilities import forecast
-from hoopcast.analysis.samples import describe_priors
 from hoopcast.analysis.scorecards import MEASURES
 from hoopcast.analysis.studies import Study
 from hoopcast.game.arrays import changed
+from hoopcast.game.prior import describe_priors
 
 
 def report(backtest: Backtest, studies: Mapping[str, Study]) -> str:

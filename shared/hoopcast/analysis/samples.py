@@ -1,7 +1,6 @@
 """Seasons of finished games, ready to train on or to score."""
 
 import datetime as dt
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -60,13 +59,3 @@ def sample_of(name: str, games: pl.DataFrame, plays: pl.DataFrame) -> Sample | N
 
 def prior_columns(priors: pl.DataFrame) -> PriorColumns:
     return PriorColumns(priors["expected_margin"].to_numpy(), priors["net_pie"].to_numpy())
-
-
-def priors_used(games: pl.DataFrame) -> dict[str, int]:
-    """How many games got their prior from each source, the commonest first."""
-    return dict(Counter(games["source"]).most_common())
-
-
-def describe_priors(used: dict[str, int]) -> str:
-    counts = (f"{source.replace('_', ' ')} in {count:,}" for source, count in used.items())
-    return f"Prior used: {', '.join(counts)}."

@@ -1,5 +1,7 @@
 """What is known of a game before tip-off."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
@@ -40,3 +42,13 @@ class Prior(Struct, frozen=True, omit_defaults=True):
     @classmethod
     def of_court(cls, neutral: bool) -> Self:
         return cls(0.0, "neutral_court") if neutral else cls(HOME_COURT_POINTS, "home_court")
+
+
+def priors_used(sources: Iterable[str]) -> dict[str, int]:
+    """How many games got their prior from each source, the commonest first."""
+    return dict(Counter(sources).most_common())
+
+
+def describe_priors(used: dict[str, int], heading: str = "Prior used") -> str:
+    counts = (f"{source.replace('_', ' ')} in {count:,}" for source, count in used.items())
+    return f"{heading}: {', '.join(counts)}."

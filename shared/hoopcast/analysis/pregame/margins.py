@@ -8,6 +8,7 @@ import polars as pl
 from hoopcast.analysis.pregame import charts
 from hoopcast.analysis.pregame.report import Report
 from hoopcast.analysis.pregame.sections import Section, number, scores_of
+from hoopcast.game.prior import describe_priors
 from hoopcast.game.seasons import describe_seasons, seasons_before
 from hoopcast.pregame.judging import OURS
 from hoopcast.pregame.margins.backtest import SEASONS_FITTED, WITH_STARTERS, Backtest, Forecasts, walk_forward
@@ -56,12 +57,10 @@ def past_forecasts(seasons: Sequence[str], players: PlayerHistory) -> Forecasts:
 
 
 def _sections(backtest: Backtest) -> list[Section]:
-    sources = ", ".join(
-        f"{source.replace('_', ' ')} in {games:,}" for source, games in backtest.rated_by.items()
-    )
+    priors = describe_priors(backtest.rated_by, "Ours used")
     scores = Section(
         f"{backtest.games:,} games of {describe_seasons(backtest.seasons)}",
-        f"Each is forecast from earlier days alone. Ours used: {sources}. Above 0, Less ours means that ours"
+        f"Each is forecast from earlier days alone. {priors} Above 0, Less ours means that ours"
         " was better on the same games; ± gives a 95% interval. Miss is the margin's mean error in points.",
         ("Method", "Games", "Brier", "Less ours", "Right", "Miss"),
         [

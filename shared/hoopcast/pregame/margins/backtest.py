@@ -9,6 +9,7 @@ import polars as pl
 from sklearn.linear_model import LogisticRegression
 
 from hoopcast.game.archive import Archive
+from hoopcast.game.prior import priors_used
 from hoopcast.game.seasons import seasons_before
 from hoopcast.models.hoopcast import edge
 from hoopcast.pregame.judging import MARGIN, OURS, Result, judge
@@ -57,7 +58,7 @@ class Backtest:
             games=forecasts.games.height,
             brier=briers[OURS],
             brier_with_starters=briers[WITH_STARTERS],
-            rated_by=dict(forecasts.games["source"].value_counts(sort=True).iter_rows()),
+            rated_by=priors_used(forecasts.games["source"]),
             methods=methods,
             margin_mae={method: mae for method, mae in errors.row(0, named=True).items() if mae is not None},
             thesis=replicate(known),

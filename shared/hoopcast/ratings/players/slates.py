@@ -13,6 +13,8 @@ from hoopcast.game.stints import ON_THE_FLOOR, SIDES
 from hoopcast.ratings.results import PLACES_IN_TEAMS
 from hoopcast.ratings.walks import rows_by_day
 
+PLAYOFF_STAGES = ("play_in", "playoffs")
+
 # Shots go in partly by chance: the points of a make, its usual rate, and how much of the rest is luck.
 _LUCK = {"fg3": (3, 0.36, 0.25), "ft": (1, 0.77, 0.5)}
 
@@ -81,7 +83,7 @@ def _games(games: pl.DataFrame, stints: pl.DataFrame) -> Games:
         game=games["row"].to_numpy(),
         teams=games.select(PLACES_IN_TEAMS).to_numpy(),
         neutral=games["neutral"].fill_null(False).to_numpy(),
-        playoffs=games["stage"].is_in(["play_in", "playoffs"]).fill_null(False).to_numpy(),
+        playoffs=games["stage"].is_in(PLAYOFF_STAGES).fill_null(False).to_numpy(),
         rebuilt=games["game_id"].is_in(stints["game_id"].unique().implode()).fill_null(False).to_numpy(),
     )
 
