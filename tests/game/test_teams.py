@@ -41,6 +41,14 @@ def test_a_person_may_type_a_code_a_city_or_a_name(typed):
     assert NBA.teams.find(typed) == "BOS"
 
 
+@pytest.mark.parametrize(
+    ("typed", "code"),
+    [(" mel ", "MEL"), ("sea", "SEA"), ("SuperSonics", "OKC"), ("van", "MEM"), ("ny", "NYK")],
+)
+def test_a_code_that_only_the_games_know_means_the_team_that_played_them(typed, code):
+    assert NBA.teams.find(typed, {"MEL", "SEA", "NY"}.__contains__) == code
+
+
 def test_a_city_with_two_teams_names_both():
     with pytest.raises(HoopcastError, match=r"more than one team: use one of LAC, LAL$"):
         NBA.teams.find("Los Angeles")

@@ -52,7 +52,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
             raise ValueError("a team cannot play itself")
         if self.league not in LEAGUES:
             raise ValueError(f"the league is {self.league[:32]!r}, and must be {' or '.join(LEAGUES)}")
-        if self.season and ("-" in self.season) != self.rules.calendar.spans_new_year:
+        if self.season and not self.rules.calendar.writes_seasons_like(self.season):
             raise ValueError(
                 f"the {self.rules.title} writes a season like {self.rules.calendar.season_starting(2016)}"
             )

@@ -54,6 +54,10 @@ class Calendar:
             raise HoopcastError(f"{season!r} is not a season: write it like {self.season_starting(2016)}")
         return int(season[:4])
 
+    def writes_seasons_like(self, season: str) -> bool:
+        """Tell whether a season is written with as many years as this league's are."""
+        return ("-" in season) == self.spans_new_year
+
     def season_of(self, day: date) -> str:
         return self.season_starting(self._year_begun(day))
 

@@ -1,6 +1,6 @@
 """A league's franchises, each known by its code of today, whatever a provider calls it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
@@ -100,8 +100,14 @@ class Teams:
                 return former.called
         return self._names.get(code) or TeamName(code, "", code)
 
-    def find(self, typed: str) -> str:
-        """Give the code of the one team that a person means by a code, a city or part of a name."""
+    def find(self, typed: str, has_played: Callable[[str], bool] = lambda code: False) -> str:
+        """Give the code of the one team that a person means by a code, a city or part of a name.
+
+        A guest, or a team that is newer than this release, has only a code, which `has_played` must know.
+        That code means the new team even if another once went by it.
+        """
+        if (alias := typed.strip().upper()) not in self._code_by_alias and has_played(alias):
+            return alias
         if (code := self.code(typed)) in self.codes:
             return code
         matches = [team for team in self if f" {code}" in f" {team.name.upper()}"]
