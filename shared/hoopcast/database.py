@@ -1,18 +1,33 @@
 """The history from Python. Each `hoopcast history` command is one method of `History`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import replace
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from hoopcast.errors import HoopcastError
 from hoopcast.game.league import League, choose_league
-from hoopcast.history import backups, coverage, games, imports, stored_priors, undo
-from hoopcast.history.connection import Connection, connect, reaching_postgres
+from hoopcast.history import (
+    backups,
+    coverage,
+    games,
+    imports,
+    migrations,
+    model_versions,
+    stored_priors,
+    undo,
+)
+from hoopcast.history.connection import (
+    Connection,
+    connect,
+    connected_league,
+    is_connection,
+    reaching_postgres,
+)
 from hoopcast.history.coverage import Status
 from hoopcast.history.imports import Imported
-from hoopcast.history.migrations import migrate
 from hoopcast.history.stored_lineups import load_player_rater
 from hoopcast.history.undo import Change, Effects
 from hoopcast.rating.players.rater import PlayerRater
@@ -30,8 +45,8 @@ OnFile = Callable[[Imported], object]
 class History:
     """The games, lines, models and scores in one database. `open_history` gives one."""
 
-    def __init__(self, settings: Settings, cleanup: ExitStack) -> None:
-        self.settings, self._cleanup = settings, cleanup
+    def __init__(self, settings: Settings, open_connection: Callable[[], Connection]) -> None:
+        self.settings, self._open_connection = settings, open_connection
 
     @property
     def league(self) -> League:
@@ -41,9 +56,7 @@ class History:
     @cached_property
     def connection(self) -> Connection:
         """The connection. Its first use brings the tables up to date, which a backup therefore does not."""
-        connection = self._cleanup.enter_context(connect(self.settings))
-        migrate(connection)
-        return connection
+        return self._open_connection()
 
     def games(
         self, seasons: str | Sequence[str] | None = None, *, plays: Literal["all", "fold", "none"] = "none"
@@ -107,6 +120,18 @@ class History:
         return [season for text in texts for season in self.settings.league.calendar.parse_seasons(text)]
 
 
+# Every public call's `history` takes these. None stands for the one that `open_history` opens.
+HistoryLike = History | Connection | None
+
+
+@dataclass(frozen=True)
+class Migrated:
+    """What the servers are ready for."""
+
+    models: tuple[str, ...]  # those that new games get, the default first
+    topic_prefix: str | None  # None if no broker is named, in which case no topics were made
+
+
 @contextmanager
 def open_history(
     dsn: str | None = None, *, league: League | str | None = None, settings: Settings | None = None
@@ -120,14 +145,60 @@ def open_history(
         settings, postgres_dsn=dsn or settings.postgres_dsn, league=choose_league(league or settings.league)
     )
     with with_server(settings) as served, reaching_postgres(), ExitStack() as cleanup:
-        yield History(served, cleanup)
+
+        def open_migrated() -> Connection:
+            connection = cleanup.enter_context(connect(served))
+            migrations.migrate(connection)
+            return connection
+
+        yield History(served, open_migrated)
 
 
-def use_history(
-    history: History | None, league: League | str | None = None
-) -> AbstractContextManager[History]:
-    """Use the caller's history and leave it open, or else open the usual one for as long as it is needed."""
-    return nullcontext(history) if history else open_history(league=league)
+@contextmanager
+def use_history(history: HistoryLike, league: League | str | None = None) -> Iterator[History]:
+    """Use the caller's history or connection and leave it open, or else open the usual one meanwhile."""
+    league = league_of(history, league)
+    if history is None:
+        with open_history(league=league) as opened:
+            yield opened
+    else:
+        with reaching_postgres():
+            if isinstance(history, History):
+                yield history
+            else:
+                yield History(replace(Settings.from_environment(league), postgres_dsn=None), lambda: history)
+
+
+def league_of(history: HistoryLike, named: League | str | None = None) -> League:
+    """Give the league that `use_history` would use, without opening anything. A `named` one must agree."""
+    if history is None:
+        return choose_league(named)
+    if isinstance(history, History):
+        return choose_league(named, held=history.league)
+    if is_connection(history):
+        return choose_league(named, held=connected_league(history))
+    kind = type(history).__name__
+    raise HoopcastError(f"history must come from `with hoopcast.open_history()`, and not be a {kind}")
+
+
+def migrate(
+    *, league: League | str | None = None, on_rating: Callable[[int], object] = lambda _: None
+) -> Migrated:
+    """Create or upgrade the tables and the topics, and store the shipped models. It is safe to repeat.
+
+    If stored games must be rated again, which can take a minute, `on_rating` is first told how many.
+    """
+    with open_history(league=league) as history:
+        connection, settings = history.connection, history.settings
+        model_versions.save_shipped(connection)
+        stored_priors.refresh(connection, on_rating)
+        models = model_versions.promoted(connection)
+    if not settings.kafka_brokers:
+        return Migrated(models, None)
+    from hoopcast.streaming.admin import create_topics  # The history alone needs no Kafka client.
+
+    create_topics(settings)
+    return Migrated(models, settings.topic_prefix)
 
 
 def _each(files: Iterable[Imported], on_file: OnFile) -> list[Imported]:

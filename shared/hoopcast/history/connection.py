@@ -44,6 +44,10 @@ def connect(settings: Settings) -> Connection:
     return connection
 
 
+def is_connection(value: object) -> bool:
+    return isinstance(value, psycopg.Connection)
+
+
 def connected_league(connection: Connection) -> League:
     """Give the league whose schema the connection sees. One that a user opened with psycopg is the NBA's."""
     return connection.league if isinstance(connection, _LeagueConnection) else NBA

@@ -1,6 +1,7 @@
 """Each stored game's prior, kept so that no reader has to rate the seasons before it."""
 
 import datetime as dt
+from collections.abc import Callable
 from dataclasses import replace
 
 import msgspec
@@ -49,14 +50,16 @@ def find_stale(connection: Connection) -> dict[str, object]:
     return dict(connection.execute(_STALE, [str(code_digest())]).fetchall())
 
 
-def refresh(connection: Connection) -> int:
+def refresh(connection: Connection, on_rating: Callable[[int], object] = lambda _: None) -> int:
     """Store the priors that are missing or that a change has outdated, and return how many there were.
 
     Their ratings are stored too, even where a line is the prior, so that no later command has to wait.
     """
     # No lock is held while rating. A game that changes meanwhile has another basis, and so stays stale.
-    stale = find_stale(connection)
-    priors = _work_out(connection, list(stale), fills_cache=True) if stale else {}
+    priors = {}
+    if stale := find_stale(connection):
+        on_rating(len(stale))
+        priors = _work_out(connection, list(stale), fills_cache=True)
     with games.write_lock(connection):
         connection.execute(
             """DELETE FROM game_priors WHERE game_id IN (SELECT unnest(%s::text[]))
