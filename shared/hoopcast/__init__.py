@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from hoopcast.analysis.training import Training, train
     from hoopcast.analysis.training_tables import training_table
     from hoopcast.analysis.warehouse import Exported, export
-    from hoopcast.database import History, open_history
+    from hoopcast.database import History, Migrated, migrate, open_history
     from hoopcast.doctor import Diagnosis, diagnose
     from hoopcast.forecasts.backtests.backtest_report import BacktestReport
     from hoopcast.forecasts.backtests.margin_backtest import backtest_pregame
@@ -81,6 +81,7 @@ __all__ = [
     "History",
     "Imported",
     "LeagueRatings",
+    "Migrated",
     "Model",
     "ModelCheck",
     "ModelList",
@@ -119,6 +120,7 @@ __all__ = [
     "import_model",
     "list_models",
     "list_seasons",
+    "migrate",
     "open_history",
     "past_game",
     "pregame",

@@ -25,11 +25,13 @@ class PriorColumns:
     net_pie: Floats
 
     @classmethod
-    def of(cls, *priors: Prior) -> Self:
+    def from_priors(cls, *priors: Prior) -> Self:
         return cls(
             expected_margin=np.array([prior.expected_margin for prior in priors], dtype=np.float64),
             net_pie=np.array([prior.net_pie for prior in priors], dtype=np.float64),
         )
+
+    of = from_priors
 
     @classmethod
     def from_table(cls, games: "pl.DataFrame") -> Self:

@@ -34,7 +34,7 @@ def forecast_columns(
     columns = {name: getattr(game, name) for name in _GAME_STATE} | {
         "p_home": p_home,
         "p_change": p_change if decimals is None else p_change.round(decimals),
-        "leverage": (leverage(version, game, PriorColumns.of(prior)) * ~final).round(2),
+        "leverage": (leverage(version, game, PriorColumns.from_priors(prior)) * ~final).round(2),
     }
     projected = projection(game, prior, p_model, version.derived)
     return columns, {name: each.round(4 if name.startswith("p_") else 1) for name, each in projected.items()}
