@@ -56,6 +56,13 @@ def select_games(
     return GameTables(games, **details, league=connected_league(connection))
 
 
+def select_by_id(
+    connection: Connection, game_ids: Sequence[str], play_columns: Sequence[str] = play_arrays.COLUMNS
+) -> GameTables:
+    """Read these games as `select_games` does, by default with all that is known of their plays."""
+    return select_games(connection, "game_id = ANY(%s)", [list(game_ids)], play_columns)
+
+
 @contextmanager
 def snapshot(connection: Connection) -> Iterator[None]:
     """Begin a transaction that sees one state of the history, and can change nothing."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from hoopcast.history import archive_tables, copies, play_arrays, stored_lineups, writing
+from hoopcast.history import archive_tables, copies, stored_lineups, writing
 from hoopcast.history.connection import Connection
 from hoopcast.sources.merge import TEAMS
 from hoopcast.tables.admission import judge_archive
@@ -39,7 +39,7 @@ def _add_copies(connection: Connection, game_ids: list[str]) -> None:
     # An older hoopcast that is still running may have rewritten a game that had copies.
     outdated = archive_tables.select(connection, "game_copies", "WHERE stored_as = ANY(%s)", [game_ids])
     copies.forget(connection, outdated)
-    archive = archive_tables.select_games(connection, "game_id = ANY(%s)", [game_ids], play_arrays.COLUMNS)
+    archive = archive_tables.select_by_id(connection, game_ids)
     first = copies.numbered(connection, copies.from_tables(archive, "upgrade", place=0))
     first = _with_faults(_with_live_finals(connection, first), archive).with_columns(
         stored_as="game_id", gives_plays=pl.col("plays").is_not_null(), gives_players=True

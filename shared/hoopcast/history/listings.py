@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hoopcast.errors import HoopcastError
 from hoopcast.game.occasions import SeriesGame, place_by_id, places_by_counting
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.messages.past import GameList, GameSummary, SeasonSummary, summarised
@@ -117,20 +116,12 @@ def stored_id(connection: Connection, game_id: str) -> str | None:
 
 def find_team(connection: Connection, typed: str) -> str:
     """Give the code of the team that a person means, which may be one that only the stored games know."""
-    teams = connected_league(connection).teams
-    query, code = "SELECT FROM games WHERE %s IN (home_team, away_team) LIMIT 1", typed.strip().upper()
 
     def is_stored(code: str) -> bool:
+        query = "SELECT FROM games WHERE %s IN (home_team, away_team) LIMIT 1"
         return code.isprintable() and bool(connection.execute(query, [code]).rowcount)
 
-    if code in teams.former_aliases and is_stored(code):  # A new team has taken a code that another gave up.
-        return code
-    try:
-        return teams.find(typed)
-    except HoopcastError:
-        if is_stored(code := teams.code(typed)):
-            return code
-        raise
+    return connected_league(connection).teams.find(typed, is_stored)
 
 
 def was_removed(connection: Connection, game_id: str) -> bool:

@@ -45,9 +45,7 @@ def due(connection: Connection, condition: str = "true", params: Params | None =
     game_ids = [game_id for (game_id,) in connection.execute(f"{_DUE} AND {condition}", params)]
     for start in range(0, len(game_ids), _GAMES_AT_ONCE):
         batch = game_ids[start : start + _GAMES_AT_ONCE]
-        yield Lineups.from_tables(
-            archive_tables.select_games(connection, "game_id = ANY(%s)", [batch], PLAY_COLUMNS)
-        )
+        yield Lineups.from_tables(archive_tables.select_by_id(connection, batch, PLAY_COLUMNS))
 
 
 def store_due(connection: Connection, at_hand: GameTables | None = None) -> None:

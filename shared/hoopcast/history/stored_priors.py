@@ -8,8 +8,9 @@ import msgspec
 import polars as pl
 
 from hoopcast.game.prior import Prior
-from hoopcast.history import archive_tables, games, listings
-from hoopcast.history.connection import Connection, connected_league
+from hoopcast.history import archive_tables, games
+from hoopcast.history.connection import Connection
+from hoopcast.history.season_cache import SeasonCache
 from hoopcast.history.stored_lineups import load_player_rater
 from hoopcast.rating.cache import code_digest
 from hoopcast.rating.priors import fill_cache, priors_for, priors_from_table
@@ -42,7 +43,7 @@ SELECT game_id, days.basis FROM games JOIN game_plays USING (game_id)
 WHERE games.home_score IS NOT NULL AND stored.basis IS DISTINCT FROM days.basis"""
 
 _decode = msgspec.json.Decoder(Prior).decode
-_unstored: dict[tuple[str, str, str | None], tuple[object, dict[str, Prior]]] = {}
+_unstored = SeasonCache[dict[str, Prior]]()
 
 
 def find_stale(connection: Connection) -> dict[str, object]:
@@ -103,16 +104,13 @@ def with_prior_columns(archive: GameTables, priors: dict[str, Prior]) -> GameTab
 
 def _unstored_in(connection: Connection, season: str | None) -> dict[str, Prior]:
     """Work out all that a season lacks, as after a replay, since they cost little more than one."""
-    lacking = connection.execute(
+    rows = connection.execute(
         """SELECT game_id FROM games LEFT JOIN game_priors USING (game_id)
         WHERE season IS NOT DISTINCT FROM %s AND prior IS NULL ORDER BY game_id""",
         [season],
-    ).fetchall()
-    key = connection.info.dsn, connected_league(connection).name, season
-    basis = lacking, season and listings.season_digest(connection, season)
-    if (known := _unstored.get(key)) is None or known[0] != basis:
-        known = _unstored[key] = basis, _work_out(connection, [game_id for (game_id,) in lacking])
-    return known[1]
+    )
+    lacking = [game_id for (game_id,) in rows]
+    return _unstored.get(connection, season, lacking, lambda: _work_out(connection, lacking))
 
 
 def _work_out(connection: Connection, game_ids: list[str], fills_cache: bool = False) -> dict[str, Prior]:

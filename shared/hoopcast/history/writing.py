@@ -58,11 +58,7 @@ def rewrite(
     _replace_rows(connection, "game_copies", "copy", known, wanted)
 
     stored_ids = known["stored_as"].drop_nulls().unique().to_list()
-    stored = (
-        archive_tables.select_games(connection, "game_id = ANY(%s)", [stored_ids], ())
-        if stored_ids
-        else _NOTHING
-    )
+    stored = archive_tables.select_by_id(connection, stored_ids, ()) if stored_ids else _NOTHING
     games = choice.games.select(GAMES.names())
     changed = _replace_rows(connection, "games", "game_id", stored.games, games, has_copies=True)
     if wanted["boxed"].any() or known["boxed"].any():

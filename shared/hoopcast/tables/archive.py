@@ -187,7 +187,7 @@ class GameTables(InLeague):
     def fold(self) -> Snapshots:
         """Fold the plays into snapshots whose `game` is a row of `games`, and `play` a row of `plays`."""
         season = str(self.games["season"].max() or "")
-        if season and ("-" in season) != self.league.calendar.spans_new_year:
+        if season and not self.league.calendar.writes_seasons_like(season):
             raise HoopcastError(
                 f"{season} is no season of the {self.league.title}: give the tables their league"
             )
