@@ -16,6 +16,7 @@ Side = Literal["home", "away"]
 HOME, NEITHER, AWAY = 1, 0, -1
 SIGN_OF: dict[Side | None, int] = {"home": HOME, None: NEITHER, "away": AWAY}
 SIDE_OF = {sign: side for side, sign in SIGN_OF.items()}
+OTHER_SIDE: dict[Side, Side] = {"home": "away", "away": "home"}
 
 NOT_SHOWN = -1
 _LONGEST_PERIOD = max(league.clock.period_seconds for league in LEAGUES.values())

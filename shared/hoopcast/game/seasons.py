@@ -84,6 +84,10 @@ class Calendar:
         """Give the date in the league's time zone, by which it dates every game."""
         return time.astimezone(ZoneInfo(self.time_zone)).date()
 
+    def date_at(self, seconds: float) -> date:
+        """Give the game date at a Unix time."""
+        return self.game_date(datetime.fromtimestamp(seconds, UTC))
+
     def today(self) -> date:
         return self.game_date(datetime.now(UTC))
 
