@@ -46,6 +46,10 @@ class Header(Struct, frozen=True, omit_defaults=True):
         Meta(max_length=MAX_MODELS, description="`name:version`, the default first; if none, those shipped"),
     ] = ()
     league: str = NBA.name
+    series_game: Annotated[
+        Annotated[int, Meta(ge=1, le=7)] | None,
+        Meta(description="A playoff game's number in its series. A series score must agree with it"),
+    ] = None
 
     def __post_init__(self) -> None:
         if self.home_team == self.away_team:

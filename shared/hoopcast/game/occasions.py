@@ -44,6 +44,12 @@ def place_by_id(league: League, game_id: str) -> SeriesGame | None:
     return found and SeriesGame(int(found[1]), int(found[2]))
 
 
+def number_by_id(league: League, game_id: str | None) -> int | None:
+    """Read a playoff game's number in its series from its id, if that is NBA.com's."""
+    place = place_by_id(league, game_id or "")
+    return place.number if place else None
+
+
 def places_by_counting(
     league: League, season: str, games: Iterable[tuple[str, str, str]]
 ) -> dict[str, SeriesGame]:
