@@ -33,7 +33,7 @@ from hoopcast.history.undo import Change, Effects
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.servers.home import folder_in_home
 from hoopcast.servers.runtimes import postgres_programs
-from hoopcast.servers.shared_postgres import with_server
+from hoopcast.servers.sharing import with_server
 from hoopcast.settings import Settings
 from hoopcast.sources.espn.downloads import OnProgress
 from hoopcast.tables.archive import GameTables

@@ -11,6 +11,7 @@ import msgspec
 import pytest
 
 from hoopcast.game.game import Game
+from hoopcast.game.league import NBA
 from hoopcast.models.resolver import resolve
 from hoopcast.models.versions import ModelVersion, shipped
 from tests.support.pipeline import _predicted
@@ -37,11 +38,11 @@ def test_released_versions_publish_what_the_release_did(release):
     assert len(left["updates"]) == 3
     for ref, updates in left["updates"].items():
         assert len(figures(updates)) > 300
-        for today, then in zip(published(game, resolve(ref)), figures(updates), strict=True):
+        for today, then in zip(published(game, resolve(ref, league=NBA)), figures(updates), strict=True):
             for name in ("p_home_covers", "p_over"):  # The release rounded these to one decimal fewer.
                 assert today.pop(name) == pytest.approx(then.pop(name), abs=0.00056)
             assert today == then
-        assert ModelVersion.from_bytes(resolve(ref).to_bytes()).ref == ref
+        assert ModelVersion.from_bytes(resolve(ref, league=NBA).to_bytes()).ref == ref
 
 
 def test_an_id_covers_the_constants_and_the_projection():

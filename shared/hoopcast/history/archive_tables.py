@@ -8,7 +8,7 @@ import polars as pl
 from psycopg.abc import Params
 
 from hoopcast.history import play_arrays
-from hoopcast.history.connection import Connection, connected_league
+from hoopcast.history.connection import Connection, connected_league, first_column
 from hoopcast.sources.merge import DESCRIPTIONS
 from hoopcast.tables.archive import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, GameTables
 from hoopcast.tables.lineups import APPEARANCES, STINTS
@@ -98,8 +98,8 @@ def delete(connection: Connection, table: str, column: str, values: Iterable[obj
 
 def copy_numbers(connection: Connection, count: int) -> pl.Series:
     """Take rising numbers that no copy has had."""
-    rows = connection.execute("SELECT nextval('copy_numbers') FROM generate_series(1, %s)", [count])
-    return pl.Series([number for (number,) in rows], dtype=pl.Int64)
+    numbers = first_column(connection, "SELECT nextval('copy_numbers') FROM generate_series(1, %s)", [count])
+    return pl.Series(numbers, dtype=pl.Int64)
 
 
 def insert(connection: Connection, table: str, rows: pl.DataFrame) -> None:

@@ -14,7 +14,13 @@ from hoopcast.atomic_write import atomic_write
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import LEAGUES
 from hoopcast.history import migrations
-from hoopcast.history.connection import Connection, connect, connection_parameters, reaching_postgres
+from hoopcast.history.connection import (
+    Connection,
+    connect,
+    connection_parameters,
+    first_column,
+    reaching_postgres,
+)
 from hoopcast.settings import Settings
 
 _BEGIN_AFRESH = """BEGIN; SET client_min_messages = error;
@@ -77,7 +83,7 @@ def restore(settings: Settings, path: Path, programs: Path, *, replace: bool = F
                 f"the database already holds data ({', '.join(filled[:3])}), which a restore would replace:"
                 " back it up if you need it, then add --replace"
             )
-        if theirs := [name for (name,) in connection.execute(_DEPENDENTS)]:
+        if theirs := first_column(connection, _DEPENDENTS):
             raise HoopcastError(f"a restore would drop what you built on the history: {', '.join(theirs)}")
         _load(reader, programs / "psql", settings, unreadable)
         migrations.migrate(connection)
@@ -109,7 +115,7 @@ def _load(reader: list[str | Path], psql: Path, settings: Settings, failure: str
 
 def _tables(connection: Connection) -> list[str]:
     query = "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1"
-    return [table for (table,) in connection.execute(query)]
+    return first_column(connection, query)
 
 
 def _tables_with_data(connection: Connection) -> list[str]:

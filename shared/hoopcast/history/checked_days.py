@@ -2,11 +2,11 @@
 
 import datetime as dt
 
-from hoopcast.history.connection import Connection
+from hoopcast.history.connection import Connection, first_column
 
 
 def checked_days(connection: Connection) -> set[dt.date]:
-    return {day for (day,) in connection.execute("SELECT date FROM checked_days")}
+    return set(first_column(connection, "SELECT date FROM checked_days"))
 
 
 def mark_checked(connection: Connection, day: dt.date) -> None:

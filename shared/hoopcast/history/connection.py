@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import psycopg
 from psycopg import errors
+from psycopg.abc import Params
 from psycopg.conninfo import conninfo_to_dict, timeout_from_conninfo
 from psycopg.pq import TransactionStatus
 
@@ -51,6 +52,17 @@ def is_connection(value: object) -> bool:
 def connected_league(connection: Connection) -> League:
     """Give the league whose schema the connection sees. One that a user opened with psycopg is the NBA's."""
     return connection.league if isinstance(connection, _LeagueConnection) else NBA
+
+
+def first_column(connection: Connection, query: str, params: Params | None = None) -> list[Any]:
+    """Run a query, and list the first value of each row."""
+    return [row[0] for row in connection.execute(query, params)]
+
+
+def lock(connection: Connection, name: str) -> None:
+    """Hold an advisory lock until the transaction ends. Those span schemas, so its key has the league's."""
+    key = f"{connected_league(connection).schema} {name}"
+    connection.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
 
 
 @contextmanager

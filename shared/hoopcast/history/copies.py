@@ -1,13 +1,15 @@
 """The copies of games that the history remembers, as frames of `GAME_COPIES`."""
 
+from collections.abc import Sequence
+
 import polars as pl
 from psycopg.abc import Params
 
 from hoopcast.history import archive_tables
 from hoopcast.history.archive_tables import GAME_COPIES, PARTS
-from hoopcast.history.connection import Connection
-from hoopcast.sources.merge import SCORE, TEAMS, describe
-from hoopcast.tables.archive import GAMES, GameTables
+from hoopcast.history.connection import Connection, first_column
+from hoopcast.sources.merge import SCORE, describe
+from hoopcast.tables.archive import TEAM_PAIR, GameTables
 
 # The copies that are merged. The others are kept only so that they can be listed or brought back.
 IN_USE = pl.col("removed_by").is_null() & ~pl.col("set_aside")
@@ -81,13 +83,13 @@ def related(connection: Connection, games: pl.DataFrame) -> pl.DataFrame:
 
 
 def split_repeats(
-    known: pl.DataFrame, arrived: pl.DataFrame, restores_removed: bool
+    known: pl.DataFrame, arrived: pl.DataFrame, subject: Sequence[str | pl.Expr], same: Sequence[str]
 ) -> tuple[list[int], pl.DataFrame]:
-    """Give the numbers of the known copies that their source only repeated, and the arrivals that are new."""
-    if restores_removed:
-        known = known.filter(IN_USE)
-    latest = known.filter(pl.col("place") == pl.col("place").max().over("source", "game_id"))
-    same = ["source", *GAMES, *PARTS]
+    """Give the numbers of the known copies that were only repeated, and the arrivals that are new.
+
+    An arrival repeats the latest copy of its `subject`, a game or a line, if the columns `same` agree.
+    """
+    latest = known.filter(pl.col("place") == pl.col("place").max().over(*subject))
     return (
         latest.join(arrived, on=same, how="semi", nulls_equal=True)["copy"].to_list(),
         arrived.join(latest, on=same, how="anti", nulls_equal=True),
@@ -101,7 +103,7 @@ def kept_out_if_removed(known: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     """
     if known["removed_by"].is_null().all():
         return new
-    matchup = pl.format("{} {}", "date", TEAMS)
+    matchup = pl.format("{} {}", "date", TEAM_PAIR)
     standing = known.drop_nulls("stored_as")
     removed = known.drop_nulls("removed_by").filter(
         ~pl.col("game_id").is_in(standing["game_id"].implode()),
@@ -133,11 +135,8 @@ def forget(connection: Connection, copies: pl.DataFrame) -> None:
 
 def _without_deleted_games(connection: Connection, copies: pl.DataFrame) -> pl.DataFrame:
     """Forget each game that someone deleted with SQL, so that its files can bring it back."""
-    rows = connection.execute(
-        "SELECT id FROM unnest(%s::text[]) AS id WHERE NOT EXISTS (SELECT FROM games WHERE game_id = id)",
-        [copies["stored_as"].drop_nulls().unique().to_list()],
-    )
-    if not (deleted := [game_id for (game_id,) in rows]):
+    gone = "SELECT id FROM unnest(%s::text[]) AS id WHERE NOT EXISTS (SELECT FROM games WHERE game_id = id)"
+    if not (deleted := first_column(connection, gone, [copies["stored_as"].drop_nulls().unique().to_list()])):
         return copies
     forget(connection, copies.filter(pl.col("stored_as").is_in(deleted)))
     return copies.remove(pl.col("stored_as").is_in(deleted))

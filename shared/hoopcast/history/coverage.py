@@ -8,7 +8,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.game import COUNTED_STAGES
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.history import archive_tables, injuries, stored_lineups
-from hoopcast.history.connection import Connection
+from hoopcast.history.connection import Connection, first_column
 
 _REMEDIES = {
     True: "They count for nothing: import or pull them again, or `hoopcast history remove` them.",
@@ -71,9 +71,9 @@ def status(connection: Connection) -> Status:
             games=sum(season.games for season in seasons),
             plays=sum(season.plays for season in seasons),
             seasons=seasons,
-            without_result=[game_id for (game_id,) in connection.execute(unfinished, [list(COUNTED_STAGES)])],
+            without_result=first_column(connection, unfinished, [list(COUNTED_STAGES)]),
             wrongly_stored=_wrongly_stored(connection),
-            removed=[game_id for (game_id,) in connection.execute(removed)],
+            removed=first_column(connection, removed),
             injuries=injuries.coverage(connection),
         )
 
@@ -130,8 +130,8 @@ def _wrongly_stored(connection: Connection) -> list[WronglyStored]:
 def require_seasons(connection: Connection, seasons: Iterable[str], *, with_plays: bool) -> None:
     """Raise an error that names each of `seasons` that has no finished game, or none with plays."""
     source = "games JOIN game_plays USING (game_id)" if with_plays else "games"
-    rows = connection.execute(f"SELECT DISTINCT season FROM {source} WHERE games.home_score IS NOT NULL")
-    if missing := set(seasons) - {season for (season,) in rows}:
+    held = f"SELECT DISTINCT season FROM {source} WHERE games.home_score IS NOT NULL"
+    if missing := set(seasons).difference(first_column(connection, held)):
         raise HoopcastError(
             f"the history has no {'plays' if with_plays else 'games'} of {describe_seasons(missing)}:"
             " add them with `hoopcast history import PATH` or `hoopcast history pull SEASONS`"

@@ -19,9 +19,10 @@ from hoopcast.history import (
 )
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.coverage import require_seasons
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.archive import GAMES, GameTables
 
 _PLAY_COLUMNS = {"all": play_arrays.COLUMNS, "fold": play_arrays.FOLD_COLUMNS, "none": ()}
+_SAME_COPY = ("source", *GAMES, *archive_tables.PARTS)
 _WRITE_LOCK = int.from_bytes(b"hoopgame")  # Locks belong to the database, so each league adds its number.
 
 
@@ -89,7 +90,8 @@ def store(
         archive = replace(archive, games=legacy_games.with_known_dates(connection, archive.games))
         arrived = copies.from_tables(archive, source, place)
         known = copies.related(connection, archive.games)
-        repeated, new = copies.split_repeats(known, arrived, restores_removed)
+        earlier = known.filter(copies.IN_USE) if restores_removed else known
+        repeated, new = copies.split_repeats(earlier, arrived, ["source", "game_id"], _SAME_COPY)
         new = copies.numbered(connection, new)
         if not restores_removed:
             new = copies.kept_out_if_removed(known, new)

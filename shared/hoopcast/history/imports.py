@@ -39,10 +39,10 @@ class Imported:
     injury_reports_changed: int = 0
 
 
-def import_files(connection: Connection, paths: Iterable[Path], kind: Kind = "import") -> Iterator[Imported]:
+def import_files(connection: Connection, paths: Iterable[Path]) -> Iterator[Imported]:
     """Import files, and yield each once it is stored. It stays stored whatever happens to the next."""
     paths = [Path(path) for path in paths]
-    return _import(connection, _admitted(connection, paths), kind, " ".join(map(_as_text, paths)))
+    return _import(connection, _admitted(connection, paths), "import", " ".join(map(_as_text, paths)))
 
 
 def pull(

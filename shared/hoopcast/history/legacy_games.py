@@ -5,10 +5,9 @@ from dataclasses import replace
 import polars as pl
 
 from hoopcast.history import archive_tables, copies, stored_lineups, writing
-from hoopcast.history.connection import Connection
-from hoopcast.sources.merge import TEAMS
+from hoopcast.history.connection import Connection, first_column
 from hoopcast.tables.admission import judge_archive
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.archive import TEAM_PAIR, GameTables
 
 _WITHOUT_COPIES = "SELECT game_id FROM games WHERE NOT has_copies LIMIT %s"
 _GAMES_AT_ONCE = 1500  # a season; it bounds the plays that are in memory
@@ -16,7 +15,7 @@ _GAMES_AT_ONCE = 1500  # a season; it bounds the plays that are in memory
 
 def add_missing_copies(connection: Connection) -> None:
     """Check each game that has no copy, and give it one. The caller is the sole writer."""
-    while game_ids := [game_id for (game_id,) in connection.execute(_WITHOUT_COPIES, [_GAMES_AT_ONCE])]:
+    while game_ids := first_column(connection, _WITHOUT_COPIES, [_GAMES_AT_ONCE]):
         _add_copies(connection, game_ids)
 
 
@@ -62,7 +61,7 @@ def _with_live_finals(connection: Connection, first: pl.DataFrame) -> pl.DataFra
     """Mark as streamed each game that has no box score, and whose final was seen live."""
     rows = connection.execute("SELECT date, array_to_string(teams, ' '), as_of FROM live_finals").fetchall()
     finals = pl.DataFrame(rows, {"date": pl.Date, "teams": pl.String, "as_of": pl.Float64}, orient="row")
-    first = first.with_columns(teams=pl.when(~pl.col("official")).then(TEAMS))
+    first = first.with_columns(teams=pl.when(~pl.col("official")).then(TEAM_PAIR))
     first = first.update(finals, on=["date", "teams"]).drop("teams")
     return first.with_columns(streamed=pl.col("as_of").is_not_null())
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hoopcast.game.occasions import SeriesGame, place_by_id, places_by_counting
@@ -30,7 +30,7 @@ class GameFilter:
     game_ids: Sequence[str] | None = None
     without: Collection[str] = ()  # ids of games to leave out, under any of their ids
 
-    def condition(self, *ignored: str) -> str:
+    def condition(self) -> str:
         """Give the SQL for `games`, whose parameters are `self.params`."""
         parts = {
             "date": "date = %(date)s",
@@ -40,7 +40,7 @@ class GameFilter:
             "game_ids": "game_id = ANY(%(game_ids)s)",
             "without": f"game_id NOT IN ({_STORED_AS})",
         }
-        given = (sql for name, sql in parts.items() if self.params[name] is not None and name not in ignored)
+        given = (sql for name, sql in parts.items() if self.params[name] is not None)
         return " AND ".join(["games.home_score IS NOT NULL", *given])
 
     @property
@@ -80,7 +80,7 @@ def summaries(
 
 def page(connection: Connection, wanted: GameFilter, limit: int | None, offset: int) -> GameList:
     """List some of the wanted games. The neighbouring days are those that meet the rest of the filter."""
-    others = wanted.condition("date")
+    others = replace(wanted, date=None).condition()
     [(total, before, after)] = connection.execute(
         f"""SELECT (SELECT count(*) FROM games WHERE {wanted.condition()}),
             (SELECT max(date) FROM games WHERE {others} AND date < %(date)s::date),
@@ -122,6 +122,18 @@ def find_team(connection: Connection, typed: str) -> str:
         return code.isprintable() and bool(connection.execute(query, [code]).rowcount)
 
     return connected_league(connection).teams.find(typed, is_stored)
+
+
+def longest_names(connection: Connection, players: Sequence[int]) -> dict[tuple[str, int], str]:
+    """Give the longest name that any game has for each of these ids, by provider and id."""
+    if not players:
+        return {}
+    rows = connection.execute(
+        """SELECT DISTINCT provider, player, name, length(name) FROM players JOIN games USING (game_id)
+           WHERE player = ANY(%s) AND name IS NOT NULL ORDER BY length(name), name""",
+        [list(players)],
+    )
+    return {(provider, player): name for provider, player, name, _ in rows}
 
 
 def was_removed(connection: Connection, game_id: str) -> bool:

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 from hoopcast.errors import HoopcastError
 from hoopcast.history import legacy_games
-from hoopcast.history.connection import Connection, connected_league
+from hoopcast.history.connection import Connection, connected_league, first_column
 from hoopcast.history.games import write_lock
 
 _SCRIPTS = files("hoopcast.history") / "schema"
@@ -52,4 +52,4 @@ def _applied(connection: Connection) -> set[str]:
     ledger = "SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'migrations'"
     if not connection.execute(ledger).rowcount:
         return set()
-    return {name for (name,) in connection.execute("SELECT name FROM migrations")}
+    return set(first_column(connection, "SELECT name FROM migrations"))

@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import MAX_MODELS
-from hoopcast.history.connection import Connection, connected_league
+from hoopcast.history.connection import Connection, connected_league, first_column
 from hoopcast.models.registry import NAMES
 from hoopcast.models.resolver import Preference, model_name, resolve
 from hoopcast.models.snapshot import Snapshot
@@ -21,6 +21,8 @@ Role = Literal["default", "challenger", "stopped"]
 
 @dataclass(frozen=True)
 class Listing:
+    """A stored version, and the role that it has in new games, if any."""
+
     ref: str
     role: Role | None
     seasons: list[str]
@@ -88,7 +90,7 @@ def load_lazily(connection: Connection, ref: str) -> ModelVersion:
 
 def games_with_plays(connection: Connection) -> list[str]:
     """List the ids of the games on which versions could be compared."""
-    return [game_id for (game_id,) in connection.execute("SELECT game_id FROM game_plays")]
+    return first_column(connection, "SELECT game_id FROM game_plays")
 
 
 def promoted(connection: Connection) -> tuple[str, ...]:

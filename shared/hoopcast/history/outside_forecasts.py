@@ -5,8 +5,9 @@ import datetime as dt
 from msgspec.structs import asdict
 
 from hoopcast.errors import HoopcastError
-from hoopcast.history.connection import Connection
-from hoopcast.history.predictions import RunGame, find_game, lock
+from hoopcast.history.connection import Connection, first_column, lock
+from hoopcast.history.predictions import RunGame
+from hoopcast.history.published import run_game
 from hoopcast.messages.outside import (
     MAX_FORECASTS,
     MAX_SOURCES,
@@ -42,7 +43,7 @@ def store(connection: Connection, forecast: ReceivedForecast) -> None:
 
 def sources(connection: Connection) -> list[str]:
     """List the sources that hold a place, of which there are at most `MAX_SOURCES`."""
-    return [source for (source,) in connection.execute("SELECT source FROM outside_sources ORDER BY source")]
+    return first_column(connection, "SELECT source FROM outside_sources ORDER BY source")
 
 
 def received(connection: Connection, game: RunGame) -> list[ReceivedForecast]:
@@ -64,7 +65,7 @@ def published(connection: Connection, game: RunGame) -> list[Published]:
 
 def stored_curves(connection: Connection, run: str, game_id: str) -> list[SourceCurve]:
     """Give the curves of the feed and of each source, for a game that went through the stream."""
-    game = find_game(connection, run, game_id)
+    game = run_game(connection, run, game_id)
     return (
         source_curves(published(connection, game), received(connection, game), game.provider) if game else []
     )

@@ -14,7 +14,7 @@ from psycopg.rows import class_row
 
 from hoopcast.game.arrays import Floats
 from hoopcast.game.game import Origin, Stage, Status, is_counted
-from hoopcast.history.connection import Connection, connected_league
+from hoopcast.history.connection import Connection, first_column, lock
 from hoopcast.messages.curve import CurveUpdate
 from hoopcast.messages.internal import Forecast, StoredUpdate
 from hoopcast.messages.packed import unpack_probabilities
@@ -77,6 +77,8 @@ _encode = msgspec.json.Encoder().encode
 
 @dataclass(frozen=True)
 class RunGame:
+    """A row of `run_games`: a game in a run, as its latest update left it."""
+
     id: int
     run: str
     game_id: str
@@ -107,6 +109,8 @@ class RunGame:
 
 @dataclass(frozen=True)
 class ClosedSeconds:
+    """One model's probability for each second of a game that has closed."""
+
     model: str
     trained_on_game: bool
     p_home: Floats  # from second 0 to the first that is missing
@@ -164,12 +168,6 @@ def find_game(connection: Connection, run: str, game_id: str) -> RunGame | None:
 def lock_scoring(connection: Connection, run: str, game_id: str) -> None:
     """Wait for any other evaluator that is scoring this game, and hold it off until the transaction ends."""
     lock(connection, f"scoring {run} {game_id}")
-
-
-def lock(connection: Connection, name: str) -> None:
-    """Hold an advisory lock until the transaction ends. Those span schemas, so its key has the league's."""
-    key = f"{connected_league(connection).schema} {name}"
-    connection.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
 
 
 def closed_seconds(connection: Connection, game: RunGame) -> list[ClosedSeconds]:
@@ -282,11 +280,8 @@ def _store_updates(connection: Connection, run_game: int, forecast: Forecast) ->
     pregame = astuple(forecast.pregame)[: len(PREGAME_COLUMNS)] if forecast.pregame else _NO_PREGAME
     in_every_row = (run_game, forecast.header.provider, forecast.stale, *pregame)
     # COPY has no upsert, so updates that are already there are left out.
-    stored = connection.execute(
-        "SELECT seq FROM run_updates WHERE run_game = %s AND seq BETWEEN %s AND %s",
-        [run_game, updates[0].seq, updates[-1].seq],
-    )
-    known = {seq for (seq,) in stored}
+    stored = "SELECT seq FROM run_updates WHERE run_game = %s AND seq BETWEEN %s AND %s"
+    known = set(first_column(connection, stored, [run_game, updates[0].seq, updates[-1].seq]))
     statement = f"COPY run_updates ({', '.join(_UPDATE_COLUMNS)}) FROM STDIN (FORMAT BINARY)"
     with connection.cursor().copy(statement) as copy:
         copy.set_types(list(_UPDATE_COLUMNS.values()))

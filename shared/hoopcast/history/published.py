@@ -19,7 +19,7 @@ from hoopcast.messages.public import (
 
 # The game of the run `live` whose curve stands for a row of `games`. It ended on that date with that
 # result, and has either its teams or its id, since feeds differ in both their codes and their ids.
-LIVE_GAME = """LATERAL (
+_LIVE_GAME = """LATERAL (
     SELECT live.* FROM run_games AS live
     WHERE run = 'live' AND origin = 'live' AND status = 'final' AND not_scored IS NULL
         AND (live.date, live.home_score, live.away_score) = (games.date, games.home_score, games.away_score)
@@ -33,6 +33,7 @@ _RUN_GAME = ", ".join(f"live.{name}" for name in RunGame.__dataclass_fields__)
 
 
 def run_game(connection: Connection, run: str, game_id: str) -> RunGame | None:
+    """Give the game as it stands in this run, if the run published it."""
     cursor = connection.cursor(row_factory=class_row(RunGame))
     query = f"SELECT {_RUN_GAME} FROM run_games AS live WHERE run = %s AND game_id = %s"
     return cursor.execute(query, [run, game_id]).fetchone()
@@ -41,14 +42,14 @@ def run_game(connection: Connection, run: str, game_id: str) -> RunGame | None:
 def live_game(connection: Connection, stored_id: str) -> RunGame | None:
     """Give the stored game as it was followed live, if it was followed to its result."""
     cursor = connection.cursor(row_factory=class_row(RunGame))
-    query = f"SELECT {_RUN_GAME} FROM games, {LIVE_GAME} AS live WHERE games.game_id = %s"
+    query = f"SELECT {_RUN_GAME} FROM games, {_LIVE_GAME} AS live WHERE games.game_id = %s"
     return cursor.execute(query, [stored_id]).fetchone()
 
 
 def live_figures(connection: Connection, season: str) -> dict[str, tuple[float, float]]:
     """Give the excitement and comeback that were published for the season's games, by their stored ids."""
     rows = connection.execute(
-        f"""SELECT games.game_id, excitement, comeback FROM games, {LIVE_GAME} AS live, run_evaluations
+        f"""SELECT games.game_id, excitement, comeback FROM games, {_LIVE_GAME} AS live, run_evaluations
         WHERE games.season = %s AND run_game = live.id""",
         [season],
     )

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from psycopg.types.json import Jsonb
 
-from hoopcast.history.connection import Connection, connected_league
-from hoopcast.history.predictions import RunGame, lock
+from hoopcast.history.connection import Connection, connected_league, first_column, lock
+from hoopcast.history.predictions import RunGame
 from hoopcast.messages.public import Interval, ModelScore, RollingScore
 
 
@@ -19,17 +19,11 @@ def delete_scores(
 ) -> list[dict[str, Any]]:
     """Delete every model's score of one game, in every run, and return the rows. Rolling scores follow."""
     # An id alone does not name a game, since a user's feed may number its games afresh each day.
-    deleted = connection.execute(
-        """DELETE FROM scores WHERE matchup = %(matchup)s
-        OR game_id = ANY(%(ids)s) AND (date IS NULL OR %(date)s::date IS NULL OR date = %(date)s)
-        RETURNING to_jsonb(scores)""",
-        {
-            "ids": list(game_ids),
-            "date": day,
-            "matchup": day and teams and _live_matchup(connection, day, teams),
-        },
-    )
-    return [row for (row,) in deleted]
+    deletion = """DELETE FROM scores WHERE matchup = %(matchup)s
+    OR game_id = ANY(%(ids)s) AND (date IS NULL OR %(date)s::date IS NULL OR date = %(date)s)
+    RETURNING to_jsonb(scores)"""
+    matchup = day and teams and _live_matchup(connection, day, teams)
+    return first_column(connection, deletion, {"ids": list(game_ids), "date": day, "matchup": matchup})
 
 
 def restore_scores(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:

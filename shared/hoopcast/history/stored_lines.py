@@ -2,11 +2,12 @@
 
 import polars as pl
 
-from hoopcast.history import archive_tables
+from hoopcast.history import archive_tables, copies
 from hoopcast.history.connection import Connection
-from hoopcast.sources.merge import TEAMS, merge_lines
-from hoopcast.tables.archive import LINES
+from hoopcast.sources.merge import merge_lines
+from hoopcast.tables.archive import LINES, TEAM_PAIR
 
+_MATCH_UP: list[str | pl.Expr] = ["date", TEAM_PAIR]
 _ON_DATES = "WHERE date = ANY(%s::date[])"
 
 
@@ -19,14 +20,10 @@ def add(connection: Connection, lines: pl.DataFrame, source: str, place: int) ->
     earlier = archive_tables.select(
         connection, "line_copies", f"{_ON_DATES} AND source = %s", [dates, source]
     )
-    latest = earlier.filter(pl.col("place") == pl.col("place").max().over("date", TEAMS))
-    repeated = latest.join(lines, on=LINES.names(), how="semi", nulls_equal=True)
-    new = lines.join(latest, on=LINES.names(), how="anti", nulls_equal=True)
-    new = new.with_columns(
-        copy=archive_tables.copy_numbers(connection, new.height), source=pl.lit(source), place=place
-    )
+    repeated, new = copies.split_repeats(earlier, lines, _MATCH_UP, LINES.names())
+    new = copies.numbered(connection, new).with_columns(source=pl.lit(source), place=place)
     archive_tables.insert(connection, "line_copies", new)
-    return [*repeated["copy"], *new["copy"]], _merge_again(connection, lines)
+    return [*repeated, *new["copy"]], _merge_again(connection, lines)
 
 
 def move_copies(connection: Connection, places: pl.DataFrame) -> int:
@@ -44,7 +41,7 @@ def _merge_again(connection: Connection, matchups: pl.DataFrame) -> int:
 
     def theirs(table: str) -> pl.DataFrame:
         rows = archive_tables.select(connection, table, _ON_DATES, [dates])
-        return rows.join(matchups, on=["date", TEAMS], how="semi")
+        return rows.join(matchups, on=_MATCH_UP, how="semi")
 
     before, after = theirs("lines"), merge_lines(theirs("line_copies").sort("place"))
     outdated = before.join(after, on=LINES.names(), how="anti", nulls_equal=True)
@@ -56,4 +53,4 @@ def _merge_again(connection: Connection, matchups: pl.DataFrame) -> int:
             [column.to_list() for column in outdated.select("date", "home_team", "away_team")],
         )
     archive_tables.insert(connection, "lines", fresh)
-    return pl.concat([outdated, fresh]).select("date", TEAMS).n_unique()
+    return pl.concat([outdated, fresh]).select(_MATCH_UP).n_unique()

@@ -8,7 +8,7 @@ from psycopg.abc import Params
 
 from hoopcast.history import archive_tables
 from hoopcast.history.checked_days import checked_days
-from hoopcast.history.connection import Connection
+from hoopcast.history.connection import Connection, first_column
 from hoopcast.history.rating_cache import RatingCacheTable
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.tables.archive import GameTables
@@ -42,7 +42,7 @@ def load(connection: Connection, after: dt.date, until: dt.date) -> Lineups:
 
 def due(connection: Connection, condition: str = "true", params: Params | None = None) -> Iterator[Lineups]:
     """Rebuild in memory the line-ups that no writer has stored yet, of the games that meet `condition`."""
-    game_ids = [game_id for (game_id,) in connection.execute(f"{_DUE} AND {condition}", params)]
+    game_ids = first_column(connection, f"{_DUE} AND {condition}", params)
     for start in range(0, len(game_ids), _GAMES_AT_ONCE):
         batch = game_ids[start : start + _GAMES_AT_ONCE]
         yield Lineups.from_tables(archive_tables.select_by_id(connection, batch, PLAY_COLUMNS))

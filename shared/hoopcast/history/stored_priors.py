@@ -9,7 +9,7 @@ import polars as pl
 
 from hoopcast.game.prior import Prior
 from hoopcast.history import archive_tables, games
-from hoopcast.history.connection import Connection
+from hoopcast.history.connection import Connection, first_column
 from hoopcast.history.season_cache import SeasonCache
 from hoopcast.history.stored_lineups import load_player_rater
 from hoopcast.rating.cache import code_digest
@@ -80,12 +80,10 @@ def load(connection: Connection, game_ids: list[str]) -> dict[str, Prior]:
         "SELECT game_id, prior::text FROM game_priors WHERE game_id = ANY(%s)", [game_ids]
     )
     priors = {game_id: _decode(prior) for game_id, prior in rows}
-    missing = [game_id for game_id in game_ids if game_id not in priors]
-    if not missing:
-        return priors
-    seasons = connection.execute("SELECT DISTINCT season FROM games WHERE game_id = ANY(%s)", [missing])
-    for (season,) in seasons.fetchall():
-        priors = _unstored_in(connection, season) | priors
+    if missing := [game_id for game_id in game_ids if game_id not in priors]:
+        seasons = "SELECT DISTINCT season FROM games WHERE game_id = ANY(%s)"
+        for season in first_column(connection, seasons, [missing]):
+            priors = _unstored_in(connection, season) | priors
     return {game_id: priors[game_id] for game_id in game_ids if game_id in priors}
 
 
@@ -104,12 +102,9 @@ def with_prior_columns(archive: GameTables, priors: dict[str, Prior]) -> GameTab
 
 def _unstored_in(connection: Connection, season: str | None) -> dict[str, Prior]:
     """Work out all that a season lacks, as after a replay, since they cost little more than one."""
-    rows = connection.execute(
-        """SELECT game_id FROM games LEFT JOIN game_priors USING (game_id)
-        WHERE season IS NOT DISTINCT FROM %s AND prior IS NULL ORDER BY game_id""",
-        [season],
-    )
-    lacking = [game_id for (game_id,) in rows]
+    query = """SELECT game_id FROM games LEFT JOIN game_priors USING (game_id)
+    WHERE season IS NOT DISTINCT FROM %s AND prior IS NULL ORDER BY game_id"""
+    lacking = first_column(connection, query, [season])
     return _unstored.get(connection, season, lacking, lambda: _work_out(connection, lacking))
 
 

@@ -23,7 +23,9 @@ _OTHER_SIDE = {"home": "away", "away": "home"}
 # These columns name one game, whatever id a provider gives it.
 MATCH_UP = ("date", "home_team", "away_team")
 # This names the two teams of a game, whichever is at home.
-TEAM_PAIR = pl.concat_list("home_team", "away_team").list.sort().list.join(" ")
+TEAM_PAIR = pl.format(
+    "{} {}", pl.min_horizontal("home_team", "away_team"), pl.max_horizontal("home_team", "away_team")
+)
 # A game whose stage is unknown counts.
 IS_COUNTED = pl.col("stage").is_in(COUNTED_STAGES).fill_null(True)
 
