@@ -17,7 +17,7 @@ from hoopcast.messages.plays_record import read_plays_record, require_league
 from hoopcast.messages.public import Evaluation
 from hoopcast.settings import Settings
 from hoopcast.streaming.async_producer import AsyncProducer
-from hoopcast.streaming.processor import process
+from hoopcast.streaming.processor import Processor
 from hoopcast.streaming.reader import Record
 from hoopcast.streaming.topics import EVALUATIONS, OUTSIDE_FORECASTS, PLAYS
 from hoopcast.telemetry import metrics
@@ -25,7 +25,8 @@ from hoopcast_evaluator.gauges import keep_gauges
 from hoopcast_evaluator.settle import REOPENED, record_all
 
 _HOUR = 3600
-_FETCH_SECONDS = 0.1  # no probability waits for the evaluator
+_FETCH_SECONDS = 0.1  # No probability waits for the evaluator.
+_BATCH_RECORDS = 32  # A rebalance or a stop waits for a batch, so it must take well under a second.
 
 log = structlog.get_logger(__name__)
 
@@ -55,7 +56,7 @@ async def run(settings: Settings) -> None:
                 await producer.send(EVALUATIONS, evaluation.game_id, [evaluation])
             return evaluations
 
-        async def handle_batch(records: list[Record]) -> None:
+        async def handle(*records: Record) -> None:
             forecasts = [_forecast_in(record) for record in records if record.topic is not PLAYS]
             storing = asyncio.create_task(store_games([each for each in records if each.topic is PLAYS]))
             try:
@@ -66,15 +67,10 @@ async def run(settings: Settings) -> None:
             await storing
             _report(evaluations, forecasts)
 
-        await process(
-            "evaluator",
-            settings,
-            producer,
-            lambda record: handle_batch([record]),
-            background_tasks=[keep_gauges(settings), _delete_old_predictions(settings)],
-            fetch_interval=_FETCH_SECONDS,
-            handle_batch=handle_batch,
+        processor = Processor(
+            "evaluator", settings, producer, handle, batch_size=_BATCH_RECORDS, fetch_interval=_FETCH_SECONDS
         )
+        await processor.run(keep_gauges(settings), _delete_old_predictions(settings))
 
 
 def _forecast_in(record: Record) -> Forecast | ReceivedForecast:

@@ -8,7 +8,7 @@ from hoopcast.messages.internal import Forecast, Progress, decode_progress
 from hoopcast.models.versions import ModelVersion
 from hoopcast.settings import Settings
 from hoopcast.streaming.async_producer import AsyncProducer
-from hoopcast.streaming.processor import process
+from hoopcast.streaming.processor import Processor
 from hoopcast.streaming.reader import Record
 from hoopcast.streaming.topics import FORECASTS, PROBABILITIES
 from hoopcast.telemetry import metrics
@@ -40,9 +40,9 @@ async def run(settings: Settings) -> None:
         async def send_late(forecast: Forecast) -> None:
             await producer.send(FORECASTS, forecast.game_id, [forecast])
 
-        tasks = [cache.keep_loading(challengers.prepare), challengers.keep_sending(send_late)]
+        processor = Processor("predictor", settings, producer, handle, on_assignment=highlights.states.clear)
         with closing(challengers):
-            await process("predictor", settings, producer, handle, highlights.states.clear, tasks)
+            await processor.run(cache.keep_loading(challengers.prepare), challengers.keep_sending(send_late))
 
 
 def _measure(progress: Progress, versions: list[ModelVersion]) -> None:

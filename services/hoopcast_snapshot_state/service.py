@@ -8,7 +8,7 @@ from hoopcast.messages.plays_record import read_plays_record, require_league
 from hoopcast.messages.public import UpdateKind
 from hoopcast.settings import Settings
 from hoopcast.streaming.async_producer import AsyncProducer
-from hoopcast.streaming.processor import process
+from hoopcast.streaming.processor import Processor
 from hoopcast.streaming.reader import Record
 from hoopcast.streaming.state_store import StateStore
 from hoopcast.streaming.topics import GAME_STATE, SNAPSHOTS
@@ -34,7 +34,7 @@ async def run(settings: Settings) -> None:
             await states.expire(record.partition, record.timestamp)
             _count(step)
 
-        await process("snapshot-state", settings, producer, handle, on_assignment=states.clear)
+        await Processor("snapshot-state", settings, producer, handle, on_assignment=states.clear).run()
 
 
 def _count(step: Step) -> None:

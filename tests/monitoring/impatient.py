@@ -41,5 +41,5 @@ async def _hear_nothing(_processor, _stream):
 if __name__ == "__main__":
     processor.STUCK_SECONDS = STUCK_SECONDS
     if "deaf" in sys.argv:
-        processor._Processor._consume = _hear_nothing
+        processor.Processor._consume = _hear_nothing
     serve(sys.argv[1])

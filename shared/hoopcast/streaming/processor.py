@@ -7,12 +7,12 @@ acknowledged only after its handler, or its dead letter, has finished.
 import asyncio
 import contextlib
 import time
-from collections.abc import Awaitable, Callable, Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, cast
 
 import faust
 import structlog
-from faust.types import TP, ChannelT, Message
+from faust.types import TP, ChannelT, EventT, Message
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
@@ -28,55 +28,36 @@ from hoopcast.streaming.waiting import NotYetError, WaitingRecords
 from hoopcast.telemetry import metrics
 from hoopcast.telemetry.health import HEALTH, STUCK_SECONDS
 
-Handler = Callable[[Record], Awaitable[None]]
-BatchHandler = Callable[[list[Record]], Awaitable[None]]
-
 _GRACE_SECONDS = 5
-_BATCH_RECORDS = 32  # A rebalance or a stop waits for a batch, so it must take well under a second.
 
 log = structlog.get_logger(__name__)
 
 
-async def process(
-    service: str,
-    settings: Settings,
-    producer: AsyncProducer,
-    handle: Handler,
-    on_assignment: Callable[[], None] = lambda: None,
-    background_tasks: Sequence[Coroutine[None, None, None]] = (),
-    fetch_interval: float = 0.0,
-    handle_batch: BatchHandler | None = None,
-) -> None:
-    """Hand the service's input to `handle`, a record at a time in each partition's order, until cancelled.
+class Processor:
+    """Hands a service's input to `handle`, a record at a time and in each partition's order.
 
-    If `handle` raises `UnavailableError`, so does this, and the record comes again after a restart. If it
+    If `handle` raises `UnavailableError`, so does `run`, and the record comes again after a restart. If it
     raises `NotYetError`, the record and later ones with its key wait, while other keys go on. Any other
     exception makes a dead letter. After `on_assignment`, other copies may have worked on our partitions.
-    One of `background_tasks` may finish, and ends the service if it fails. A service in no hurry
-    gives a `fetch_interval`, in seconds: fewer and larger fetches cost it and the broker less.
 
-    `handle_batch` is given the records that have piled up, if they cost less together. Should it fail, each
-    of them goes to `handle`, so it must be safe to repeat. Neither may then raise `NotYetError`.
+    With a `batch_size`, `handle` gets up to that many records that have piled up, each as an argument. A
+    batch that fails comes again a record at a time, so `handle` must be safe to repeat. A service in no
+    hurry gives a `fetch_interval`, in seconds: fewer and larger fetches cost it and the broker less.
     """
-    processor = _Processor(service, settings, producer, handle, on_assignment, fetch_interval, handle_batch)
-    await processor.run(background_tasks)
 
-
-class _Processor:
     def __init__(
         self,
         service: str,
         settings: Settings,
         producer: AsyncProducer,
-        handle: Handler,
-        on_assignment: Callable[[], None],
-        fetch_interval: float,
-        handle_batch: BatchHandler | None,
+        handle: Callable[[Record], Awaitable[None]],
+        on_assignment: Callable[[], None] = lambda: None,
+        batch_size: int = 1,
+        fetch_interval: float = 0.0,
     ) -> None:
         self._service, self._settings, self._producer = service, settings, producer
-        self._handle, self._on_assignment, self._fetch_interval = handle, on_assignment, fetch_interval
-        self._handle_batch = handle_batch
-        self._next_batch: asyncio.Queue[Message] = asyncio.Queue(_BATCH_RECORDS)
+        self._handle, self._on_assignment = handle, on_assignment
+        self._batch_size, self._fetch_interval = batch_size, fetch_interval
         self._inputs = {topic.name(settings): topic for topic in CATALOGUE if service in topic.consumers}
         self._app = faust_app(service, settings)
         self._app.on_partitions_assigned.connect(self._assigned)
@@ -88,13 +69,12 @@ class _Processor:
         self._last_active = time.monotonic()
         self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
-    async def run(self, background_tasks: Sequence[Coroutine[None, None, None]]) -> None:
+    async def run(self, *background_tasks: Coroutine[None, None, None]) -> None:
+        """Work until cancelled. One of `background_tasks` may finish, and ends the service if it fails."""
         metrics.start_from_zero(metrics.DEAD_LETTERS, (topic.stem for topic in self._inputs.values()))
         self._app.agent(self._app.topic(*self._inputs), name=self._service)(self._consume)
         trimming = trim_when_idle(lambda: self._handled)
         tasks = [trimming, self._watch(), self._waiting.keep_retrying(), *background_tasks]
-        if self._handle_batch:
-            tasks.append(self._keep_batching(self._handle_batch))
         work = asyncio.gather(self._run_faust(), self._failure, *tasks)
         try:
             # The work must outlast our cancellation. From Python 3.14, `shield` would log how it then ends.
@@ -130,79 +110,60 @@ class _Processor:
         HEALTH.ready()
 
     async def _consume(self, stream: faust.StreamT[bytes]) -> None:
-        fetch_only_when_empty(self._app, cast(ChannelT[bytes], stream.channel), self._fetch_interval)
+        buffer = cast(ChannelT[bytes], stream.channel)
+        fetch_only_when_empty(self._app, buffer, self._fetch_interval)
         async for event in cast(faust.Stream[bytes], stream.noack()).events():  # type: ignore[attr-defined]
             try:
-                if self._handle_batch:
-                    await self._next_batch.put(event.message)
-                    continue
-                async with self._handling:
-                    await self._waiting.offer(event.message)
+                await self._take_batch(event.message, buffer.queue)
             except (Exception, asyncio.CancelledError) as error:
                 if self._app.should_stop:
                     raise
                 self._failure.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
                 # Returning or raising would have Faust restart the agent at the record after this one.
                 await asyncio.Event().wait()
-            self._let_go(event.message)
+            # A rebalance waits for every record that Faust has handed out, and ours may be held for hours.
+            cast(Any, self._app.consumer)._unacked_messages.discard(event.message)
+            self._handled += 1
+            self._last_active = time.monotonic()
             await self._waiting.room()
 
-    async def _keep_batching(self, handle_batch: BatchHandler) -> None:
-        while True:
-            await self._take_batch(handle_batch)
-
-    async def _take_batch(self, handle_batch: BatchHandler) -> None:
-        """Wait for a record, and handle it with all that have come. None stays in memory afterwards."""
-        messages = [await self._next_batch.get()]
-        messages += [self._next_batch.get_nowait() for _ in range(self._next_batch.qsize())]
+    async def _take_batch(self, first: Message, buffer: asyncio.Queue[EventT[bytes]]) -> None:
+        """Handle a record with those behind it. A rebalance waits for the first, and so for them all."""
+        others = min(buffer.qsize(), self._batch_size - 1)
+        messages = [first, *(buffer.get_nowait().message for _ in range(others))]
         async with self._handling:
-            if len(messages) == 1 or not await self._try_batch(handle_batch, messages):
-                for message in messages:
-                    await self._handle_or_dead_letter(message)
-            for message in messages:
-                self._acknowledge(message)
-                self._let_go(message)
-
-    async def _try_batch(self, handle_batch: BatchHandler, messages: list[Message]) -> bool:
-        records = [self._record(message) for message in messages]
-        try:
-            await handle_batch(records)
-        except UnavailableError:
-            raise
-        except Exception:  # One at a time, the record to blame becomes a dead letter with its reason.
-            return False
-        for record in records:
-            _count(record)
-        return True
-
-    def _let_go(self, message: Message) -> None:
-        # A rebalance waits for every record that Faust has handed out, and ours may be held for hours.
-        cast(Any, self._app.consumer)._unacked_messages.discard(message)
-        self._handled += 1
-        self._last_active = time.monotonic()
+            await self._waiting.offer(messages)
 
     def _acknowledge(self, message: Message) -> None:
         message.ack(self._app.consumer)
 
-    def _record(self, message: Message) -> Record:
-        topic, value = self._inputs[message.topic], message.value or b""
-        return Record(topic, message.partition, message.offset, message.key, value, message.timestamp)
-
-    async def _handle_or_dead_letter(self, message: Message) -> None:
-        record = self._record(message)
+    async def _handle_or_dead_letter(self, messages: list[Message]) -> None:
+        records = [
+            Record(self._inputs[m.topic], m.partition, m.offset, m.key, m.value or b"", m.timestamp)
+            for m in messages
+        ]
         try:
-            await self._handle(record)
+            await self._handle(*records)
         except (UnavailableError, NotYetError):
             raise
         except Exception as error:
-            expected = isinstance(error, HoopcastError)
-            reason = (str(error) if expected else repr(error))[:1000]
-            where = (message.topic, message.partition, message.offset)
-            log.warning("dead letter", record=where, reason=reason, exc_info=not expected)
-            await send_dead_letter(self._producer, self._service, where, message.key, message.value, reason)
-            metrics.DEAD_LETTERS.labels(record.topic.stem).inc()
-            metrics.LAST_DEAD_LETTER.labels(record.topic.stem).set_to_current_time()
-        _count(record)
+            if len(messages) > 1:  # One at a time, the record to blame becomes a dead letter with its reason.
+                for message in messages:
+                    await self._handle_or_dead_letter([message])
+                return
+            await self._dead_letter(messages[0], error)
+        for record in records:
+            metrics.RECORDS_READ.labels(record.topic.stem).inc()
+            metrics.STAGE_SECONDS.labels(record.topic.stem).observe(time.time() - record.timestamp)
+
+    async def _dead_letter(self, message: Message, error: Exception) -> None:
+        expected, stem = isinstance(error, HoopcastError), self._inputs[message.topic].stem
+        reason = (str(error) if expected else repr(error))[:1000]
+        where = (message.topic, message.partition, message.offset)
+        log.warning("dead letter", record=where, reason=reason, exc_info=not expected)
+        await send_dead_letter(self._producer, self._service, where, message.key, message.value, reason)
+        metrics.DEAD_LETTERS.labels(stem).inc()
+        metrics.LAST_DEAD_LETTER.labels(stem).set_to_current_time()
 
     async def _watch(self) -> None:
         """Notice when our partitions' records wait though the broker answers and no handler is at work."""
@@ -213,8 +174,3 @@ class _Processor:
             for name, topic in self._inputs.items():
                 metrics.GAMES_WAITING.labels(topic.stem).set(self._waiting.keys_on(name))
             await asyncio.sleep(1)
-
-
-def _count(record: Record) -> None:
-    metrics.RECORDS_READ.labels(record.topic.stem).inc()
-    metrics.STAGE_SECONDS.labels(record.topic.stem).observe(time.time() - record.timestamp)

@@ -25,7 +25,7 @@ class WaitingRecords:
 
     def __init__(
         self,
-        handle: Callable[[Message], Awaitable[None]],
+        handle: Callable[[list[Message]], Awaitable[None]],
         acknowledge: Callable[[Message], object],
         lock: asyncio.Lock,
     ) -> None:
@@ -41,19 +41,21 @@ class WaitingRecords:
     def keys_on(self, topic: str) -> int:
         return sum(partition.topic == topic for partition, _ in self._waiting)
 
-    async def offer(self, message: Message) -> None:
-        """Handle the record or keep it for later, and acknowledge it once all before it are done."""
-        key = message.tp, message.key
-        if key in self._waiting or not await self._try(message):
-            self._waiting.setdefault(key, deque()).append(message)
-            self._unacknowledged.setdefault(message.tp, deque()).append(message)
-            self._bytes += len(message.value or b"")
-            self._has_any.set()
-        elif message.tp in self._unacknowledged:
-            message.value = None
-            self._unacknowledged[message.tp].append(message)
-        else:
-            self._acknowledge(message)
+    async def offer(self, messages: list[Message]) -> None:
+        """Handle the records or keep them for later, and acknowledge each once all before it are done."""
+        ready = [message for message in messages if (message.tp, message.key) not in self._waiting]
+        handled = ready if ready and await self._try(ready) else []
+        for message in messages:
+            if message not in handled:
+                self._waiting.setdefault((message.tp, message.key), deque()).append(message)
+                self._unacknowledged.setdefault(message.tp, deque()).append(message)
+                self._bytes += len(message.value or b"")
+                self._has_any.set()
+            elif message.tp in self._unacknowledged:
+                message.value = None
+                self._unacknowledged[message.tp].append(message)
+            else:
+                self._acknowledge(message)
 
     async def room(self) -> None:
         """Wait until more may be kept. Meanwhile the input stays in Kafka."""
@@ -80,7 +82,7 @@ class WaitingRecords:
         async with self._lock:
             queue = self._waiting.get(key)
             # The handler may be at work when `clear` is called.
-            if not (queue and await self._try(queue[0]) and self._waiting.get(key) is queue):
+            if not (queue and await self._try([queue[0]]) and self._waiting.get(key) is queue):
                 return False
             self._bytes -= len(queue.popleft().value or b"")
             if not queue:
@@ -96,9 +98,9 @@ class WaitingRecords:
         if not held:
             del self._unacknowledged[partition]
 
-    async def _try(self, message: Message) -> bool:
+    async def _try(self, messages: list[Message]) -> bool:
         try:
-            await self._handle(message)
+            await self._handle(messages)
         except NotYetError:
             return False
         return True
