@@ -5,14 +5,18 @@ import json
 import random
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 import msgspec
 import pytest
 
+from hoopcast import dead_letters
+from hoopcast.errors import HoopcastError
 from hoopcast.messages.public import DeadLetter
 from hoopcast.streaming.async_producer import AsyncProducer
-from hoopcast.streaming.dead_letters import DeadLetters, send_dead_letter
+from hoopcast.streaming.dead_letters import send_dead_letter
 from hoopcast.streaming.producer import Producer
+from hoopcast.streaming.reader import read_to_end
 from hoopcast.streaming.topics import DEAD_LETTERS, MAX_RECORD_BYTES, MEGABYTE, PLAYS
 from tests.support.plays_topic import written
 from tests.support.processes import hoopcast
@@ -30,7 +34,15 @@ def store(settings, *values):
 
 
 def held(settings):
-    return asyncio.run(DeadLetters.read(settings))
+    return dead_letters(settings=settings)
+
+
+@pytest.fixture
+def command(kafka, settings, run, monkeypatch):
+    """Run `hoopcast dead-letters` in this process, and give its output."""
+    monkeypatch.setenv("HOOPCAST_KAFKA_BROKERS", kafka)
+    monkeypatch.setenv("HOOPCAST_TOPIC_PREFIX", settings.topic_prefix)
+    return partial(run, "dead-letters")
 
 
 def test_what_cannot_be_sent_again_is_named_and_stops_nothing_and_stays(kafka, settings):
@@ -45,22 +57,38 @@ def test_what_cannot_be_sent_again_is_named_and_stops_nothing_and_stays(kafka, s
     assert (list(held(settings).by_id), len(written(settings, PLAYS))) == (["plays/0/7"], 1)
 
 
-def test_clearing_takes_those_chosen_and_then_all(kafka, settings):
+def test_clearing_takes_those_chosen_and_then_all(command, settings):
     store(settings, *(letter(settings, n, game=b"%d" % (n % 2)) for n in range(5)), b"not JSON")
     before = held(settings).by_id
 
-    assert hoopcast(settings, "dead-letters", "--game", "none", "--clear").stdout == "Cleared 0.\n"
-    assert hoopcast(settings, "dead-letters", "--game", "1", "--clear").stdout == "Cleared 2.\n"
+    assert command("--game", "none", "--clear") == "Cleared 0.\n"
+    assert command("--game", "1", "--clear") == "Cleared 2.\n"
     assert held(settings).by_id == {name: before[name] for name in ("plays/0/0", "plays/0/2", "plays/0/4")}
-    assert hoopcast(settings, "dead-letters", "--clear").stdout == "Cleared 3.\n"
+    assert command("--clear") == "Cleared 3.\n"
     assert written(settings, DEAD_LETTERS) == []
 
 
-def test_a_dead_letter_that_comes_while_others_are_cleared_stays(kafka, settings):
+def test_python_chooses_by_id_lists_a_repeat_once_and_refuses_an_unknown_id(kafka, settings):
+    store(settings, letter(settings, 1), letter(settings, 2), letter(settings, 1), b"not JSON")
+    with pytest.raises(HoopcastError, match="there is no dead letter 'plays/0/3'"):
+        dead_letters("plays/0/1", "plays/0/3", clear=True, settings=settings)
+    assert list(held(settings).by_id) == ["plays/0/2", "plays/0/1"]
+
+    assert list(dead_letters("plays/0/1", clear=True, settings=settings).by_id) == ["plays/0/1"]
+    left = held(settings)
+    assert (list(left.by_id), len(left.unreadable)) == (["plays/0/2"], 1)
+
+
+def test_a_dead_letter_that_comes_while_others_are_cleared_stays(kafka, settings, monkeypatch):
+    async def read_and_add_one(*arguments):
+        async for record in read_to_end(*arguments):
+            yield record
+        store(settings, letter(settings, 2))
+
     store(settings, letter(settings, 1))
-    read_earlier = held(settings)
-    store(settings, letter(settings, 2))
-    asyncio.run(read_earlier.clear())
+    with monkeypatch.context() as patch:
+        patch.setattr("hoopcast.streaming.dead_letters.read_to_end", read_and_add_one)
+        dead_letters(clear=True, settings=settings)
     assert list(held(settings).by_id) == ["plays/0/2"]
 
 

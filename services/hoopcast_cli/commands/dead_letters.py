@@ -1,13 +1,10 @@
 """`hoopcast dead-letters`: list what could not be handled, give it a second try, or clear it."""
 
-import asyncio
-
 import msgspec
 from rich.table import Table
 
+import hoopcast
 from hoopcast.messages.public import DeadLetter
-from hoopcast.settings import Settings
-from hoopcast.streaming.dead_letters import DeadLetters
 from hoopcast.text import printable
 from hoopcast_cli.output import print_json, progress, results
 
@@ -30,23 +27,17 @@ def dead_letters(
     json
         Print JSON, with each record's key and value in base64.
     """
-    held = asyncio.run(DeadLetters.read(Settings.from_environment()))
-    for record in held.unreadable:
-        progress.print(f"Offset {record.offset} of partition {record.partition} is not one of ours.")
-    chosen, done = held.choose(ids, game), []
-    if resend:
-        asked, chosen = chosen, held.resend(chosen)
-        for unsent in sorted(set(asked) - set(chosen)):
-            progress.print(f"{unsent} cannot be sent again: its dead letter holds no value.")
-        done.append(f"Sent {len(chosen)} again.")
-    if clear:
-        asyncio.run(held.clear(chosen if ids or game is not None or resend else None))
-        done.append(f"Cleared {len(chosen)}.")
-    letters = {letter_id: held.by_id[letter_id] for letter_id in chosen}
+    letters, not_resent, unreadable = hoopcast.dead_letters(*ids, game=game, resend=resend, clear=clear)
+    for partition, offset in unreadable:
+        progress.print(f"Offset {offset} of partition {partition} is not one of ours.")
+    for letter_id in not_resent:
+        progress.print(f"{letter_id} cannot be sent again: its dead letter holds no value.")
     if json:
         print_json([{"id": name, **msgspec.structs.asdict(letter)} for name, letter in letters.items()])
+    elif done := [f"Sent {len(letters)} again."] * resend + [f"Cleared {len(letters)}."] * clear:
+        results.print(" ".join(done))
     else:
-        results.print(" ".join(done) or (_table(letters) if letters else "No dead letters."))
+        results.print(_table(letters) if letters else "No dead letters.")
 
 
 def _table(letters: dict[str, DeadLetter]) -> Table:

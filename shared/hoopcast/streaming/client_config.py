@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import ssl
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from hoopcast.blocking import run_blocking
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
 
@@ -39,10 +39,8 @@ def unreachable(settings: Settings, cause: BaseException) -> UnavailableError:
         return UnavailableError(
             f"this Kafka user lacks an ACL ({cause}): docs/guides/deployment.md lists them"
         )
-    if settings.kafka_security != "PLAINTEXT":
-        with ThreadPoolExecutor() as thread:  # since the caller may be inside an event loop
-            if refusal := thread.submit(asyncio.run, _refusal(settings)).result():
-                return UnavailableError(refusal)
+    if settings.kafka_security != "PLAINTEXT" and (refusal := run_blocking(_refusal(settings))):
+        return UnavailableError(refusal)
     return UnavailableError(
         f"cannot reach Kafka at {', '.join(settings.brokers)} over {settings.kafka_security} ({cause}). "
         "Start it with `hoopcast up`, or check the HOOPCAST_KAFKA_* variables."

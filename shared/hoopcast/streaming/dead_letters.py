@@ -3,14 +3,15 @@
 import asyncio
 import gzip
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Self
+from typing import NamedTuple
 
 import msgspec
 from kafka import TopicPartition
 from msgspec.structs import replace
 
+from hoopcast.blocking import run_blocking
 from hoopcast.errors import HoopcastError
 from hoopcast.messages.public import DeadLetter
 from hoopcast.settings import Settings
@@ -46,75 +47,78 @@ def _fits(letter: DeadLetter) -> bool:
     return len(encoded) <= _ROOM or len(gzip.compress(encoded)) <= _ROOM
 
 
-@dataclass
-class DeadLetters:
-    """What the topic held when it was read. An id names where a record came from, as in `plays/0/17`."""
+class DeadLetters(NamedTuple):
+    """The dead letters that were listed, sent again or cleared, and those that were passed over."""
 
-    settings: Settings
-    by_id: dict[str, DeadLetter] = field(default_factory=dict)
-    unreadable: list[Record] = field(default_factory=list)
-    _records: list[tuple[str | None, Record]] = field(default_factory=list)
+    by_id: dict[str, DeadLetter]  # oldest first. An id names where a record came from, as in `plays/0/17`
+    not_resent: list[str]  # the ids of those that hold no value to send
+    unreadable: list[tuple[int, int]]  # the partition and offset of each record that is not one of ours
 
-    @classmethod
-    async def read(cls, settings: Settings) -> Self:
-        """Read them, oldest first. A crash can store one record twice, and it is listed once."""
-        held = cls(settings)
-        async for record in read_to_end(settings, DEAD_LETTERS):
-            try:
-                letter = msgspec.json.decode(record.value, type=DeadLetter)
-                letter_id = f"{held._topic_of(letter).stem}/{letter.partition}/{letter.offset}"
-            except (ValueError, KeyError):
-                held.unreadable.append(record)
-                held._records.append((None, record))
-            else:
-                held.by_id[letter_id] = letter
-                held._records.append((letter_id, record))
-        held.by_id = dict(sorted(held.by_id.items(), key=lambda named: named[1].failed_at))
-        return held
 
-    def choose(self, ids: Collection[str] = (), game: str | None = None) -> list[str]:
-        """Give the ids of all, or of only those named, or of only that game's."""
-        if unknown := set(ids) - self.by_id.keys():
-            raise HoopcastError(
-                f"there is no dead letter {min(unknown)!r}: `hoopcast dead-letters` lists them"
-            )
-        return [
-            letter_id
-            for letter_id, letter in self.by_id.items()
-            if (not ids or letter_id in ids) and (game is None or letter.key == game.encode())
-        ]
+def dead_letters(
+    *ids: str,
+    game: str | None = None,
+    resend: bool = False,
+    clear: bool = False,
+    settings: Settings | None = None,
+) -> DeadLetters:
+    """List the records that could not be handled: all, or only those with these ids, or only this game's.
 
-    def resend(self, ids: Collection[str]) -> list[str]:
-        """Write their records back where they came from, and give the ids of those that held a value."""
-        sent = [letter_id for letter_id in ids if self.by_id[letter_id].value is not None]
-        with Producer(self.settings) as producer:
-            for letter in map(self.by_id.__getitem__, sent):
-                producer.send(self._topic_of(letter), letter.key, letter.value)
-        return sent
+    `resend` writes their bytes back to the topics they came from. `clear` deletes them for good, and with
+    `resend` only those that were sent.
+    """
+    settings = settings or Settings.from_environment()
+    topics = {topic.name(settings): topic for topic in CATALOGUE}
+    records, letters = run_blocking(_read(settings, topics))
+    if unknown := set(ids) - letters.keys():
+        raise HoopcastError(f"there is no dead letter {min(unknown)!r}: `hoopcast dead-letters` lists them")
+    chosen = {
+        letter_id: letter
+        for letter_id, letter in sorted(letters.items(), key=lambda named: named[1].failed_at)
+        if (not ids or letter_id in ids) and (game is None or letter.key == game.encode())
+    }
+    not_resent = sorted(letter_id for letter_id in chosen if resend and chosen[letter_id].value is None)
+    for letter_id in not_resent:
+        del chosen[letter_id]
+    if resend:
+        with Producer(settings) as producer:
+            for letter in chosen.values():
+                producer.send(topics[letter.topic], letter.key, letter.value)
+    if clear:
+        clears_all = not (ids or resend) and game is None  # The unreadable then go too.
+        cleared = {record for record, letter_id in records.items() if clears_all or letter_id in chosen}
+        run_blocking(_delete(settings, records, cleared))
+    unreadable = [(record.partition, record.offset) for record in records if not records[record]]
+    return DeadLetters(chosen, not_resent, unreadable)
 
-    async def clear(self, ids: Collection[str] | None = None) -> None:
-        """Delete these, or all that was read, the unreadable too. Any that have come since then stay.
 
-        Kafka can only cut a partition's start, so the others before the cut are first written again.
-        """
-        cleared = {letter_id for letter_id, _ in self._records} if ids is None else set(ids)
-        cuts = {
-            record.partition: record.offset + 1 for letter_id, record in self._records if letter_id in cleared
-        }
-        name = DEAD_LETTERS.name(self.settings)
-        offsets = {TopicPartition(name, partition): offset for partition, offset in cuts.items()}
-        async with AsyncProducer(self.settings) as producer:
-            for letter_id, record in self._records:
-                if letter_id not in cleared and record.offset < cuts.get(record.partition, 0):
-                    copy = msgspec.Raw(record.value)
-                    await producer.send(DEAD_LETTERS, record.key or b"", [copy], record.partition)
-        await asyncio.to_thread(self._delete_before, offsets)
+async def _read(
+    settings: Settings, topics: dict[str, Topic]
+) -> tuple[dict[Record, str | None], dict[str, DeadLetter]]:
+    """Give each record's id, if it is readable, and each id's letter. A crash can store a letter twice."""
+    records: dict[Record, str | None] = {}
+    letters = {}
+    async for record in read_to_end(settings, DEAD_LETTERS):
+        records[record] = None
+        with suppress(ValueError, KeyError):
+            letter = msgspec.json.decode(record.value, type=DeadLetter)
+            records[record] = letter_id = f"{topics[letter.topic].stem}/{letter.partition}/{letter.offset}"
+            letters[letter_id] = letter
+    return records, letters
 
-    def _delete_before(self, offsets: dict[TopicPartition, int]) -> None:
-        with admin(self.settings) as cluster:
-            # One at a time, since the client keeps a refusal's kind only if there is just one.
-            for partition, offset in offsets.items():
-                cluster.client.delete_records({partition: offset})
 
-    def _topic_of(self, letter: DeadLetter) -> Topic:
-        return {topic.name(self.settings): topic for topic in CATALOGUE}[letter.topic]
+async def _delete(settings: Settings, records: Collection[Record], cleared: set[Record]) -> None:
+    """Delete some of the records that were read. Any that have come since then stay.
+
+    Kafka can only cut a partition's start, so the others before the cut are first written again.
+    """
+    cuts = {record.partition: record.offset + 1 for record in records if record in cleared}
+    async with AsyncProducer(settings) as producer:
+        for record in records:
+            if record not in cleared and record.offset < cuts.get(record.partition, 0):
+                copy = msgspec.Raw(record.value)
+                await producer.send(DEAD_LETTERS, record.key or b"", [copy], record.partition)
+    with admin(settings) as cluster:
+        # One at a time, since the client keeps a refusal's kind only if there is just one.
+        for partition, offset in cuts.items():
+            cluster.client.delete_records({TopicPartition(DEAD_LETTERS.name(settings), partition): offset})
