@@ -10,11 +10,10 @@ from functools import partial
 import msgspec
 import pytest
 
-from hoopcast import dead_letters
 from hoopcast.errors import HoopcastError
 from hoopcast.messages.public import DeadLetter
 from hoopcast.streaming.async_producer import AsyncProducer
-from hoopcast.streaming.dead_letters import send_dead_letter
+from hoopcast.streaming.dead_letters import dead_letters, send_dead_letter
 from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.reader import read_to_end
 from hoopcast.streaming.topics import DEAD_LETTERS, MAX_RECORD_BYTES, MEGABYTE, PLAYS

@@ -3,8 +3,8 @@
 import msgspec
 from rich.table import Table
 
-import hoopcast
 from hoopcast.messages.public import DeadLetter
+from hoopcast.streaming import dead_letters as library
 from hoopcast.text import printable
 from hoopcast_cli.output import print_json, progress, results
 
@@ -27,7 +27,7 @@ def dead_letters(
     json
         Print JSON, with each record's key and value in base64.
     """
-    letters, not_resent, unreadable = hoopcast.dead_letters(*ids, game=game, resend=resend, clear=clear)
+    letters, not_resent, unreadable = library.dead_letters(*ids, game=game, resend=resend, clear=clear)
     for partition, offset in unreadable:
         progress.print(f"Offset {offset} of partition {partition} is not one of ours.")
     for letter_id in not_resent:
