@@ -14,6 +14,7 @@ from hoopcast.game.arrays import Floats
 from hoopcast.history import outside_forecasts, predictions
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.predictions import ClosedSeconds, RunGame
+from hoopcast.history.published import run_game
 from hoopcast.history.scores import replace_scores, rolling_scores
 from hoopcast.messages.curve import GameStory, game_story
 from hoopcast.messages.internal import Forecast, StoredUpdate
@@ -94,7 +95,7 @@ def _settle_outside(connection: Connection, forecast: ReceivedForecast) -> _Sett
     with connection.transaction():
         predictions.lock_scoring(connection, forecast.run, forecast.game_id)
         outside_forecasts.store(connection, forecast)
-        game = predictions.find_game(connection, forecast.run, forecast.game_id)
+        game = run_game(connection, forecast.run, forecast.game_id)
         if game is None or game.status != "final":
             return None
         if not paired_forecasts(outside_forecasts.published(connection, game), [forecast]):

@@ -1,7 +1,7 @@
 """A package's model in a process of its own, so that its slowness or its crash is not the predictor's.
 
-The predictor writes the stored version and then requests to its standard input, and reads the replies from
-its standard output. It ends when that input closes, and so never outlives the predictor.
+The predictor sends it the stored version and then requests, over a pipe that also carries the replies. It
+ends when that pipe closes, and so never outlives the predictor.
 """
 
 import os
@@ -10,7 +10,8 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from typing import IO, Self
+from multiprocessing.connection import Connection, Pipe
+from typing import Self
 
 import msgspec
 import numpy as np
@@ -22,18 +23,21 @@ from hoopcast.messages.packed import PackedSnapshots
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
 
+_HUNG_SECONDS = 600
+
 
 class Request(msgspec.Struct):
     """Some snapshots of one game, and its prior."""
 
     league: str
     snapshots: PackedSnapshots
+    rows: int
     prior: dict[str, float]
 
     @classmethod
-    def of(cls, rows: Snapshots, priors: PriorColumns) -> Self:
+    def from_snapshots(cls, rows: Snapshots, priors: PriorColumns) -> Self:
         prior = {name: float(column[0]) for name, column in vars(priors).items()}
-        return cls(rows.league.name, PackedSnapshots.pack(rows), prior)
+        return cls(rows.league.name, PackedSnapshots.pack(rows), len(rows), prior)
 
 
 class Reply(msgspec.Struct):
@@ -43,6 +47,10 @@ class Reply(msgspec.Struct):
     seconds: float = 0.0  # that the model took
     problem: str | None = None
     detail: str = ""
+
+    @property
+    def probabilities(self) -> Floats:
+        return np.frombuffer(self.p_home, np.float64)
 
 
 def ask(version: ModelVersion, rows: Snapshots, priors: PriorColumns) -> Reply:
@@ -57,64 +65,50 @@ def ask(version: ModelVersion, rows: Snapshots, priors: PriorColumns) -> Reply:
     return Reply(p_home.tobytes(), time.monotonic() - started)
 
 
-def probabilities(reply: Reply) -> Floats:
-    return np.frombuffer(reply.p_home, np.float64)
-
-
 class ChallengerProcess:
-    """The predictor's end of the process. Its calls block, and raise `OSError` once the process has ended."""
+    """The predictor's end of the process. Its calls block, and raise `OSError` if the process fails."""
 
     def __init__(self, version: ModelVersion) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={"OMP_NUM_THREADS": "1"} | os.environ,  # A model must not take every core.
-        )
-        self._unsent = [version.to_bytes()]
+        self._pipe, other_end = Pipe()
+        with other_end:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(other_end.fileno())],
+                pass_fds=[other_end.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=sys.__stderr__,  # What a model prints goes to the log.
+                env={"OMP_NUM_THREADS": "1"} | os.environ,  # A model must not take every core.
+            )
+        self._pipe.send_bytes(version.to_bytes())
 
     def ask(self, request: Request) -> Reply:
-        assert self._process.stdin
-        assert self._process.stdout
-        messages, self._unsent = [*self._unsent, msgspec.msgpack.encode(request)], []
-        for message in messages:
-            _write(self._process.stdin, message)
-        return msgspec.msgpack.decode(_read(self._process.stdout), type=Reply)
+        try:
+            self._pipe.send_bytes(msgspec.msgpack.encode(request))
+            if not self._pipe.poll(_HUNG_SECONDS):
+                raise TimeoutError(f"it gave no answer in {_HUNG_SECONDS} s")
+            return msgspec.msgpack.decode(self._pipe.recv_bytes(), type=Reply)
+        except (EOFError, ConnectionError):
+            raise BrokenPipeError("its process ended") from None
 
     def kill(self) -> None:
         self._process.kill()
 
     def close(self) -> None:
-        # Leaving the block closes the pipes and waits for the process.
-        with suppress(OSError), self._process:
-            self.kill()
+        self.kill()
+        self._process.wait()
+        self._pipe.close()
 
 
-def _write(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(4) + message)
-    pipe.flush()
-
-
-def _read(pipe: IO[bytes]) -> bytes:
-    header = pipe.read(4)
-    message = pipe.read(size := int.from_bytes(header))
-    if len(header) < 4 or len(message) < size:
-        raise BrokenPipeError("its process ended")
-    return message
-
-
-def _serve() -> None:
+def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a model prints must not pass for a reply.
-    with suppress(BrokenPipeError):
-        version = ModelVersion.from_bytes(_read(sys.stdin.buffer), lazy=True)
+    os.set_inheritable(pipe.fileno(), False)  # A model's own child would hide that this process has ended.
+    with suppress(EOFError, ConnectionError):
+        version = ModelVersion.from_bytes(pipe.recv_bytes(), lazy=True)
         while True:
-            request = msgspec.msgpack.decode(_read(sys.stdin.buffer), type=Request)
+            request = msgspec.msgpack.decode(pipe.recv_bytes(), type=Request)
             priors = PriorColumns(**{name: np.array([value]) for name, value in request.prior.items()})
             reply = ask(version, request.snapshots.unpack(LEAGUES[request.league]), priors)
-            _write(replies, msgspec.msgpack.encode(reply))
+            pipe.send_bytes(msgspec.msgpack.encode(reply))
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(Connection(int(sys.argv[1])))

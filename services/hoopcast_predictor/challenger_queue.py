@@ -1,15 +1,13 @@
 """The calls that wait for one challenger's process, and how quick it has been."""
 
 import threading
-from collections import deque
 from concurrent.futures import Future
-from dataclasses import dataclass, field
 from itertools import islice
 
-from hoopcast.game.league import League
+from msgspec.structs import replace
+
 from hoopcast.game.prior import Prior
 from hoopcast.game.snapshots import Snapshots
-from hoopcast.messages.packed import PackedSnapshots
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
 from hoopcast_predictor.challenger_process import ChallengerProcess, Reply, Request
@@ -18,18 +16,10 @@ from hoopcast_predictor.challenger_process import ChallengerProcess, Reply, Requ
 _QUICK_CALLS = 3
 _QUICK_SECONDS, _QUICK_SECONDS_PER_ROW = 0.002, 0.000_005
 _MAX_WAITING_ROWS = 5_000_000  # a season at full speed
-_HUNG_SECONDS = 600
 _IDLE_SECONDS = 3600
 _RESTART_SECONDS = 1
 
-
-@dataclass(eq=False)
-class Call:
-    """A request, and the reply that it will get."""
-
-    request: Request
-    rows: int
-    reply: Future[Reply] = field(default_factory=Future)
+_Calls = dict[Future[Reply], Request]  # oldest first
 
 
 def quick_seconds(rows: int) -> float:
@@ -40,9 +30,9 @@ def quick_seconds(rows: int) -> float:
 class ChallengerQueue:
     """A thread passes calls to the process. Those of one game that have piled up are made as one."""
 
-    def __init__(self, version: ModelVersion, league: League) -> None:
-        self._version, self._league = version, league
-        self._calls: deque[Call] = deque()  # until they are answered
+    def __init__(self, version: ModelVersion) -> None:
+        self._version = version
+        self._calls: _Calls = {}  # until they are answered
         self._waiting_rows = self._quick_calls = 0
         self._changed = threading.Condition()
         self._running = self._closed = False
@@ -60,17 +50,17 @@ class ChallengerQueue:
                 self._running = True
                 threading.Thread(target=self._work, name="challenger", daemon=True).start()
 
-    def submit(self, request: Request, rows: int) -> Future[Reply]:
-        call = Call(request, rows)
+    def submit(self, request: Request) -> Future[Reply]:
+        reply: Future[Reply] = Future()
         with self._changed:
-            if self._waiting_rows + rows > _MAX_WAITING_ROWS:
-                call.reply.set_result(Reply(problem="slow", detail="it is too far behind to be scored"))
+            if self._waiting_rows + request.rows > _MAX_WAITING_ROWS:
+                reply.set_result(Reply(problem="slow", detail="it is too far behind to be scored"))
             else:
-                self._calls.append(call)
-                self._waiting_rows += rows
+                self._calls[reply] = request
+                self._waiting_rows += request.rows
                 self.start()
                 self._changed.notify()
-        return call.reply
+        return reply
 
     def close(self) -> None:
         with self._changed:
@@ -80,62 +70,55 @@ class ChallengerQueue:
             process.kill()
 
     def _work(self) -> None:
-        self._try_out()
+        self._warm_up()
         while calls := self._next_calls():
             self._answer(calls)
 
-    def _try_out(self) -> None:
+    def _warm_up(self) -> None:
         """Load and time the model, so that a quick one is in its first game's first update."""
-        tip_off = Snapshots.from_columns(self._league, period=1, clock=self._league.clock.period_seconds)
-        request = Request.of(tip_off, PriorColumns.of(Prior.from_court(False, self._league)))
+        league = self._version.league
+        tip_off = Snapshots.from_columns(league, period=1, clock=league.clock.period_seconds)
+        request = Request.from_snapshots(tip_off, PriorColumns.from_priors(Prior.from_court(False, league)))
         for _ in range(_QUICK_CALLS + 1):
             if not self._calls:
-                self._ask(request, 1)
+                self._ask(request)
 
-    def _next_calls(self) -> list[Call]:
+    def _next_calls(self) -> _Calls:
         """Give the oldest call and every later one with its prior, or nothing once the thread should end."""
         with self._changed:
             if not self._changed.wait_for(lambda: self._calls or self._closed, _IDLE_SECONDS) or self._closed:
                 self._stop_process()
                 self._running = False
-                return []
-            prior = self._calls[0].request.prior
-            return list(islice((call for call in self._calls if call.request.prior == prior), 1000))
+                return {}
+            prior = next(iter(self._calls.values())).prior
+            return dict(islice((call for call in self._calls.items() if call[1].prior == prior), 1000))
 
-    def _answer(self, calls: list[Call]) -> None:
-        first = calls[0].request
-        packed = b"".join(call.request.snapshots.packed for call in calls)
-        rows = sum(call.rows for call in calls)
-        reply = self._ask(
-            Request(first.league, PackedSnapshots(packed, first.snapshots.row_bytes), first.prior), rows
-        )
+    def _answer(self, calls: _Calls) -> None:
+        first, *_ = requests = calls.values()
+        packed = b"".join(request.snapshots.packed for request in requests)
+        rows = sum(request.rows for request in requests)
+        reply = self._ask(replace(first, snapshots=replace(first.snapshots, packed=packed), rows=rows))
         with self._changed:
-            answered = set(calls)
-            self._calls = deque(call for call in self._calls if call not in answered)
+            for call in calls:
+                del self._calls[call]
             self._waiting_rows -= rows
         start, row_bytes = 0, len(reply.p_home) // rows
-        for call in calls:
-            end = start + call.rows * row_bytes
-            call.reply.set_result(Reply(reply.p_home[start:end], reply.seconds, reply.problem, reply.detail))
+        for call, request in calls.items():
+            end = start + request.rows * row_bytes
+            call.set_result(replace(reply, p_home=reply.p_home[start:end]))
             start = end
 
-    def _ask(self, request: Request, rows: int) -> Reply:
+    def _ask(self, request: Request) -> Reply:
         try:
-            process = self._process = self._process or ChallengerProcess(self._version)
-            watchdog = threading.Timer(_HUNG_SECONDS, process.kill)
-            watchdog.daemon = True
-            watchdog.start()
-            try:
-                reply = process.ask(request)
-            finally:
-                watchdog.cancel()
+            self._process = self._process or ChallengerProcess(self._version)
+            reply = self._process.ask(request)
         except OSError as error:
             reply = Reply(problem="error", detail=str(error))
             self._quick_calls = 0
             self._stop_process()
             with self._changed:
                 self._changed.wait_for(lambda: self._closed, _RESTART_SECONDS)
-        is_quick = not reply.problem and reply.seconds <= quick_seconds(rows)
+        is_quick = not reply.problem and reply.seconds <= quick_seconds(request.rows)
         self._quick_calls = self._quick_calls + 1 if is_quick else 0
         return reply
 

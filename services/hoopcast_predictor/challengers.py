@@ -13,14 +13,13 @@ from functools import partial
 import structlog
 
 from hoopcast.game.arrays import Floats
-from hoopcast.game.league import League
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.messages.internal import Forecast
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.registry import NAMES
 from hoopcast.models.versions import ModelVersion
 from hoopcast.telemetry import metrics
-from hoopcast_predictor.challenger_process import Reply, Request, ask, probabilities
+from hoopcast_predictor.challenger_process import Reply, Request, ask
 from hoopcast_predictor.challenger_queue import ChallengerQueue, quick_seconds
 from hoopcast_predictor.forecast import late_forecast, outline
 
@@ -34,8 +33,7 @@ log = structlog.get_logger(__name__)
 class Challengers:
     """Call it for each record's probabilities, then pass the forecast that was sent to `score_late`."""
 
-    def __init__(self, league: League) -> None:
-        self._league = league
+    def __init__(self) -> None:
         self._queues: dict[ModelVersion, ChallengerQueue] = {}
         self._problems: dict[ModelVersion, str | None] = {}
         self._unanswered: dict[ModelVersion, Future[Reply]] = {}  # of the latest record
@@ -52,9 +50,9 @@ class Challengers:
         """Give `p_home` by each version that answers soundly and at once, and count the others."""
         calls, quick = {}, []
         if plugins := [version for version in versions if version.name not in NAMES]:
-            request = Request.of(rows, priors)
+            request = Request.from_snapshots(rows, priors)
             quick = [version for version in plugins if self._queue(version).is_quick]
-            calls = {version: self._queue(version).submit(request, len(rows)) for version in plugins}
+            calls = {version: self._queue(version).submit(request) for version in plugins}
         replies = {version: ask(version, rows, priors) for version in versions if version not in calls}
         if quick:
             wait([calls[version] for version in quick], quick_seconds(len(rows)) + _ROUND_TRIP_SECONDS)
@@ -63,9 +61,7 @@ class Challengers:
         if self._unanswered:
             metrics.CHALLENGERS_SKIPPED.labels("slow").inc(len(self._unanswered))
         answered = [version for version in versions if version in replies]
-        return {
-            each: probabilities(replies[each]) for each in answered if self._is_sound(each, replies[each])
-        }
+        return {each: replies[each].probabilities for each in answered if self._is_sound(each, replies[each])}
 
     def score_late(self, forecast: Forecast) -> None:
         """Have the latest record's missing answers follow its `forecast` to the evaluator when they come."""
@@ -83,7 +79,7 @@ class Challengers:
         while True:
             version, forecast, reply = await self._late.get()
             if self._is_sound(version, reply):
-                await send(late_forecast(forecast, version, probabilities(reply)))
+                await send(late_forecast(forecast, version, reply.probabilities))
 
     def close(self) -> None:
         for queue in self._queues.values():
@@ -91,7 +87,7 @@ class Challengers:
 
     def _queue(self, version: ModelVersion) -> ChallengerQueue:
         if version not in self._queues:
-            self._queues[version] = ChallengerQueue(version, self._league)
+            self._queues[version] = ChallengerQueue(version)
         return self._queues[version]
 
     def _is_sound(self, version: ModelVersion, reply: Reply) -> bool:

@@ -22,26 +22,19 @@ _stored_fields = attrgetter(
     *StoredUpdate.__struct_fields__[: StoredUpdate.__struct_fields__.index("projection")]
 )
 
-
 # It may leave a version out.
 RunChallengers = Callable[[Sequence[ModelVersion], Snapshots, PriorColumns], dict[ModelVersion, Floats]]
-
-
-def _run_all(
-    versions: Sequence[ModelVersion], rows: Snapshots, priors: PriorColumns
-) -> dict[ModelVersion, Floats]:
-    return {version: version.p_home(rows, priors) for version in versions}
 
 
 def make_forecast(
     progress: Progress,
     versions: Sequence[ModelVersion],
     now: datetime,
-    run_challengers: RunChallengers = _run_all,
+    run_challengers: RunChallengers,
 ) -> tuple[list[Update], Forecast]:
     """Make the public updates, and the evaluator's record. `versions` has the default first."""
     header = progress.header
-    priors = PriorColumns.of(header.known_prior)
+    priors = PriorColumns.from_priors(header.known_prior)
     snapshots = progress.snapshots.unpack(header.rules)
     # One call for each model, since a call costs more than its rows.
     rows = snapshots.followed_by(progress.seconds.unpack(header.rules)) if progress.seconds else snapshots

@@ -72,7 +72,7 @@ class ModelCache:
             metrics.CHALLENGERS_SKIPPED.labels("missing").inc(len(absent))
         return list(dict.fromkeys(self._versions[ref] for ref in refs if ref in self._versions))
 
-    async def keep_loading(self, on_challenger: Callable[[ModelVersion], None] = lambda _: None) -> None:
+    async def keep_loading(self, on_challenger: Callable[[ModelVersion], None]) -> None:
         """Load what games ask for, and what is promoted, so that a game can tip off while Postgres is down.
 
         The first look makes us ready however it ends, since the shipped models need no Postgres.

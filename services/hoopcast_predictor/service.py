@@ -1,28 +1,38 @@
-"""snapshots in; probabilities out first, then highlights, and forecasts for the evaluator."""
+"""The predictor service, which reads `snapshots` and writes `probabilities`, `highlights` and `forecasts`."""
 
 import asyncio
 from contextlib import closing
 from datetime import UTC, datetime
 
+from hoopcast.messages.highlight_rules import decode_highlight_state
 from hoopcast.messages.internal import Forecast, Progress, decode_progress
+from hoopcast.messages.public import Update
 from hoopcast.models.versions import ModelVersion
 from hoopcast.settings import Settings
 from hoopcast.streaming.async_producer import AsyncProducer
 from hoopcast.streaming.processor import Processor
 from hoopcast.streaming.reader import Record
-from hoopcast.streaming.topics import FORECASTS, PROBABILITIES
+from hoopcast.streaming.state_store import StateStore
+from hoopcast.streaming.topics import FORECASTS, HIGHLIGHT_STATE, HIGHLIGHTS, PROBABILITIES
 from hoopcast.telemetry import metrics
 from hoopcast_predictor.challengers import SKIP_REASONS, Challengers
 from hoopcast_predictor.forecast import make_forecast
-from hoopcast_predictor.highlights import HighlightWriter
+from hoopcast_predictor.highlights import make_highlights
 from hoopcast_predictor.model_cache import ModelCache
 
 
 async def run(settings: Settings) -> None:
     metrics.start_from_zero(metrics.CHALLENGERS_SKIPPED, SKIP_REASONS)
-    cache, challengers = ModelCache(settings), Challengers(settings.league)
+    cache, challengers = ModelCache(settings), Challengers()
     async with AsyncProducer(settings) as producer:
-        highlights = HighlightWriter(settings, producer)
+        states = StateStore(settings, producer, HIGHLIGHT_STATE, decode_highlight_state)
+
+        async def send_forecast(forecast: Forecast) -> None:
+            await producer.send(FORECASTS, forecast.game_id, [forecast])
+
+        async def send_highlights(record: Record, progress: Progress, updates: list[Update]) -> None:
+            highlights, state = make_highlights(await states.get(record, progress), progress, updates)
+            await states.publish(record, progress, HIGHLIGHTS, highlights, state)
 
         async def handle(record: Record) -> None:
             progress = decode_progress(record.value)
@@ -31,18 +41,14 @@ async def run(settings: Settings) -> None:
             await producer.send(PROBABILITIES, progress.game_id, updates)
             if progress.events[0].kind != "heartbeat":
                 _measure(progress, versions)
-                await asyncio.gather(
-                    producer.send(FORECASTS, progress.game_id, [forecast]),
-                    highlights.write(record, progress, updates),
-                )
+                await asyncio.gather(send_forecast(forecast), send_highlights(record, progress, updates))
                 challengers.score_late(forecast)
 
-        async def send_late(forecast: Forecast) -> None:
-            await producer.send(FORECASTS, forecast.game_id, [forecast])
-
-        processor = Processor("predictor", settings, producer, handle, on_assignment=highlights.states.clear)
+        processor = Processor("predictor", settings, producer, handle, on_assignment=states.clear)
         with closing(challengers):
-            await processor.run(cache.keep_loading(challengers.prepare), challengers.keep_sending(send_late))
+            await processor.run(
+                cache.keep_loading(challengers.prepare), challengers.keep_sending(send_forecast)
+            )
 
 
 def _measure(progress: Progress, versions: list[ModelVersion]) -> None:

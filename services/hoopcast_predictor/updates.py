@@ -92,7 +92,10 @@ def _revision(restatement: Restatement, model: ModelVersion, header: Header) -> 
     if not restatement.plays:
         return Revision(kept, withdrawn, [])
     snapshots, prior = restatement.snapshots.unpack(header.rules), header.known_prior
-    p_model, final = model.p_home(snapshots, PriorColumns.of(prior)), np.zeros(len(snapshots) - 1, dtype=bool)
+    p_model, final = (
+        model.p_home(snapshots, PriorColumns.from_priors(prior)),
+        np.zeros(len(snapshots) - 1, dtype=bool),
+    )
     p_before = p_model[0].round(DECIMALS)
     columns, _ = forecast_columns(model, prior, snapshots[1:], p_model[1:], final, p_before, DECIMALS)
     return Revision(kept, withdrawn, _records(RevisedPlay, {}, _event_columns(restatement.plays, columns)))

@@ -24,14 +24,9 @@ async def run(settings: Settings) -> None:
         async def handle(record: Record) -> None:
             game = read_plays_record(record.key, record.value, metrics.IMPOSSIBLE_PLAYS.inc)
             require_league(game, settings.league)
-            key = f"{game.run}/{game.game_id}".encode()
-            step = advance(await states.get(record.partition, key), game, record.timestamp)
-            # Output first: a crash between the two then repeats it, where the other order would lose it.
-            if step.progress:
-                await producer.send(SNAPSHOTS, game.game_id, [step.progress])
-            if step.state:
-                await states.put(record.partition, key, step.state)
-            await states.expire(record.partition, record.timestamp)
+            step = advance(await states.get(record, game), game, record.timestamp)
+            output = [step.progress] if step.progress else []
+            await states.publish(record, game, SNAPSHOTS, output, step.state)
             _count(step)
 
         await Processor("snapshot-state", settings, producer, handle, on_assignment=states.clear).run()

@@ -6,12 +6,11 @@ import pytest
 from msgspec import structs
 from prometheus_client import REGISTRY
 
-from hoopcast.game.league import NBA
 from hoopcast.models.versions import shipped
 from hoopcast_predictor import challenger_queue, challengers
 from hoopcast_predictor.challengers import Challengers
 from hoopcast_predictor.forecast import make_forecast
-from tests.support.pipeline import NOW, forecasts_of, record_forecast
+from tests.support.pipeline import NOW, forecasts_of, predict, record_forecast
 from tests.support.plays_topic import progress_of
 from tests.support.plugins import packages, walk  # noqa: F401
 from tests.support.processes import eventually
@@ -27,7 +26,7 @@ SOUND = [shipped("hoopcast"), shipped("leader")]
 
 @pytest.fixture
 def running():
-    with closing(Challengers(NBA)) as running:
+    with closing(Challengers()) as running:
         yield running
 
 
@@ -45,7 +44,7 @@ def skipped(reason):
     return REGISTRY.get_sample_value("hoopcast_challengers_skipped_total", {"reason": reason}) or 0
 
 
-def predict(progress, version, running):
+def predict_with(progress, version, running):
     return make_forecast(progress, [SOUND[0], version, SOUND[1]], NOW, running)
 
 
@@ -59,8 +58,8 @@ def play(version, running, until):
     async def main():
         sending = asyncio.create_task(running.keep_sending(send))
         for progress in PROGRESS:
-            updates, forecast = predict(progress, version, running)
-            assert updates == make_forecast(progress, SOUND, NOW)[0]
+            updates, forecast = predict_with(progress, version, running)
+            assert updates == predict(progress, SOUND)[0]
             await send(forecast)
             running.score_late(forecast)
         await asyncio.to_thread(eventually, lambda: until(sent))
@@ -76,7 +75,7 @@ def play(version, running, until):
 )
 def test_a_broken_built_in_challenger_is_left_out_and_counted(running, fault, reason):
     before, broken = skipped(reason), replace(walk(fault), name="snapshot")
-    assert predict(PROGRESS[3], broken, running) == make_forecast(PROGRESS[3], SOUND, NOW)
+    assert predict_with(PROGRESS[3], broken, running) == predict(PROGRESS[3], SOUND)
     assert skipped(reason) == before + 1
 
 
@@ -103,7 +102,7 @@ def test_a_challenger_that_takes_a_second_is_never_waited_for_and_is_scored(runn
 def test_a_challenger_that_would_answer_just_inside_the_wait_is_not_waited_for(running, waits):
     nearly = walk("sleeps", 0.006)
     for _ in range(6):
-        predict(PROGRESS[3], nearly, running)
+        predict_with(PROGRESS[3], nearly, running)
         eventually(lambda: not running._queue(nearly)._calls)
     assert waits == []
 
@@ -113,5 +112,5 @@ def test_a_quick_challenger_is_in_the_update_whatever_it_prints(running, monkeyp
     quick = walk("prints")
     running.prepare(quick)
     eventually(lambda: running._queue(quick).is_quick)
-    expected = make_forecast(PROGRESS[3], [SOUND[0], quick, SOUND[1]], NOW)
-    assert predict(PROGRESS[3], quick, running) == expected
+    expected = predict(PROGRESS[3], [SOUND[0], quick, SOUND[1]])
+    assert predict_with(PROGRESS[3], quick, running) == expected

@@ -61,7 +61,7 @@ def test_each_league_scores_its_own_games_as_offline_and_sets_the_others_aside(
     assert {each.elapsed for each in updates if each.status == "final"} == {2400, 2700}
     seconds = every_second(tables.fold())
     p_home = shipped("hoopcast", WNBA).p_home(
-        seconds, PriorColumns.of(*(g.header.known_prior for g in theirs))
+        seconds, PriorColumns.from_priors(*(g.header.known_prior for g in theirs))
     )
     offline = {
         game.game_id: brier(p_home[seconds.game == number], game.home_score > game.away_score)

@@ -1,16 +1,15 @@
 """The highlights that the predictor's pure steps give, and what a consumer makes of them."""
 
 from hoopcast.models.versions import shipped
-from hoopcast_predictor.forecast import make_forecast
 from hoopcast_predictor.highlights import make_highlights
-from tests.support.pipeline import NOW
+from tests.support.pipeline import predict
 from tests.support.plays_topic import progress_of
 
 
 def batches_of(records):
     """Each `snapshots` record but the heartbeats, with its updates."""
     news = [progress for progress in progress_of(records) if progress.events[0].kind != "heartbeat"]
-    return [(progress, make_forecast(progress, [shipped("hoopcast")], NOW)[0]) for progress in news]
+    return [(progress, predict(progress, [shipped("hoopcast")])[0]) for progress in news]
 
 
 def highlights_from(batches):

@@ -18,9 +18,18 @@ PROCESSORS = ("snapshot-state", "predictor", "evaluator")
 NOW = datetime(2025, 1, 1, tzinfo=UTC)
 
 
+def predict(progress, versions):
+    """Give the updates and the forecast, as they are when every challenger answers in time."""
+
+    def run_all(challengers, rows, priors):
+        return {version: version.p_home(rows, priors) for version in challengers}
+
+    return make_forecast(progress, versions, NOW, run_all)
+
+
 def _predicted(records, versions=None):
     versions = versions or [shipped(name) for name in SHIPPED]
-    return [make_forecast(progress, versions, NOW) for progress in progress_of(records)]
+    return [predict(progress, versions) for progress in progress_of(records)]
 
 
 def forecasts_of(records, versions=None):

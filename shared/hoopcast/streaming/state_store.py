@@ -1,19 +1,22 @@
 """Each game's state: a dictionary for each partition, backed by a compacted topic."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Generic, TypeVar
 
 import msgspec
 
+from hoopcast.game.game import Game, Tick
+from hoopcast.messages.internal import Progress
 from hoopcast.settings import Settings
 from hoopcast.streaming.async_producer import AsyncProducer
-from hoopcast.streaming.reader import read_to_end
+from hoopcast.streaming.reader import Record, read_to_end
 from hoopcast.streaming.topics import Topic
 
 State = TypeVar("State")
+GameMessage = Game | Tick | Progress
 
 STATE_KEPT_DAYS = 60
 
@@ -50,20 +53,29 @@ class StateStore(Generic[State]):
         """Drop everything, to be read again from the topic when it is next needed."""
         self._partitions = {}
 
-    async def get(self, partition: int, key: bytes) -> State | None:
+    async def get(self, record: Record, game: GameMessage) -> State | None:
+        """Give the state of the game that an input record is about."""
         partitions = self._partitions
-        if partition not in partitions:
-            partitions[partition] = await self._load(partition)
-        found = partitions[partition].states.get(key)
+        if record.partition not in partitions:
+            partitions[record.partition] = await self._load(record.partition)
+        found = partitions[record.partition].states.get(_key(game))
         return self._decode(found[0]) if found else None
 
-    async def put(self, partition: int, key: bytes, state: State) -> None:
-        encoded = msgspec.json.encode(state)
-        await self._producer.send(self._topic, key, [msgspec.Raw(encoded)], partition)
-        if partition in self._partitions:
-            self._partitions[partition].states[key] = encoded, time.time()
+    async def publish(
+        self, record: Record, game: GameMessage, topic: Topic, output: Sequence[object], state: State | None
+    ) -> None:
+        """Send what an input record led to, and store its game's new state, if it has one."""
+        # Output first: a crash between the two then repeats it, where the other order would lose it.
+        if output:
+            await self._producer.send(topic, game.game_id, output)
+        if state:
+            encoded = msgspec.json.encode(state)
+            await self._producer.send(self._topic, _key(game), [msgspec.Raw(encoded)], record.partition)
+            if loaded := self._partitions.get(record.partition):
+                loaded.states[_key(game)] = encoded, time.time()
+        await self._expire(record.partition, record.timestamp)
 
-    async def expire(self, partition: int, timestamp: float) -> None:
+    async def _expire(self, partition: int, timestamp: float) -> None:
         """Delete the states that were last written `STATE_KEPT_DAYS` before a record with this timestamp.
 
         Going by the record's time means that a backlog is handled as it would have been on the day.
@@ -90,3 +102,7 @@ class StateStore(Generic[State]):
             if key not in states or age >= ages[key]:
                 states[key], ages[key] = (record.value, record.timestamp), age
         return _Partition(states)
+
+
+def _key(game: GameMessage) -> bytes:
+    return f"{game.run}/{game.game_id}".encode()
