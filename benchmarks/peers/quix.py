@@ -75,7 +75,7 @@ def fold(value: bytes, state: State) -> bytes:
 
 def forecast(value: bytes) -> bytes:
     record, model = decode_snapshot(value), shipped(DEFAULT)
-    priors = PriorColumns.of(record.prior)
+    priors = PriorColumns.from_priors(record.prior)
     assert record.moment is not None
     (p_home,) = model.p_home(record.moment.unpack(), priors).tolist()
     brier = None

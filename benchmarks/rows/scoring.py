@@ -31,7 +31,9 @@ def measure(lab: Lab) -> Iterator[Row]:
     booster = xgboost.Booster(model_file=str(WEIGHTS))
     for count in (1, lab.size(games.height, quick=20)):
         some = games.head(count)
-        dataset = season_dataset(SEASON, some.hstack(priors_for(some, archive, "line")), archive.plays)
+        dataset = season_dataset(
+            SEASON, some.hstack(priors_for(some, archive, "line")), archive.plays, archive.league
+        )
         assert dataset is not None
         yield compare(dataset, booster)
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 
 import hoopcast
-from hoopcast.analysis.probabilities import PROJECTED, probabilities, with_priors
+from hoopcast.analysis.probability_table import PROJECTED, probabilities, with_priors
 from hoopcast.errors import HoopcastError
 from hoopcast.game.prior import Prior
 from hoopcast.models.versions import shipped

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from hoopcast.analysis.comparisons import compare_pairs, verdict
+from hoopcast.analysis.backtesting.comparisons import compare_pairs, verdict
+from hoopcast.analysis.backtesting.sensitivity import studies
 from hoopcast.analysis.scorecards import score
-from hoopcast.analysis.sensitivity import studies
 from hoopcast.game.seconds import every_second
 from hoopcast.history import games, model_versions
 from hoopcast.models.registry import NAMES, ModelSpec

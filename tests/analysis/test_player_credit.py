@@ -8,9 +8,10 @@ import polars as pl
 import pytest
 
 from hoopcast import past_game, win_probabilities, wpa
-from hoopcast.analysis.game_credit import game_credit
-from hoopcast.analysis.probabilities import probabilities, with_priors
+from hoopcast.analysis.credit_from_curve import game_credit
+from hoopcast.analysis.probability_table import probabilities, with_priors
 from hoopcast.errors import HoopcastError
+from hoopcast.game.league import NBA
 from hoopcast.history import games
 from hoopcast.messages.curve import game_story
 from hoopcast.models.versions import shipped
@@ -65,7 +66,7 @@ def test_a_season_adds_up_its_games_whichever_feed_they_came_from(database, run)
         expected = Counter()
         for game in (first, second):
             # With no prior in its header, a game is published with home court alone.
-            players = game_credit(game_story(updates_of([game])).curve, clutch=clutch).players
+            players = game_credit(game_story(updates_of([game])).curve, NBA, clutch=clutch).players
             expected.update({player.name: player.wpa for player in players})
         season = wpa("2023-24", clutch=clutch, history=database)
         assert [row.wpa for row in season] == pytest.approx(sorted(expected.values())[::-1], abs=2e-4)

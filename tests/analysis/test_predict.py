@@ -11,9 +11,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import hoopcast
-from hoopcast.analysis.export import writer_for
-from hoopcast.analysis.probabilities import probabilities, with_priors
+from hoopcast.analysis.probability_table import probabilities, with_priors
 from hoopcast.analysis.scorecards import score
+from hoopcast.analysis.table_writer import writer_for
 from hoopcast.atomic_write import atomic_write
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import NBA

@@ -16,7 +16,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from hoopcast import check_model
-from hoopcast.analysis.probabilities import probabilities, with_priors
+from hoopcast.analysis.probability_table import probabilities, with_priors
 from hoopcast.analysis.training import fit
 from hoopcast.errors import HoopcastError
 from hoopcast.models.registry import NAMES, ModelSpec

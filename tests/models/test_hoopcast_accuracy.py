@@ -13,7 +13,7 @@ from hoopcast.analysis.datasets import Selection, season_dataset
 from hoopcast.analysis.scorecards import score
 from hoopcast.analysis.training import fit
 from hoopcast.models.derived.leverage import leverage
-from hoopcast.models.derived.projection_fit import fit_projector
+from hoopcast.models.derived.projection_fit import fit_projection
 from hoopcast.models.registry import ModelSpec
 from hoopcast.models.versions import shipped
 from hoopcast.rating.priors import priors_for
@@ -75,9 +75,9 @@ def test_no_kind_of_play_is_followed_by_a_drift(data, samples, trained_before, s
     folders = (data, data.with_name("recent"))
     files = ("game_logs/{}*", "plays_v2/{}*" if season in SEASONS else "plays_v3/{}*", "lines.csv")
     known = read([path for folder in folders for name in files for path in folder.glob(name.format(season))])
-    games = Selection([season]).of(known.games)
+    games = Selection([season]).filter(known.games)
     plays = known.with_games(games).plays
-    sample = season_dataset(season, games.hstack(priors_for(games, known)), plays)
+    sample = season_dataset(season, games.hstack(priors_for(games, known)), plays, known.league)
 
     rows = sample.snapshots
     p_home = trained_before(season, "line").p_home(rows, sample.priors)
@@ -112,7 +112,7 @@ def projected(samples, trained_before):
         version = trained_before(name, "line")
         earlier = [samples["line"][before] for before in SEASONS if before < name]
         totals = [sample.games["expected_total"].to_numpy() for sample in earlier]
-        projector = fit_projector(earlier, totals, version)
+        projector = fit_projection(earlier, totals, version)
         rows.extend(projected_seconds(samples["line"][name], version, projector))
     return pl.concat(rows, how="diagonal")
 

@@ -8,7 +8,7 @@ from hoopcast.analysis.scorecards import Scorecard, score
 from hoopcast.analysis.training import fit
 from hoopcast.game.league import WNBA
 from hoopcast.models.derived.leverage import leverage
-from hoopcast.models.derived.projection_fit import fit_projector
+from hoopcast.models.derived.projection_fit import fit_projection
 from hoopcast.models.registry import ModelSpec
 from hoopcast.models.versions import shipped
 from hoopcast.rating.priors import priors_for
@@ -21,7 +21,7 @@ PROMISED = 0.1395
 
 @pytest.fixture(scope="module")
 def samples(wnba_games):
-    games = Selection(SEASONS).of(wnba_games.games)
+    games = Selection(SEASONS).filter(wnba_games.games)
     games = games.hstack(priors_for(games, wnba_games, "rating"))
     return [season_dataset(name, games.filter(season=name), wnba_games.plays, WNBA) for name in SEASONS]
 
@@ -45,7 +45,7 @@ def test_three_held_out_seasons_score_as_promised(walk):
 def test_projected_intervals_cover_about_four_games_in_five(walk):
     held = []
     for season, earlier, version in walk:
-        projector = fit_projector(
+        projector = fit_projection(
             earlier, [each.games["expected_total"].to_numpy() for each in earlier], version
         )
         held += [

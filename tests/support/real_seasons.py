@@ -48,7 +48,6 @@ def _read(data, name):
     # Plays and log are read together, since on a neutral court only the plays tell the sides apart.
     folders = ("possessions", "plays_v2", "game_logs")
     season = read([path for folder in folders for path in (data / folder).glob(f"{name}.*")])
-    games = Selection([name]).of(season.games)
-    return season_dataset(
-        name, games.hstack(priors_for(games, GameTables(), "none")), season.plays
-    ), Lineups.from_tables(season)
+    games = Selection([name]).filter(season.games)
+    games = games.hstack(priors_for(games, GameTables(), "none"))
+    return season_dataset(name, games, season.plays, NBA), Lineups.from_tables(season)

@@ -44,7 +44,8 @@ def joined(*archives):
 @cache
 def simulated_sample(name):
     archive = simulated_season(name)
-    return season_dataset(name, archive.games.hstack(priors_for(archive.games, archive)), archive.plays)
+    games = archive.games.hstack(priors_for(archive.games, archive))
+    return season_dataset(name, games, archive.plays, NBA)
 
 
 def moments(second, lead, *, game=0, period=None, momentum=0):

@@ -9,10 +9,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 from rich.table import Column, Table
 
 import hoopcast
-from hoopcast.analysis.backtest import BacktestSummary
-from hoopcast.analysis.comparisons import Comparison
+from hoopcast.analysis.backtesting.backtest import BacktestSummary
+from hoopcast.analysis.backtesting.comparisons import Comparison
+from hoopcast.analysis.backtesting.outside_scores import SourceResult, describe_left_out
 from hoopcast.analysis.datasets import OnProgress
-from hoopcast.analysis.outside_scores import SourceResult, describe_left_out
 from hoopcast.analysis.scorecards import DEFINITIONS, MEASURES
 from hoopcast.atomic_write import atomic_write
 from hoopcast.game.seasons import describe_seasons

@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import hoopcast
-from hoopcast.analysis.warehouse import Format
+from hoopcast.analysis.export import Format
 from hoopcast.text import count_of
 from hoopcast_cli.output import JsonFlag, print_json, results
 

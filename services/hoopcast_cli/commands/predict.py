@@ -5,13 +5,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from hoopcast.analysis.export import writer_for
-from hoopcast.analysis.probabilities import Every, probabilities, with_priors
-from hoopcast.atomic_write import atomic_write
+import hoopcast
+from hoopcast.analysis.probability_table import Every
 from hoopcast.models.registry import DEFAULT
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.text import count_of
-from hoopcast_cli.forecasting import load_version, read_files, report_priors
+from hoopcast_cli.forecasting import print_note, report_priors
 from hoopcast_cli.output import OutputFile, progress
 
 
@@ -41,11 +40,6 @@ def predict(
     prior
         The best pregame source to use. A game with no line gets the rating, and with no rating, home court.
     """
-    write, known = writer_for(output), read_files(paths, output)
-    version = load_version(model, known.league)
-    archive = with_priors(known, known, prior)
-    with atomic_write(output) as draft:
-        write(probabilities(archive, version, every), draft)
-    report_priors(archive.games, prior)
-    games = archive.games.height
-    progress.print(f"Wrote {output}: {count_of(games, 'game')}, by {version.ref}.", soft_wrap=True)
+    wrote = hoopcast.predict(*paths, output=output, model=model, prior=prior, every=every, on_note=print_note)
+    report_priors(wrote.priors, wrote.undated, prior)
+    progress.print(f"Wrote {output}: {count_of(wrote.games, 'game')}, by {wrote.model}.", soft_wrap=True)

@@ -4,8 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from hoopcast.analysis import player_credit
-from hoopcast.database import open_history
+import hoopcast
 from hoopcast.forecasts.sections import Section
 from hoopcast.messages.credit import Stages
 from hoopcast.text import printable
@@ -45,10 +44,10 @@ def wpa(
     top
         How many players to list. By default 30, or all with --json.
     """
-    with open_history() as history:
+    with hoopcast.open_history() as history:
         if season is None and game is None:
-            season = player_credit.latest_season(history)
-        players = player_credit.wpa(season, game=game, clutch=clutch, stage=stage, history=history)
+            season = hoopcast.latest_season(history=history)
+        players = hoopcast.wpa(season, game=game, clutch=clutch, stage=stage, history=history)
     if json:
         print_json({"season": season, "game_id": game, "clutch": clutch, "rows": players[:top]})
         return

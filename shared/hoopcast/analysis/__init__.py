@@ -1,1 +1,1 @@
-"""The analyst's tools: training, backtests, tables of probabilities, charts and the report."""
+"""The calls on in-game probabilities. A command's call is in the file that is named for it."""

@@ -11,7 +11,7 @@ import polars as pl
 
 from hoopcast.database import History
 from hoopcast.errors import HoopcastError, require_choice
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.history.coverage import require_seasons
 from hoopcast.history.games import load_plays
 from hoopcast.models.interface import PriorColumns, Season
@@ -33,7 +33,8 @@ class Selection:
     playoffs: bool = False
     until: dt.date | None = None
 
-    def of(self, games: pl.DataFrame) -> pl.DataFrame:
+    def filter(self, games: pl.DataFrame) -> pl.DataFrame:
+        """Keep the finished `games` that are selected."""
         return games.filter(
             pl.col("season").is_in(self.seasons),
             IS_COUNTED if self.playoffs else pl.col("stage") == "regular",
@@ -64,13 +65,13 @@ def load_datasets(
         require_seasons(history.connection, selection.seasons, with_plays=True)
     players = history.player_rater()
     known = players.known
-    games = pl.concat(selection.of(known.games) for selection in selections).unique(maintain_order=True)
+    games = pl.concat(selection.filter(known.games) for selection in selections).unique(maintain_order=True)
     games = games.hstack(priors_for(games, known, prior, players))
     connection_in_use = Lock()
 
     def load(job: tuple[str, Selection]) -> SeasonDataset:
         name, selection = job
-        its_games = selection.of(games).filter(season=name)
+        its_games = selection.filter(games).filter(season=name)
         with connection_in_use:
             plays = load_plays(history.connection, its_games, "fold")
         dataset = season_dataset(name, its_games, plays, known.league)
@@ -90,7 +91,7 @@ def load_datasets(
 
 
 def season_dataset(
-    name: str, games: pl.DataFrame, plays: pl.DataFrame, league: League = NBA
+    name: str, games: pl.DataFrame, plays: pl.DataFrame, league: League
 ) -> SeasonDataset | None:
     """Fold one season's finished `games`, which carry their priors. Give None if not one is whole."""
     games = games.sort("date", "game_id")
@@ -112,7 +113,7 @@ def season_dataset(
 
 def _with_season_end_pie(dataset: SeasonDataset, known: GameTables) -> SeasonDataset:
     """Use end-of-season PIE, as Model 2 did in its paper. It looks ahead, so only a backtest may."""
-    regular_season = replace(known, games=Selection([dataset.name]).of(known.games))
+    regular_season = replace(known, games=Selection([dataset.name]).filter(known.games))
     afterwards = dataset.games.with_columns(date=dt.date.max)
     priors = replace(dataset.priors, net_pie=running_net_pie(afterwards, regular_season).to_numpy())
     return replace(dataset, priors=priors, looks_ahead=True)

@@ -2,33 +2,32 @@
 
 import datetime as dt
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 
 import msgspec
-import polars as pl
 from msgspec.structs import asdict, replace
 
-from hoopcast.analysis.game_credit import stored_game_credit
-from hoopcast.analysis.probabilities import probabilities
-from hoopcast.database import History, open_history
+from hoopcast.analysis.credit_from_curve import game_credit
+from hoopcast.analysis.probability_table import as_updates, probabilities
+from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.game import LIVE_RUN
 from hoopcast.game.league import League
-from hoopcast.history import archive_tables, listings, model_versions, play_arrays, published, stored_priors
-from hoopcast.history.connection import Connection, connected_league, reaching_postgres
+from hoopcast.history import archive_tables, listings, model_versions, published
+from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.listings import GameFilter
 from hoopcast.history.predictions import RunGame, curve_updates
-from hoopcast.messages.curve import DECIMALS, CurveUpdate, game_story
+from hoopcast.history.stored_priors import with_stored_priors
+from hoopcast.messages.curve import CurveUpdate, game_story
 from hoopcast.messages.highlight_records import changes_in, highlight_record
 from hoopcast.messages.highlight_rules import Matchup
 from hoopcast.messages.past import GameList, GameSummary, PastGame, SeasonSummary, summary_of
 from hoopcast.messages.public import Pregame
 from hoopcast.models.resolver import is_shipped
 from hoopcast.models.versions import ModelVersion
+from hoopcast.rating.players.people import full_name
 from hoopcast.tables.archive import GAMES, GameTables
-
-Source = History | Connection | None
+from hoopcast.tables.convert import games_from_tables
 
 _LARGEST_COUNT = 10**9
 _stored_versions: dict[str, ModelVersion] = {}
@@ -42,7 +41,7 @@ def find_games(
     limit: int | None = None,
     offset: int = 0,
     without: Collection[str] = (),
-    history: Source = None,
+    history: HistoryLike = None,
 ) -> GameList:
     """List the finished games of a date, a team or a season, or those that meet all that are given.
 
@@ -51,51 +50,54 @@ def find_games(
     """
     if not (0 <= offset <= _LARGEST_COUNT and (limit is None or 1 <= limit <= _LARGEST_COUNT)):
         raise HoopcastError(f"the limit must be from 1, and the offset from 0, to {_LARGEST_COUNT:,}")
-    with connected(history) as connection:
-        league = connected_league(connection)
+    with use_history(history) as opened:
         typed = [team] if isinstance(team, str) else team or ()
-        teams = [listings.find_team(connection, each) for each in typed]
-        season = None if season is None else as_season(league, season)
+        teams = [listings.find_team(opened.connection, each) for each in typed]
+        season = None if season is None else as_season(opened.league, season)
         wanted = GameFilter(as_date(date), teams, season, without=without)
-        return listings.page(connection, wanted, limit, offset)
+        return listings.page(opened.connection, wanted, limit, offset)
 
 
-def list_seasons(*, without: Collection[str] = (), history: Source = None) -> list[SeasonSummary]:
+def list_seasons(*, without: Collection[str] = (), history: HistoryLike = None) -> list[SeasonSummary]:
     """List the seasons that the history has games of, the newest first."""
-    with connected(history) as connection:
-        return listings.seasons(connection, GameFilter(without=without))
+    with use_history(history) as opened:
+        return listings.seasons(opened.connection, GameFilter(without=without))
 
 
-def past_game(game_id: str, run: str | None = None, *, history: Source = None) -> PastGame:
+def past_game(game_id: str, run: str | None = None, *, history: HistoryLike = None) -> PastGame:
     """Tell one game, by any id that it has had: its curve, biggest plays, excitement, comeback and players.
 
     The curve is the one that was published if the game was followed live to its result, and otherwise the
     default model's on the stored plays. With the `run` of a replay or demo, it is the one that run published.
     """
-    run = run or LIVE_RUN
+    with use_history(history) as opened:
+        return tell_game(opened.connection, game_id, run or LIVE_RUN)
+
+
+def tell_game(connection: Connection, game_id: str, run: str, *, clutch: bool = False) -> PastGame:
+    """Give what `past_game` does. With `clutch`, the players are credited only with plays in the clutch."""
     missing = f"the history has no game {game_id[:64]!r}" + (f" in the run {run[:64]!r}" * (run != LIVE_RUN))
     if not (game_id + run).isprintable():
         raise NotFoundError(missing)
-    with connected(history) as connection, archive_tables.snapshot(connection):
-        if run == LIVE_RUN and (stored := _stored_game(connection, game_id)):
-            live = published.live_game(connection, stored.game_id)
-            return _as_published(connection, live, stored) if live else _as_computed(connection, stored)
-        if run == LIVE_RUN and listings.was_removed(connection, game_id):
+    with archive_tables.snapshot(connection):
+        if stored := _stored_game(connection, game_id) if run == LIVE_RUN else None:
+            followed = published.live_game(connection, stored.game_id)
+        elif run == LIVE_RUN and listings.was_removed(connection, game_id):
             raise NotFoundError(f"the game {game_id} was removed from the history")
-        if not (followed := published.run_game(connection, run, game_id)):
+        else:
+            followed = published.run_game(connection, run, game_id)
+        # Another feed's plays have other ids.
+        same_plays = stored and (not followed or followed.game_id == stored.game_id)
+        archive = archive_tables.select_by_id(connection, [stored.game_id] if stored and same_plays else [])
+        if followed:
+            told = _as_published(connection, followed, stored)
+        elif not stored:
             raise NotFoundError(missing)
-        return _as_published(connection, followed, None)
-
-
-@contextmanager
-def connected(history: Source) -> Iterator[Connection]:
-    """Give the connection of `history`, or open the history for as long as it is needed."""
-    if history is None:
-        with open_history() as opened:
-            yield opened.connection
-    else:
-        with reaching_postgres():
-            yield history.connection if isinstance(history, History) else history
+        elif stored.has_plays:
+            told = computed_game(stored, with_stored_priors(connection, archive), default_version(connection))
+        else:
+            return PastGame(stored, "final")
+    return with_credit(told, archive, clutch=clutch)
 
 
 def as_date(given: dt.date | str | None) -> dt.date | None:
@@ -120,9 +122,11 @@ def default_version(connection: Connection) -> ModelVersion:
 
 
 def computed_game(game: GameSummary, archive: GameTables, version: ModelVersion) -> PastGame:
-    """Tell the one game of `archive`, which carries its prior, by this model."""
+    """Tell the one game of `archive`, which carries its prior, by this model. `with_credit` adds players."""
     [table] = probabilities(archive, version, "play")
-    updates, prior, league = _curve_of(table), archive.games.row(0, named=True), archive.league
+    rows = as_updates(table).with_columns(received_at=None, revision=None)
+    updates = msgspec.convert(rows.select(CurveUpdate.__struct_fields__).rows(), list[CurveUpdate])
+    prior, league = archive.games.row(0, named=True), archive.league
     as_of = prior["as_of"]
     age = (game.date - league.calendar.game_date(as_of)).days if game.date and as_of else None
     pregame = Pregame(updates[0].p_home, round(prior["expected_margin"], 2), prior["source"], age, None)
@@ -131,23 +135,21 @@ def computed_game(game: GameSummary, archive: GameTables, version: ModelVersion)
     if game.overtimes is None:
         game.overtimes = max(last.period - league.clock.periods, 0)
     told = PastGame(game, table["status"][-1], source="computed", model=version.ref, pregame=pregame)
-    return _told(told, updates, archive)
+    return replace(told, **asdict(game_story(updates)))
 
 
-def _curve_of(table: pl.DataFrame) -> list[CurveUpdate]:
-    """Make one game's updates from its rows of `probabilities`, rounded as they would be published."""
-    is_play, p_home = pl.col("play_id").is_not_null(), pl.col("p_home").round(DECIMALS)
-    updates = table.with_columns(
-        pl.col("elapsed").round(2),
-        pl.col("text").fill_null(""),
-        seq=pl.int_range(1, pl.len() + 1),
-        kind=pl.when(is_play).then(pl.lit("play")).otherwise(pl.lit("status")),
-        p_home=p_home,
-        p_change=p_home.diff().fill_null(0).round(DECIMALS),
-        play_number=pl.when(is_play).then(is_play.cum_sum()),
-    )
-    fields = (name if name in updates else pl.lit(None).alias(name) for name in CurveUpdate.__struct_fields__)
-    return msgspec.convert(updates.select(*fields).rows(), list[CurveUpdate])
+def with_credit(told: PastGame, archive: GameTables, *, clutch: bool = False) -> PastGame:
+    """Add the players. The game in `archive`, if it has one, names who assisted, stole and blocked."""
+    if not told.curve:
+        return told
+    as_imported = archive.with_games(archive.games.select(GAMES.names()))
+    plays, players = [], []
+    if game := next(games_from_tables(as_imported, "replay"), None):
+        plays = game.plays
+        players = [
+            replace(each, name=full_name(game.header.provider, each.id, each.name)) for each in game.players
+        ]
+    return replace(told, **asdict(game_credit(told.curve, archive.league, plays, players, clutch=clutch)))
 
 
 def _stored_game(connection: Connection, game_id: str) -> GameSummary | None:
@@ -161,22 +163,11 @@ def _stored_game(connection: Connection, game_id: str) -> GameSummary | None:
     return next(iter(listings.summaries(connection, wanted)), None)
 
 
-def _as_computed(connection: Connection, game: GameSummary) -> PastGame:
-    if not game.has_plays:
-        return PastGame(game, "final")
-    archive = stored_tables(connection, game.game_id)
-    return computed_game(
-        game, stored_priors.with_stored_priors(connection, archive), default_version(connection)
-    )
-
-
 def _as_published(connection: Connection, followed: RunGame, game: GameSummary | None) -> PastGame:
     updates = curve_updates(connection, followed)
     latest = published.update(connection, followed, followed.seq)
-    # Another feed's plays have other ids.
-    same_plays = game and game.game_id == followed.game_id
-    archive = stored_tables(connection, followed.game_id if same_plays else None)
-    game = game or summary_of(latest, connected_league(connection))
+    league = connected_league(connection)
+    game = game or summary_of(latest, league)
     game.has_plays = any(update.kind in ("play", "correction") for update in updates)
     told = PastGame(game, followed.status, followed.run, followed.origin, "published", latest.model)
     if latest.pregame:
@@ -184,25 +175,13 @@ def _as_published(connection: Connection, followed: RunGame, game: GameSummary |
     told.corrections = published.corrections(connection, followed)
     told.evaluation = published.evaluation(connection, followed)
     if game.has_plays:
-        told = _told(told, updates, archive)
+        told = replace(told, **asdict(game_story(updates)))
     if told.pregame:
         matchup = Matchup(
-            archive.league, followed.home_team, followed.away_team, told.pregame.p_home, date=followed.date
+            league, followed.home_team, followed.away_team, told.pregame.p_home, date=followed.date
         )
         told.highlights = [
             highlight_record(matchup, change, published.update(connection, followed, change.seq))
             for change in changes_in(told.curve, told.status, matchup)
         ]
     return told
-
-
-def stored_tables(connection: Connection, game_id: str | None) -> GameTables:
-    """Load one game with its plays and players, or no game."""
-    return archive_tables.select_games(connection, "game_id = %s", [game_id], play_arrays.COLUMNS)
-
-
-def _told(game: PastGame, updates: list[CurveUpdate], archive: GameTables) -> PastGame:
-    """Add what follows from the curve. The stored plays in `archive` name who assisted, stole and blocked."""
-    as_imported = archive.with_games(archive.games.select(GAMES.names()))
-    story = game_story(updates)
-    return replace(game, **asdict(story), **asdict(stored_game_credit(story.curve, as_imported)))

@@ -1,4 +1,4 @@
-"""Comparing model versions on the same unseen games, and promoting one only if it stands up to that."""
+"""`hoopcast models`: checking versions, comparing them on unseen games, and promoting one that holds up."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hoopcast.analysis.datasets import SeasonDataset, season_dataset
+from hoopcast.analysis.datasets import SeasonDataset, Selection, load_datasets, season_dataset
 from hoopcast.analysis.scorecards import game_briers
-from hoopcast.database import History, use_history
+from hoopcast.analysis.training import fit
+from hoopcast.database import History, HistoryLike, use_history
 from hoopcast.errors import HoopcastError
 from hoopcast.game.arrays import Floats
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.history import model_versions
 from hoopcast.history.games import load_plays
-from hoopcast.models.checks import run_checks
-from hoopcast.models.registry import plugin_problems
+from hoopcast.models.checks import ModelCheck, run_checks
+from hoopcast.models.registry import ModelSpec, plugin_problems
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import priors_for
 from hoopcast.scoring import Interval, resampled_mean
@@ -76,7 +77,28 @@ class Promotion:
     comparison: VersionComparison | None
 
 
-def import_model(path: str | Path, *, history: History | None = None) -> ModelVersion:
+def check_model(
+    model: str | ModelVersion, *, train: str | None = None, history: HistoryLike = None
+) -> list[ModelCheck]:
+    """Test that a model does not look ahead and shows good sense. A check that fails has a `problem`.
+
+    A bare name is the version trained last, unless `train` names seasons to fit it on first. A
+    `ModelVersion` needs no history.
+    """
+    if isinstance(model, ModelVersion):
+        return run_checks(model)
+    spec = ModelSpec.parse(model)
+    with use_history(history) as opened:
+        if train:
+            selection = Selection(opened.league.calendar.parse_seasons(train))
+            (seasons,) = load_datasets(opened, [selection], "line")
+            version = fit(spec, seasons)
+        else:
+            version = model_versions.load(opened.connection, spec.ref, "newest")
+    return run_checks(version)
+
+
+def import_model(path: str | Path, *, history: HistoryLike = None) -> ModelVersion:
     """Store the version in a file that `train --output` wrote. It runs live only once promoted."""
     version = ModelVersion.from_file(path)
     with use_history(history) as opened:
@@ -84,7 +106,7 @@ def import_model(path: str | Path, *, history: History | None = None) -> ModelVe
     return version
 
 
-def list_models(*, history: History | None = None) -> ModelList:
+def list_models(*, history: HistoryLike = None) -> ModelList:
     """List the stored versions, each compared with the default on one set of games that none trained on."""
     with use_history(history) as opened:
         model_versions.save_shipped(opened.connection)
@@ -104,7 +126,7 @@ def promote(
     *,
     challenger: bool = False,
     force: bool = False,
-    history: History | None = None,
+    history: HistoryLike = None,
 ) -> Promotion:
     """Make a version the default, or a challenger, in games not yet started.
 
@@ -120,14 +142,14 @@ def promote(
         return _running(opened, comparison)
 
 
-def stop_challenger(model: str, *, history: History | None = None) -> Promotion:
+def stop_challenger(model: str, *, history: HistoryLike = None) -> Promotion:
     """Leave a challenger, given as NAME or NAME:VERSION, out of games not yet started."""
     with use_history(history) as opened:
         model_versions.stop(opened.connection, model)
         return _running(opened)
 
 
-def rollback(*, history: History | None = None) -> Promotion:
+def rollback(*, history: HistoryLike = None) -> Promotion:
     """Undo the latest `promote` or `stop_challenger` that still stands."""
     with use_history(history) as opened:
         model_versions.rollback(opened.connection)

@@ -1,6 +1,6 @@
 """Scoring every second of held-out games."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -15,6 +15,9 @@ from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.interface import Season
 from hoopcast.models.versions import ModelVersion
 from hoopcast.scoring import ReliabilityBins, log_losses, reliability, squared_errors
+
+# For each measure, each game's total and its weight. Their sums divide to give the measure.
+Totals = Mapping[str, tuple[Floats, Ints]]
 
 MEASURES = {
     "brier": "Brier",
@@ -53,19 +56,14 @@ class Scorecard:
             reduce(add, (card.reliability for card in cards)),
         )
 
-    def totals(self, measure: str) -> tuple[Floats, Ints]:
-        """Give each game's total and weight, whose sums divide to give the measure."""
-        weights = self.games["clutch_seconds"].to_numpy() if measure == "brier_clutch" else 1
-        return self.games[measure].to_numpy(), np.full(self.games.height, weights, dtype=np.intp)
-
-    def all_totals(self) -> dict[str, tuple[Floats, Ints]]:
-        """Give the `totals` of each measure that these games have: some have no clutch seconds."""
-        return {measure: totals for measure in MEASURES if (totals := self.totals(measure))[1].any()}
+    def totals(self) -> Totals:
+        """Give the totals of each measure that these games have: some have no clutch seconds."""
+        weights = dict.fromkeys(MEASURES, np.ones(self.games.height, dtype=np.intp))
+        weights["brier_clutch"] = self.games["clutch_seconds"].to_numpy().astype(np.intp)
+        return {name: (self.games[name].to_numpy(), each) for name, each in weights.items() if each.any()}
 
     def means(self) -> dict[str, float]:
-        return {
-            name: float(total.sum() / weight.sum()) for name, (total, weight) in self.all_totals().items()
-        }
+        return {name: float(total.sum() / weight.sum()) for name, (total, weight) in self.totals().items()}
 
 
 def score(version: ModelVersion, seasons: Sequence[Season]) -> Scorecard:

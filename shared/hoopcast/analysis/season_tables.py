@@ -4,19 +4,20 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from heapq import nlargest
 from operator import attrgetter
-from threading import Lock
 
 import numpy as np
 import polars as pl
 from msgspec.structs import asdict
 
-from hoopcast.analysis.past_games import Source, as_season, connected, default_version
+from hoopcast.analysis.past_games import as_season, default_version
+from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.game import is_counted
 from hoopcast.game.snapshots import TIP_OFF
 from hoopcast.history import archive_tables, listings, play_arrays, published, stored_priors
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.listings import GameFilter
+from hoopcast.history.season_cache import SeasonCache
 from hoopcast.messages.curve import DECIMALS, comeback_odds, total_swing
 from hoopcast.messages.past import BestGames, RankedGame
 from hoopcast.models.interface import PriorColumns
@@ -39,19 +40,18 @@ class _Season:
     credit: pl.DataFrame
 
 
-_seasons: dict[tuple[str, str], tuple[tuple[str, str], _Season]] = {}
-_working = Lock()
+_seasons = SeasonCache[_Season]()
 
 
 def best_games(
-    season: str, *, limit: int = 20, without: Collection[str] = (), history: Source = None
+    season: str, *, limit: int = 20, without: Collection[str] = (), history: HistoryLike = None
 ) -> BestGames:
     """List a season's most exciting games and its greatest comebacks. Exhibitions are left out."""
     if limit < 1:
         raise HoopcastError("the limit must be at least 1")
-    with connected(history) as connection:
-        figures = game_figures(connection, season)
-        listed = listings.summaries(connection, GameFilter(season=season, without=without))
+    with use_history(history) as opened:
+        figures = game_figures(opened.connection, season)
+        listed = listings.summaries(opened.connection, GameFilter(season=season, without=without))
     games = [
         RankedGame(**asdict(game), excitement=figures[game.game_id][0], comeback=figures[game.game_id][1])
         for game in listed
@@ -75,20 +75,18 @@ def season_credit(connection: Connection, season: str, without: Collection[str] 
 
 
 def _cached(connection: Connection, season: str) -> _Season:
-    league, version = connected_league(connection), default_version(connection)
-    if (digest := listings.season_digest(connection, as_season(league, season))) is None:
-        raise NotFoundError(f"the history has no game of {season}")
-    key, basis = (league.name, season), (digest, version.ref)
-    if (known := _seasons.get(key)) is None or known[0] != basis:
-        with _working:  # Many readers who ask at once cost one season's work and memory.
-            if (known := _seasons.get(key)) is None or known[0] != basis:
-                known = _seasons[key] = basis, _work_out(_load(connection, season), version)
-    return known[1]
+    as_season(connected_league(connection), season)
+    version = default_version(connection)
+    return _seasons.get(
+        connection, season, version.ref, lambda: _work_out(_load(connection, season), version)
+    )
 
 
 def _load(connection: Connection, season: str) -> GameTables:
     wanted = GameFilter(season=season)
     archive = archive_tables.select_games(connection, wanted.condition(), wanted.params, _PLAY_COLUMNS)
+    if archive.games.is_empty():
+        raise NotFoundError(f"the history has no game of {season}")
     return stored_priors.with_stored_priors(connection, archive)
 
 

@@ -15,12 +15,12 @@ from hoopcast.game.plays import SIGN_OF, Side
 from hoopcast.game.prior import LARGEST_MARGIN
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.interface import PriorColumns
-from hoopcast.models.registry import DEFAULT
-from hoopcast.models.resolver import resolve
+from hoopcast.models.registry import DEFAULT, ModelSpec
+from hoopcast.models.resolver import is_shipped, resolve
 from hoopcast.models.versions import ModelVersion
 
 if TYPE_CHECKING:
-    from hoopcast.database import History
+    from hoopcast.database import HistoryLike
 
 
 @overload
@@ -36,14 +36,14 @@ def win_probability(
     expected_margin: float | None = ...,
     model: str | ModelVersion = ...,
     league: League | str | None = ...,
-    history: "History | None" = ...,
+    history: "HistoryLike" = ...,
 ) -> float: ...
 @overload
 def win_probability(
     *,
     model: str | ModelVersion = ...,
     league: League | str | None = ...,
-    history: "History | None" = ...,
+    history: "HistoryLike" = ...,
     **columns: Iterable[Any] | float | None,
 ) -> Floats: ...
 def win_probability(  # type: ignore[misc]
@@ -58,7 +58,7 @@ def win_probability(  # type: ignore[misc]
     expected_margin: ArrayLike | None = None,
     model: str | ModelVersion = DEFAULT,
     league: League | str | None = None,
-    history: "History | None" = None,
+    history: "HistoryLike" = None,
 ) -> float | Floats:
     """Give the home team's chance of winning a game that is not yet final.
 
@@ -104,20 +104,27 @@ def win_probability(  # type: ignore[misc]
 
 
 def find_version(
-    model: str | ModelVersion, history: "History | None", league: League | str | None = None
+    model: str | ModelVersion,
+    history: "HistoryLike",
+    league: League | str | None = None,
+    *,
+    may_open: bool = False,
 ) -> ModelVersion:
     """Give the shipped version of this name if there is one, and else the one in `history`.
 
     `league` is that of the games to forecast. By default it is the version's, the history's or the one set.
+    With `may_open` and no `history`, the usual one is opened for a version that is not shipped.
     """
     if isinstance(model, ModelVersion):
-        league = league or model.league
-    league = choose_league(league, held=history.league if history else None)
-    if history is None:
-        return resolve(model, league=league)
-    from hoopcast.history import model_versions  # This loads the Postgres driver, which is slow to import.
+        league, may_open = league or model.league, False
+    if history is None and (not may_open or is_shipped(ModelSpec.parse(str(model)).ref)):
+        return resolve(model, league=choose_league(league))
+    # These load the Postgres driver, which is slow to import.
+    from hoopcast.database import use_history
+    from hoopcast.history import model_versions
 
-    return model_versions.load(history.connection, model, "shipped")
+    with use_history(history, league) as opened:
+        return model_versions.load(opened.connection, model, "shipped")
 
 
 def _sign(side: Any) -> int:

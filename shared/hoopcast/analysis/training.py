@@ -1,4 +1,4 @@
-"""From seasons to a model version."""
+"""Training a model version on seasons, and the table on which to train a model of one's own."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,13 +7,16 @@ from pathlib import Path
 import polars as pl
 
 from hoopcast.analysis.datasets import SeasonDataset, Selection, load_datasets
+from hoopcast.analysis.probability_table import Every
 from hoopcast.analysis.scorecards import score
 from hoopcast.atomic_write import atomic_write, require_writable
-from hoopcast.database import History, use_history
-from hoopcast.game.league import choose_league
+from hoopcast.database import HistoryLike, league_of, use_history
+from hoopcast.errors import require_choice
+from hoopcast.game.seconds import every_second
 from hoopcast.history import model_versions
 from hoopcast.models.derived.leverage_fit import fit_leverage
-from hoopcast.models.derived.projection_fit import fit_projector
+from hoopcast.models.derived.projection_fit import fit_projection
+from hoopcast.models.interface import Season, features
 from hoopcast.models.registry import DEFAULT, ModelSpec, require_made_for
 from hoopcast.models.versions import ModelVersion, shipped
 from hoopcast.rating.priors import PriorChoice
@@ -34,13 +37,13 @@ def train(
     model: str = DEFAULT,
     prior: PriorChoice = "line",
     output: str | Path | None = None,
-    history: History | None = None,
+    history: HistoryLike = None,
 ) -> Training:
     """Fit a model on the regular-season games of `seasons`, such as "2000-01:2015-16".
 
     The version is stored in the history, or written to `output` instead. It runs live only once promoted.
     """
-    league = history.league if history else choose_league()
+    league = league_of(history)
     spec, selection = ModelSpec.parse(model), Selection(league.calendar.parse_seasons(seasons))
     require_made_for(spec.name, league)
     if output:
@@ -77,5 +80,37 @@ def fit_default(seasons: Sequence[SeasonDataset]) -> ModelVersion:
     """Fit the version that a league ships, whose projection and leverage every trained version borrows."""
     version = fit_and_score(ModelSpec.parse(DEFAULT), seasons)
     expected_totals = [season.games["expected_total"].to_numpy() for season in seasons]
-    derived = fit_projector(seasons, expected_totals, version.model)
+    derived = fit_projection(seasons, expected_totals, version.model)
     return replace(version, derived=fit_leverage(version, derived, seasons))
+
+
+def training_table(
+    seasons: str | Sequence[Season],
+    *,
+    every: Every = "play",
+    prior: PriorChoice = "line",
+    playoffs: bool = False,
+    history: HistoryLike = None,
+) -> pl.DataFrame:
+    """Give a row for each play or second: its game, the columns of `features`, and the game's result.
+
+    `seasons` is a range in the history, such as "2021-22:2024-25", or what a model's `fit` was given.
+    Split the table by `game_id`, since the rows of one game share `home_won` and `final_margin`.
+    """
+    require_choice("every", every, Every)
+    if isinstance(seasons, str):
+        with use_history(history) as opened:
+            selection = Selection(opened.league.calendar.parse_seasons(seasons), playoffs)
+            (seasons,) = load_datasets(opened, [selection], prior)
+    return pl.concat(_training_rows(season, every) for season in seasons)
+
+
+def _training_rows(season: Season, every: Every) -> pl.DataFrame:
+    rows = season.snapshots if every == "play" else every_second(season.snapshots)
+    if isinstance(season, SeasonDataset):
+        games = season.games.select("game_id", "season", "date", prior="source")
+    else:
+        games = pl.DataFrame({"game_id": [f"{season.name}:{n}" for n in range(len(season.final_margin))]})
+    results = pl.DataFrame({"home_won": season.home_won, "final_margin": season.final_margin})
+    columns = pl.DataFrame(features(rows, season.priors))
+    return games[rows.game].hstack(columns).hstack(results[rows.game])

@@ -104,7 +104,7 @@ class CountTable:
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints]:
-        """Sorted keys with a guard at each end, and the games and home wins that come before each."""
+        """The sorted keys, with a guard at each end, and the games and home wins that come before each."""
         second, column = observed = self.games.nonzero()
         keys = np.concatenate([[-_SECOND], second * _SECOND + self.states[column], [np.iinfo(np.int64).max]])
         games, wins = (

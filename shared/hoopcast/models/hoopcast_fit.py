@@ -119,7 +119,7 @@ def _sample(season: Season) -> list[_Cases]:
 
 
 def _volatilities(seasons: Sequence[Season]) -> Floats:
-    """How far a lead moves in two minutes, as of each season's end. It grows with pace and threes."""
+    """Give how far a lead moves in two minutes, as of each season's end. It grows with pace and threes."""
     swings = [season.once(_swings) for season in seasons]
     games, ends = np.vstack(swings), np.cumsum([len(each) for each in swings])
     return np.array([max(games[:end][-_GAMES_IN_VOLATILITY:].std(), 1.0) for end in ends])

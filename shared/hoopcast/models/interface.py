@@ -1,4 +1,4 @@
-"""What a model learns from, and what it must answer."""
+"""What a model learns from, what it may know at a snapshot, and what it must answer."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.game.prior import Prior
-from hoopcast.game.snapshots import Snapshots
+from hoopcast.game.snapshots import COLUMNS, MOMENTUM_WINDOWS, Snapshots
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,8 +31,6 @@ class PriorColumns:
             expected_margin=np.array([prior.expected_margin for prior in priors], dtype=np.float64),
             net_pie=np.array([prior.net_pie for prior in priors], dtype=np.float64),
         )
-
-    of = from_priors
 
     @classmethod
     def from_table(cls, games: "pl.DataFrame") -> Self:
@@ -86,3 +85,18 @@ class Model(Protocol):
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
         """Give the home team's chance at each snapshot, from that row and its game's prior alone."""
+
+
+def features(snapshots: Snapshots, priors: PriorColumns) -> dict[str, NDArray[Any]]:
+    """Give the feature columns of `training_table` for these snapshots, as arrays by name.
+
+    They are the same in training and live.
+    """
+    return {
+        "elapsed": snapshots.elapsed,
+        "seconds_left": snapshots.seconds_left,
+        "lead": snapshots.lead,
+        **{name: getattr(snapshots, name) for name in COLUMNS if name != "momentum"},
+        **{f"momentum_{window}": snapshots.momentum[:, n] for n, window in enumerate(MOMENTUM_WINDOWS)},
+        **{name: column[snapshots.game] for name, column in vars(priors).items()},
+    }

@@ -3,7 +3,7 @@
 from typing import Literal, Protocol
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import LEAGUES, NBA, League
+from hoopcast.game.league import LEAGUES, League
 from hoopcast.models.registry import ModelSpec, is_made_for, require_made_for
 from hoopcast.models.versions import SHIPPED, ModelVersion, shipped, shipped_earlier
 
@@ -24,7 +24,7 @@ def resolve(
     store: VersionStore | None = None,
     prefer: Preference = "shipped",
     *,
-    league: League = NBA,
+    league: League,
 ) -> ModelVersion:
     """Give the version that `NAME` or `NAME:VERSION` means in a league, or say how to get one."""
     version = model if isinstance(model, ModelVersion) else _find(str(model), store, prefer, league)

@@ -27,7 +27,7 @@ from hoopcast.models.storage import (
     encode_model,
     unreadable,
 )
-from hoopcast.scoring.rules import LEAST, MOST
+from hoopcast.scoring import LEAST, MOST
 
 SHIPPED = (DEFAULT, "snapshot", "leader")  # in each league that they are made for
 SHIPPED_FOLDER = Path(__file__).with_name("shipped")

@@ -12,7 +12,7 @@ from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.derived.parameters import Derived, first_derived
 from hoopcast.models.derived.projection_curves import QUANTILES, Curve, MarginCurve
 from hoopcast.models.time_grid import between_rows, past_period_end
-from hoopcast.scoring.rules import LEAST, MOST
+from hoopcast.scoring import LEAST, MOST
 
 
 def projection(
@@ -31,10 +31,10 @@ def projection(
 
     terms = margin_terms(snapshots, p_home, prior.expected_margin, derived.free_throw_rate)
     to_come = _predict(derived.margin, terms, *when)
-    margin = Curve.through(lead + to_come * ~over)
+    margin = Curve.from_quantiles(lead + to_come * ~over)
     terms = total_terms(snapshots, p_home, expected_total or derived.usual_total)
     to_come = _predict(derived.total if expected_total else derived.total_unaided, terms, *when)
-    total = Curve.through(scored + to_come * ~over)
+    total = Curve.from_quantiles(scored + to_come * ~over)
 
     margins = MarginCurve.from_curve(margin, p_home).quantiles()
     totals = np.maximum(total.quantile(QUANTILES), scored)

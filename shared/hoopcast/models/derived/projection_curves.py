@@ -26,7 +26,7 @@ class Curve:
     extra_spread: float = 0.0
 
     @classmethod
-    def through(cls, quantiles: Floats) -> Self:
+    def from_quantiles(cls, quantiles: Floats) -> Self:
         below, above = np.maximum((quantiles[1:] - quantiles[:-1]) / _LOG_ODDS_OF_HIGH, _LEAST_SPREAD)
         return cls(quantiles[1], below, above)
 

@@ -20,8 +20,8 @@ _MARGIN_TAILS = 0.32, 0.7
 _TOTAL_TAILS = 0.04, 3.0
 
 
-def fit_projector(seasons: Sequence[Season], expected_totals: Sequence[Floats], model: Model) -> Derived:
-    """`expected_totals` has an array for each season, with NaN for a game that had none."""
+def fit_projection(seasons: Sequence[Season], expected_totals: Sequence[Floats], model: Model) -> Derived:
+    """Fit the projection. `expected_totals` has an array for each season, with NaN where a game had none."""
     clock = seasons[0].snapshots.league.clock
     times = np.r_[_LAST_PERIOD, clock.period_seconds : clock.regulation + 1 : clock.period_seconds // 2]
     rows, margin, total, unaided = [], [], [], []
@@ -51,7 +51,7 @@ def fit_projector(seasons: Sequence[Season], expected_totals: Sequence[Floats], 
 
 
 def _regress(table: Floats) -> Floats:
-    """Each quantile of the last row of `table` on the rows above it, by reweighted least squares."""
+    """Regress each quantile of the last row of `table` on the rows above it, by reweighted least squares."""
     terms, outcome = table[:-1].T, table[-1]
     # Points are whole: spreading each over its unit gives quantiles that move smoothly.
     outcome = outcome + np.random.default_rng(0).uniform(-0.5, 0.5, len(outcome))

@@ -10,24 +10,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from hoopcast.analysis.charts import mark_periods
 from hoopcast.game.arrays import Floats
 from hoopcast.game.clock import GameClock
 from hoopcast.messages.curve import Point
 from hoopcast.messages.past import GameSummary, PastGame
+from hoopcast.models.resolver import model_name
 from hoopcast.reports.figures import GUIDE, plain
 from hoopcast.text import printable
 
 _HOME, _AWAY, _INK, _QUIET = "#2166ac", "#d6600a", "#1b1f24", "#59616b"
 _LEFT, _RIGHT = 0.085, 0.97
+_BADGE: dict[str, Any] = {"color": "white", "weight": "bold", "size": 8.5, "ha": "center", "va": "center"}
 _BADGES_APART = 0.028  # of the plot's width
 _SOURCES = {"published": "as published during the game", "computed": "computed afterwards from the plays"}
 
 
 # A feed's text may hold dollar signs.
 @rc_context({"text.parse_math": False})
-def draw_game(told: PastGame, curves: Mapping[str, Sequence[Point]], clock: GameClock) -> Figure:
-    """Draw each model's curve, by its label, above the lead. The first is that of `told`."""
+def draw_game(by_model: Sequence[PastGame], clock: GameClock) -> Figure:
+    """Draw the curve that each model gave one game, above the lead. The rest is told by the first."""
+    told, curves = by_model[0], _labelled_curves(by_model)
     figure = Figure(figsize=(11, 7.4))
     grid = figure.add_gridspec(2, height_ratios=[4, 1], left=_LEFT, right=_RIGHT, top=0.83, bottom=0.27)
     grid.update(hspace=0.1)
@@ -47,6 +49,25 @@ def draw_game(told: PastGame, curves: Mapping[str, Sequence[Point]], clock: Game
     credit = f"Model: {next(iter(curves))}, {_SOURCES[told.source or 'computed']}"
     figure.text(_RIGHT, 0.015, credit, size=8.5, color=_QUIET, ha="right")
     return figure
+
+
+def _labelled_curves(by_model: Sequence[PastGame]) -> dict[str, Sequence[Point]]:
+    """Label each curve by its model's name, and number the versions of a name that comes again."""
+    names = [model_name(each.model or "") for each in by_model]
+    return {
+        f"{name} {names[: place + 1].count(name)}" if names.count(name) > 1 else name: by_model[place].curve
+        for place, name in enumerate(names)
+    }
+
+
+def mark_periods(axes: Axes, clock: GameClock, periods: int) -> None:
+    """Draw a line between periods, and each one's name under its middle."""
+    ends = clock.period_end[: periods + 1]
+    names = [clock.describe(period, 0).split()[0] for period in range(1, periods + 1)]
+    axes.set_xticks(ends, [""] * len(ends))
+    axes.set_xticks(ends[1:] - np.diff(ends) / 2, names, minor=True)
+    axes.tick_params(axis="x", which="minor", length=0)
+    axes.set_xlim(0, ends[-1] + 10)
 
 
 def _subtitle(told: PastGame, clock: GameClock) -> str:
@@ -107,22 +128,15 @@ def _mark_biggest_plays(figure: Figure, axes: Axes, told: PastGame, clock: GameC
         figure.text(_LEFT, 0.195, "Biggest plays, by the chance that they added", weight="bold", color=_INK)
     for number, (play, place) in enumerate(zip(plays, places, strict=True), 1):
         team, colour = (told.game.home_name, _HOME) if play.p_change > 0 else (told.game.away_name, _AWAY)
-        badge: dict[str, Any] = {
-            "color": "white",
-            "weight": "bold",
-            "size": 8.5,
-            "ha": "center",
-            "va": "center",
-        }
         circle = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "linewidth": 0}
         at = play.elapsed, play.p_home
         axes.plot(*at, "o", color=colour, markeredgecolor="white", markersize=7, zorder=4, clip_on=False)
         line = {"arrowstyle": "-", "color": colour, "linewidth": 0.6, "alpha": 0.6}
         axes.annotate(
-            str(number), at, (place, 1.05), textcoords="axes fraction", bbox=circle, arrowprops=line, **badge
+            str(number), at, (place, 1.05), textcoords="axes fraction", bbox=circle, arrowprops=line, **_BADGE
         )
         height = 0.2 - 0.031 * number
-        figure.text(_LEFT + 0.008, height, str(number), bbox=circle, **badge)
+        figure.text(_LEFT + 0.008, height, str(number), bbox=circle, **_BADGE)
         when = clock.describe(play.period, play.clock) + " s" * (play.clock < 60)
         figure.text(0.11, height, when, va="center", color=_QUIET)
         gain = f"{team.code[:5]} +{abs(play.p_change):.0%}"

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from hoopcast.analysis.play_by_play import Source, win_probabilities
+from hoopcast.analysis.game_files import Source
+from hoopcast.analysis.predict import win_probabilities
+from hoopcast.analysis.probability_table import as_updates
 from hoopcast.game.league import LEAGUES
-from hoopcast.messages.curve import DECIMALS
 from hoopcast.messages.highlight_rules import Matchup, TableUpdate, advance
 from hoopcast.messages.highlight_text import is_upset, sentence
 from hoopcast.models.registry import DEFAULT
@@ -15,7 +16,7 @@ from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
 
 if TYPE_CHECKING:
-    from hoopcast.database import History
+    from hoopcast.database import HistoryLike
 
 _OF_THE_GAME = {"game_id": pl.String, "date": pl.Date, "home_team": pl.String, "away_team": pl.String}
 _OF_THE_MOMENT = {
@@ -41,29 +42,17 @@ def highlights(
     seasons: str | None = None,
     model: str | ModelVersion = DEFAULT,
     prior: PriorChoice = "line",
-    history: "History | None" = None,
+    history: "HistoryLike" = None,
 ) -> pl.DataFrame:
     """Give a row for each highlight that a replay of these games would publish.
 
     The arguments are those of `win_probabilities`, and the columns mean what they do in a `Highlight`.
     """
-    return highlights_in(
-        win_probabilities(*sources, games=games, seasons=seasons, model=model, prior=prior, history=history)
+    table = win_probabilities(
+        *sources, games=games, seasons=seasons, model=model, prior=prior, history=history
     )
-
-
-def highlights_in(table: pl.DataFrame) -> pl.DataFrame:
-    """Find the highlights in a table of `win_probabilities` that has a row for every play."""
-    seq, is_final = pl.int_range(pl.len()).over("game_id"), pl.col("status") == "final"
-    # These are rounded as an update is, so that each falls on the same side of a threshold.
-    updates = table.with_columns(
-        pl.col("text").fill_null(""),
-        pl.col("elapsed").round(2),
-        pl.col("p_home").round(DECIMALS),
-        seq=seq,
-        kind=pl.when(is_final).then(pl.lit("status")).otherwise(pl.lit("play")),
-        play_number=pl.when(~is_final).then(seq),
-    ).with_columns(p_change=pl.col("p_home").diff().round(DECIMALS))
+    # Rounded as in an update, each probability falls on the same side of a threshold.
+    updates = as_updates(table)
     rows = [row for game in updates.partition_by("game_id") for row in _rows_of(game)]
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
 

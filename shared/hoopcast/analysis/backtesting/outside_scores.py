@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from hoopcast.analysis.comparisons import Comparison, Totals, compare_pairs, intervals, verdict
+from hoopcast.analysis.backtesting.comparisons import Comparison, compare_pairs, intervals, verdict
 from hoopcast.analysis.datasets import SeasonDataset
-from hoopcast.analysis.play_by_play import Source, as_file
+from hoopcast.analysis.game_files import Source, as_file
+from hoopcast.analysis.scorecards import Totals
 from hoopcast.database import History
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import League
@@ -68,7 +69,7 @@ class PairedForecasts:
         )
 
 
-def read_sources(sources: Sequence[Source], notes: list[str], league: League) -> list[pl.DataFrame]:
+def read_forecast_tables(sources: Sequence[Source], notes: list[str], league: League) -> list[pl.DataFrame]:
     """Read files or DataFrames into a table for each source that they name, and add to `notes`."""
     tables = []
     for source in sources:

@@ -5,11 +5,8 @@ from itertools import combinations
 
 from msgspec import Struct
 
-from hoopcast.game.arrays import Floats, Ints
+from hoopcast.analysis.scorecards import Totals
 from hoopcast.scoring import Interval, resampled_mean
-
-# For each measure, each game's total and its weight. Their sums divide to give the measure.
-Totals = Mapping[str, tuple[Floats, Ints]]
 
 # An interval that ends this near 0, as a share of the gap, could end on either side in another resampling.
 _EDGE_OF_SIGNIFICANCE = 0.05
@@ -25,11 +22,6 @@ class Comparison(Struct):
     differences: dict[str, Interval]  # for each measure, `better` minus `worse`
     is_real: bool  # there are enough games, and the 95% interval of the difference in Brier is wholly below 0
     games: int
-
-    def gap(self) -> str:
-        brier = self.differences["brier"]
-        interval = "" if brier.low is None else f" (95% interval {brier.low:+.4f} to {brier.high:+.4f})"
-        return f"{brier.mean:+.4f}{interval}"
 
 
 def compare_pairs(totals: Mapping[str, Totals]) -> list[Comparison]:
@@ -62,7 +54,8 @@ def verdict(comparisons: Sequence[Comparison]) -> str | None:
     best, brier = closest.better, closest.differences["brier"]
     if not brier.mean:
         return f"{best} and {closest.worse} have the same Brier score."
-    lead = f"Its Brier score minus that of {closest.worse} is {closest.gap()}."
+    interval = "" if brier.low is None else f" (95% interval {brier.low:+.4f} to {brier.high:+.4f})"
+    lead = f"Its Brier score minus that of {closest.worse} is {brier.mean:+.4f}{interval}."
     if closest.games < FEWEST_GAMES_FOR_A_VERDICT:
         needed = f"it takes {FEWEST_GAMES_FOR_A_VERDICT} games to show whether the gap is real"
         return f"{best} scores best, but {needed}. {lead}"

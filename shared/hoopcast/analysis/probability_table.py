@@ -12,6 +12,7 @@ from hoopcast.game.plays import SIDE_OF
 from hoopcast.game.prior import Prior
 from hoopcast.game.seconds import every_second
 from hoopcast.game.snapshots import TIP_OFF, Snapshots
+from hoopcast.messages.curve import DECIMALS
 from hoopcast.models.derived.columns import forecast_columns
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
@@ -62,6 +63,20 @@ def probabilities(archive: GameTables, version: ModelVersion, every: Every) -> I
         yield rows.hstack(plays.select(pl.all().gather(rows["play"]))).select(COLUMNS)
 
 
+def as_updates(table: pl.DataFrame) -> pl.DataFrame:
+    """Number and round a table that has a row for each play, as its games' updates would be published."""
+    is_play, p_home = pl.col("play_id").is_not_null(), pl.col("p_home").round(DECIMALS)
+    return table.with_columns(
+        pl.col("elapsed").round(2),
+        pl.col("text").fill_null(""),
+        seq=pl.int_range(1, pl.len() + 1).over("game_id"),
+        kind=pl.when(is_play).then(pl.lit("play")).otherwise(pl.lit("status")),
+        p_home=p_home,
+        p_change=p_home.diff().over("game_id").fill_null(0).round(DECIMALS),
+        play_number=pl.when(is_play).then(is_play.cum_sum().over("game_id")),
+    )
+
+
 def forecast_rows(
     games: pl.DataFrame, folded: Snapshots, version: ModelVersion, every: Every
 ) -> pl.DataFrame:
@@ -109,12 +124,7 @@ def _known_seconds(folded: Snapshots) -> Snapshots:
 def _finals(folded: Snapshots, games: pl.DataFrame) -> Snapshots:
     """Give each finished game at the buzzer, with its official score."""
     home, away = (games[f"{side}_score"].fill_null(0).to_numpy() for side in ("home", "away"))
-    last = folded[folded.last_rows]
-    return replace(
-        last,
-        play=np.full_like(last.play, TIP_OFF),
-        period=np.maximum(last.period, folded.league.clock.periods),
-        home_score=home,
-        away_score=away,
-        **{name: 0 * getattr(last, name) for name in ("clock", "possession", "free_throws", "next_ball")},
-    )[home != away]
+    last = folded[folded.last_rows].as_final()
+    return replace(last, play=np.full_like(last.play, TIP_OFF), home_score=home, away_score=away)[
+        home != away
+    ]

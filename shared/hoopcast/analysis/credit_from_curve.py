@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 
 import polars as pl
-from msgspec.structs import replace
 
 from hoopcast.game.game import Player
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.game.plays import Kind, Play
 from hoopcast.messages.credit import GameCredit, PlayerCredit
 from hoopcast.messages.curve import Point
-from hoopcast.rating.players.people import full_name
-from hoopcast.tables.archive import GameTables
-from hoopcast.tables.convert import games_from_tables
 from hoopcast.tables.credit import PARTS, TOTALS, credit_by_game
 
 DECIMALS = 4
@@ -30,9 +26,9 @@ _OF_A_POINT = {
 
 def game_credit(
     curve: Sequence[Point],
+    league: League,
     plays: Sequence[Play] = (),
     players: Sequence[Player] = (),
-    league: League = NBA,
     *,
     clutch: bool = False,
 ) -> GameCredit:
@@ -61,16 +57,6 @@ def game_credit(
     lead = curve[-1].home_score - curve[-1].away_score if curve else 0
     winners = (player for player in credited if lead and (player.side == "home") == (lead > 0))
     return GameCredit(credited, next(winners, None))
-
-
-def stored_game_credit(curve: Sequence[Point], archive: GameTables, *, clutch: bool = False) -> GameCredit:
-    """Credit a curve with the plays of the one game in `archive`, if it has one, under full names."""
-    if (game := next(games_from_tables(archive, "replay"), None)) is None:
-        return game_credit(curve, league=archive.league, clutch=clutch)
-    players = [
-        replace(each, name=full_name(game.header.provider, each.id, each.name)) for each in game.players
-    ]
-    return game_credit(curve, game.plays, players, archive.league, clutch=clutch)
 
 
 def ranked(players: pl.DataFrame) -> pl.DataFrame:

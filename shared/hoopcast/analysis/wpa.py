@@ -4,12 +4,14 @@ from collections.abc import Collection
 
 import polars as pl
 
-from hoopcast.analysis.game_credit import ranked, stored_game_credit
-from hoopcast.analysis.past_games import Source, connected, list_seasons, past_game, stored_tables
+from hoopcast.analysis.credit_from_curve import ranked
+from hoopcast.analysis.past_games import list_seasons, tell_game
 from hoopcast.analysis.season_tables import season_credit
+from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError, require_choice
+from hoopcast.game.game import LIVE_RUN
 from hoopcast.history.connection import Connection
-from hoopcast.history.player_names import longest_names
+from hoopcast.history.listings import longest_names
 from hoopcast.messages.credit import Credit, SeasonCredit, Stages
 from hoopcast.rating.players.people import full_name, is_full, with_people
 from hoopcast.tables.archive import IS_COUNTED
@@ -23,7 +25,7 @@ def wpa(
     clutch: bool = False,
     stage: Stages = "regular",
     without: Collection[str] = (),
-    history: Source = None,
+    history: HistoryLike = None,
 ) -> list[SeasonCredit]:
     """List players by the win probability that their shots, free throws and turnovers added, best first.
 
@@ -37,10 +39,11 @@ def wpa(
     require_choice("stage", stage, Stages)
     if season is not None and game is not None:
         raise HoopcastError("give a season or a game, not both")
-    with connected(history) as connection:
+    with use_history(history) as opened:
+        connection = opened.connection
         if game is not None:
             return _of_game(connection, game, clutch)
-        season = latest_season(connection) if season is None else season
+        season = latest_season(history=opened) if season is None else season
         rows = season_credit(connection, season, without).filter(
             IS_COUNTED if stage == "all" else pl.col("stage").fill_null("regular") == stage
         )
@@ -58,7 +61,7 @@ def wpa(
     return [SeasonCredit(**row) for row in ranked(players.drop("person")).iter_rows(named=True)]
 
 
-def latest_season(history: Source = None) -> str:
+def latest_season(*, history: HistoryLike = None) -> str:
     """Name the latest season of which the history has plays."""
     for each in list_seasons(history=history):
         if each.games_with_plays:
@@ -67,10 +70,9 @@ def latest_season(history: Source = None) -> str:
 
 
 def _of_game(connection: Connection, game_id: str, clutch: bool) -> list[SeasonCredit]:
-    told = past_game(game_id, history=connection)
+    told = tell_game(connection, game_id, LIVE_RUN, clutch=clutch)
     if not told.curve:
         raise NotFoundError(f"the history has the result of {game_id}, but not its plays")
-    archive = stored_tables(connection, told.game.game_id)
     teams = {"home": told.game.home_team, "away": told.game.away_team}
     return [
         SeasonCredit(
@@ -78,5 +80,5 @@ def _of_game(connection: Connection, game_id: str, clutch: bool) -> list[SeasonC
             team=teams[player.side],
             games=1,
         )
-        for player in stored_game_credit(told.curve, archive, clutch=clutch).players
+        for player in told.players
     ]

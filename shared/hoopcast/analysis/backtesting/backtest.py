@@ -8,22 +8,28 @@ import numpy as np
 import polars as pl
 from msgspec import Struct
 
-from hoopcast.analysis.comparisons import Comparison, compare_pairs, differences, intervals, verdict
-from hoopcast.analysis.datasets import OnProgress, SeasonDataset, Selection, load_datasets
-from hoopcast.analysis.outside_scores import (
+from hoopcast.analysis.backtesting.comparisons import (
+    Comparison,
+    compare_pairs,
+    differences,
+    intervals,
+    verdict,
+)
+from hoopcast.analysis.backtesting.outside_scores import (
     PairedForecasts,
     SourceResult,
     pair_forecasts,
-    read_sources,
+    read_forecast_tables,
     with_stored_ids,
 )
-from hoopcast.analysis.play_by_play import Source
+from hoopcast.analysis.backtesting.sensitivity import Study, studies
+from hoopcast.analysis.datasets import OnProgress, SeasonDataset, Selection, load_datasets
+from hoopcast.analysis.game_files import Source
 from hoopcast.analysis.scorecards import Scorecard, score
-from hoopcast.analysis.sensitivity import Study, studies
 from hoopcast.analysis.training import fit
-from hoopcast.database import History, use_history
+from hoopcast.database import HistoryLike, league_of, use_history
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import League, choose_league
+from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.history import model_versions
 from hoopcast.models.registry import DEFAULT, ModelSpec, require_made_for
@@ -124,7 +130,7 @@ class Backtest:
 
     def report(self) -> str:
         """Give a web page of the verdict, the scores and charts. It calls `study`, which can take a while."""
-        from hoopcast.analysis.report import report  # Drawing and statistics are slow to import.
+        from hoopcast.analysis.backtesting.report import report  # Drawing and statistics are slow to import.
 
         return report(self)
 
@@ -132,7 +138,7 @@ class Backtest:
         """Give each model's scores with their 95% intervals, and the differences between every pair."""
         results = [self._result(model, each_game) for model in self.versions]
         first = next(iter(self.cards.values())).means()
-        comparisons = compare_pairs({model: card.all_totals() for model, card in self.cards.items()})
+        comparisons = compare_pairs({model: card.totals() for model, card in self.cards.items()})
         return BacktestSummary(
             games=self.games.height,
             brier=first["brier"],
@@ -164,8 +170,8 @@ class Backtest:
             games_trained_on=sum(
                 version.trained_on(*game) for game in self.games["season", "stage", "date"].rows()
             ),
-            scores=intervals(card.all_totals()),
-            versus_first={} if card is first else differences(card.all_totals(), first.all_totals()),
+            scores=intervals(card.totals()),
+            versus_first={} if card is first else differences(card.totals(), first.totals()),
             spread=Spread(float(briers.std()), float(briers.min()), float(briers.max()), quartiles),
             reliability=list(map(ReliabilityPoint, *(each.tolist() for each in card.reliability.curve()))),
             brier_by_second=(card.errors_by_second / len(briers)).round(5).tolist(),
@@ -201,7 +207,7 @@ def backtest(
     season_end_pie: bool = False,
     forecasts: Source | Sequence[Source] = (),
     from_period: int = 1,
-    history: History | None = None,
+    history: HistoryLike = None,
     on_season: OnProgress = lambda done, total: None,
 ) -> Backtest:
     """Score one model or several at every second of the `test` seasons, such as "2021-22:2024-25".
@@ -217,7 +223,7 @@ def backtest(
     asked = [model] if isinstance(model, str | ModelVersion) else model
     specs = [each if isinstance(each, ModelVersion) else ModelSpec.parse(each) for each in asked]
     models = {each.ref if isinstance(each, ModelVersion) else str(each): each for each in specs}
-    league = history.league if history else choose_league()
+    league = league_of(history)
     for each in specs:
         require_made_for(each.name, league)
     calendar = league.calendar
@@ -225,7 +231,7 @@ def backtest(
     testing = Selection(calendar.parse_seasons(test) if test is not None else [], playoffs, until)
     notes: list[str] = []
     sources = forecasts if isinstance(forecasts, Sequence) and not isinstance(forecasts, str) else [forecasts]
-    tables = read_sources(sources, notes, league)
+    tables = read_forecast_tables(sources, notes, league)
     if not (testing.seasons or tables):
         raise HoopcastError("name the seasons to test on, such as 2024-25, or give forecasts to score")
     if from_period != 1 and not tables:
@@ -264,7 +270,7 @@ def backtest(
 def _games_of(tables: Sequence[pl.DataFrame], known: pl.DataFrame, asked: Selection) -> Selection:
     """Select the seasons of the games that were forecast, with the playoffs if any of them is in those."""
     games = known.filter(pl.col("game_id").is_in(pl.concat(table["game_id"] for table in tables).implode()))
-    games = Selection(games["season"].unique().to_list(), playoffs=True, until=asked.until).of(games)
+    games = Selection(games["season"].unique().to_list(), playoffs=True, until=asked.until).filter(games)
     if games.is_empty():
         raise HoopcastError(
             "the history has none of the games that were forecast: add them with"

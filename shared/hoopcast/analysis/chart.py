@@ -1,0 +1,149 @@
+"""Choosing one game, from the history or from files, and drawing it."""
+
+import datetime as dt
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from hoopcast.analysis.chart_drawing import draw_game
+from hoopcast.analysis.game_files import OnNote, log_note, read_games, require_not_an_input
+from hoopcast.analysis.past_games import as_date, computed_game, find_games, past_game, with_credit
+from hoopcast.analysis.predict import choose_games, stored_games
+from hoopcast.analysis.probability_table import with_priors
+from hoopcast.analysis.situation import find_version
+from hoopcast.database import History, HistoryLike, league_of, use_history
+from hoopcast.errors import HoopcastError, NotFoundError, require_choice
+from hoopcast.history.archive_tables import select_by_id
+from hoopcast.history.stored_priors import with_stored_priors
+from hoopcast.messages.past import GameSummary, PastGame, summarised
+from hoopcast.models.registry import DEFAULT
+from hoopcast.models.versions import ModelVersion
+from hoopcast.rating.priors import PriorChoice
+from hoopcast.reports import figures
+from hoopcast.sources.files import Paths
+from hoopcast.tables.archive import GameTables
+
+Models = Sequence[str | ModelVersion]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A game, and its picture as a matplotlib figure."""
+
+    game: PastGame
+    figure: Figure
+    _inputs: Collection[Path] = field(default=(), repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture to a .png, .svg or .pdf file."""
+        require_not_an_input(Path(path), self._inputs)
+        figures.save(self.figure, Path(path))
+
+
+def chart(
+    game_id: str | None = None,
+    *,
+    team: str | Sequence[str] = (),
+    date: dt.date | str | None = None,
+    run: str | None = None,
+    model: str | ModelVersion | Models = (),
+    prior: PriorChoice = "line",
+    files: Paths = (),
+    on_note: OnNote = log_note,
+    history: HistoryLike = None,
+) -> Chart:
+    """Draw a game, named by its id or by its date and one or both of its teams.
+
+    The curve is that of `past_game`. With a `model`, or several, or another `prior`, it is computed anew.
+
+    With `files`, which are read as `predict` reads them, the game comes from those and need not be finished.
+    If they hold only one, it need not be named.
+    """
+    require_choice("prior", prior, PriorChoice)
+    models = [model] if isinstance(model, str | ModelVersion) else model
+    teams = [team] if isinstance(team, str) else team
+    paths = [Path(each) for each in ([files] if isinstance(files, str | os.PathLike) else files)]
+    if (game_id and (date or teams)) or not (game_id or date or (paths and not teams)):
+        raise HoopcastError(
+            "name a game by its id, or else by its teams and date: `hoopcast games` finds them"
+        )
+    if run and paths:
+        raise HoopcastError("a run's curve is in the history: give --run or files, and not both")
+    if run and (models or prior != "line" or not game_id):
+        raise HoopcastError(
+            "a run's curve is drawn as it was published: give its game's id, and no model or prior"
+        )
+
+    if paths:
+        known, inputs = read_games(paths, league_of(history), on_note)
+        versions = [find_version(each, history, known.league, may_open=True) for each in models or [DEFAULT]]
+        game_id = game_id or (_on_date(known, teams, as_date(date)) if date else _only_in(known, paths[0]))
+        archive = with_priors(choose_games(known, game_id, None, "those files"), known, prior)
+        return _computed(_summary(archive, archive.games.row(0, named=True)), archive, versions, inputs)
+
+    with use_history(history) as opened:
+        game_id = game_id or _only(find_games(date, teams, history=opened).rows, teams, date, "the history")
+        return _from_history(opened, past_game(game_id, run, history=opened), models, prior)
+
+
+def _from_history(history: History, told: PastGame, models: Models, prior: PriorChoice) -> Chart:
+    game_id = told.game.game_id
+    if not told.curve:
+        raise HoopcastError(f"the history has no plays of game {game_id}: import or pull its play-by-play")
+    if not models and prior == "line":
+        return Chart(told, draw_game([told], history.league.clock))
+    if prior == "line" and told.source == "computed":
+        archive = with_stored_priors(history.connection, select_by_id(history.connection, [game_id]))
+    else:
+        archive = stored_games(history, game_id, None, prior)
+    versions = [find_version(each, history) for each in models or [told.model or ""]]
+    return _computed(told.game, archive, versions)
+
+
+def _computed(
+    game: GameSummary, archive: GameTables, versions: Sequence[ModelVersion], inputs: Collection[Path] = ()
+) -> Chart:
+    told = [computed_game(game, archive, version) for version in versions]
+    return Chart(with_credit(told[0], archive), draw_game(told, archive.league.clock), inputs)
+
+
+def _on_date(known: GameTables, teams: Sequence[str], date: dt.date | None) -> str:
+    playing = {*known.games["home_team"], *known.games["away_team"]}  # which may have a new team
+    codes = {known.league.teams.find(each, playing.__contains__) for each in teams}
+    that_day = (_summary(known, row) for row in known.games.filter(date=date).iter_rows(named=True))
+    found = [game for game in that_day if codes <= {game.home_team, game.away_team}]
+    return _only(found, teams, date, "those files")
+
+
+def _only_in(known: GameTables, file: Path) -> str:
+    game_ids = known.plays["game_id"].unique()
+    if game_ids.is_empty():
+        raise HoopcastError(f"{file} has no plays: give play-by-play, with any logs and lines beside it")
+    if len(game_ids) > 1:
+        raise HoopcastError(
+            f"{file} has {len(game_ids):,} games: pick one with `hoopcast chart GAME_ID {file}`"
+        )
+    return str(game_ids[0])
+
+
+def _summary(archive: GameTables, row: dict[str, Any]) -> GameSummary:
+    """Describe a game from files. Its score and overtimes are left for its curve to tell."""
+    facts = [row[name] for name in ("game_id", "date", "home_team", "away_team")]
+    return summarised(archive.league, (*facts, 0, 0, row["season"], row["stage"] or "regular"), None, True)
+
+
+def _only(games: Sequence[GameSummary], teams: Sequence[str], date: object, place: str) -> str:
+    if not games:
+        whose = f" of {' and '.join(teams)}" if teams else ""
+        raise NotFoundError(
+            f"there is no game{whose} on {date} in {place}. Games are dated in the"
+            " league's time zone, and `hoopcast games --team TEAM` lists a team's"
+        )
+    if len(games) > 1:
+        listed = ", ".join(f"{game.away_team} at {game.home_team}" for game in games)
+        raise HoopcastError(f"{date} has {len(games)} games, so name a team: {listed}")
+    return games[0].game_id
