@@ -185,3 +185,7 @@ def _as_published(connection: Connection, followed: RunGame, game: GameSummary |
             for change in changes_in(told.curve, told.status, matchup)
         ]
     return told
+
+
+def stored_tables(connection: Connection, game_id: str) -> GameTables:
+    return archive_tables.select_by_id(connection, [game_id])
