@@ -70,6 +70,7 @@ from .messages.past import GameList as GameList
 from .messages.past import GameSummary as GameSummary
 from .messages.past import PastGame as PastGame
 from .messages.past import SeasonSummary as SeasonSummary
+from .messages.public import DeadLetter as DeadLetter
 from .messages.public import Evaluation as Evaluation
 from .messages.public import Highlight as Highlight
 from .messages.public import Update as Update
@@ -80,5 +81,7 @@ from .models.interface import Season as Season
 from .models.interface import features as features
 from .models.versions import ModelVersion as ModelVersion
 from .publishing.outside import publish_forecasts as publish_forecasts
+from .streaming.dead_letters import DeadLetters as DeadLetters
+from .streaming.dead_letters import dead_letters as dead_letters
 
 __version__: str

@@ -57,6 +57,7 @@ def moments(second, lead, *, game=0, period=None, momentum=0):
         else np.full(len(second), period)
     )
     return Snapshots.from_columns(
+        NBA,
         game=game,
         period=period,
         clock=NBA.clock.period_end[period] - second.astype(float),
