@@ -10,7 +10,7 @@ from hoopcast.models.versions import shipped
 from tests.support.situations import at_random, situations
 
 LINED = Prior(4.5, "line", expected_total=221.5, line_margin=4.5, line_total=221.5)
-UNLINED = Prior.from_court(neutral=False)
+UNLINED = Prior.from_court(neutral=False, league=NBA)
 
 
 @pytest.fixture(scope="module")
