@@ -70,7 +70,7 @@ class History:
 
     def import_files(self, *paths: str | Path, on_file: OnFile = lambda _: None) -> list[Imported]:
         """Add files and folders. Each file stays stored whatever happens to the next."""
-        return self._changed(_each(imports.import_files(self.connection, map(Path, paths)), on_file))
+        return self._import(imports.import_files(self.connection, map(Path, paths)), on_file)
 
     def pull(
         self,
@@ -82,9 +82,7 @@ class History:
         """Download and add ESPN's archives of a season, such as "2023-24", or of "2019-20:2023-24"."""
         wanted = self._listed(seasons)
         folder_in_home(self.settings, "archives")
-        return self._changed(
-            _each(imports.pull(self.connection, self.settings, wanted, on_progress), on_file)
-        )
+        return self._import(imports.pull(self.connection, self.settings, wanted, on_progress), on_file)
 
     def status(self) -> Status:
         """Count what each season has, and list the games that are left out."""
@@ -109,6 +107,19 @@ class History:
     def restore(self, path: str | Path, *, replace: bool = False) -> None:
         """Fill the database from a backup, all or nothing. It must be empty unless `replace` is true."""
         backups.restore(self.settings, Path(path), postgres_programs(), replace=replace)
+        stored_priors.refresh(self.connection)  # Another version of hoopcast may have worked them out.
+
+    def _import(self, files: Iterable[Imported], on_file: OnFile) -> list[Imported]:
+        done = []
+        try:
+            for file in files:
+                done.append(file)
+                on_file(file)
+        except HoopcastError:
+            if done:  # The files before the one that failed stay stored.
+                stored_priors.refresh(self.connection)
+            raise
+        return self._changed(done)
 
     def _changed(self, result: Result, dry_run: bool = False) -> Result:
         if not dry_run:
@@ -199,11 +210,3 @@ def migrate(
 
     create_topics(settings)
     return Migrated(models, settings.topic_prefix)
-
-
-def _each(files: Iterable[Imported], on_file: OnFile) -> list[Imported]:
-    done = []
-    for file in files:
-        on_file(file)
-        done.append(file)
-    return done
