@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+from collections import ChainMap
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
@@ -107,7 +108,7 @@ def _describe(name: str, value: Any) -> Iterator[str]:
     elif issubclass(value, Enum):
         yield f"One of {', '.join(f'`{member.name}`' for member in value)}."
     elif issubclass(value, msgspec.Struct | tuple) or dataclasses.is_dataclass(value):
-        fields = inspect.get_annotations(value).items()
+        fields = ChainMap(*map(inspect.get_annotations, value.__mro__)).items()  # inherited ones too
         lines = [f"{field}: {_type_name(kind)}" for field, kind in fields if not field.startswith("_")]
         yield "\n".join(["```python", *lines, "```"])
     if value.__doc__ and not value.__doc__.startswith(f"{name}("):  # A dataclass makes one up.
