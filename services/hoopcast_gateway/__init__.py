@@ -1,1 +1,1 @@
-"""gateway: serves the public topics as a page, REST and server-sent events."""
+"""The gateway serves the public topics and the history as a page, REST and server-sent events."""

@@ -7,11 +7,12 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from hoopcast_gateway import event_log
-from hoopcast_gateway.event_log import EventLog
+from hoopcast_gateway.delay import NOW
+from hoopcast_gateway.tonight import event_log
+from hoopcast_gateway.tonight.event_log import EventLog
 from tests.gateway.records import ago, evaluation, highlight, update, whole_game
-from tests.gateway.test_board import after
 from tests.gateway.test_events import listen, seqs
+from tests.gateway.test_store import after
 from tests.support.processes import eventually
 
 
@@ -44,7 +45,7 @@ def test_a_client_whose_records_were_dropped_or_whose_delay_has_changed_starts_a
     assert log.after(waiting, 102) is None
     assert [number for _, number in log.after(log.last_id(103), 105)] == [3, 4]
     assert log.after(log.last_id(105), 104) is None
-    assert log.after(log.last_id(event_log.NOW), 105) is None
+    assert log.after(log.last_id(NOW), 105) is None
 
 
 def test_a_game_at_any_moment_is_the_game_that_was_held_then():

@@ -3,7 +3,8 @@ import socket
 from itertools import islice
 from typing import NamedTuple
 
-from hoopcast_gateway import event_log, events, server
+from hoopcast_gateway.tonight import broadcast, event_log
+from hoopcast_gateway.web import server
 from tests.gateway.records import evaluation, update
 from tests.support.processes import eventually
 
@@ -84,7 +85,7 @@ def test_a_client_moves_on_to_a_new_run_unless_it_named_one(gateway):
 
 
 def test_a_quiet_stream_has_a_pulse(gateway, monkeypatch):
-    monkeypatch.setattr(events, "PULSE_SECONDS", 0.1)
+    monkeypatch.setattr(broadcast, "PULSE_SECONDS", 0.1)
     names = [event.name for event in islice(every_event(gateway.open("/api/events")), 3)]
     assert names == ["pulse", "state", "pulse"]
 
@@ -95,7 +96,7 @@ def test_through_a_kafka_outage_a_client_keeps_its_pulse_and_then_gets_what_foll
     gateway, kafka = gateway_and_its_own_kafka
     gateway.send(update(1))
     gateway.holds(1)
-    monkeypatch.setattr(events, "PULSE_SECONDS", 0.1)
+    monkeypatch.setattr(broadcast, "PULSE_SECONDS", 0.1)
     client = every_event(gateway.open("/api/events"))
     assert [event.name for event in islice(client, 2)] == ["pulse", "state"]
 

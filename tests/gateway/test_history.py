@@ -10,9 +10,9 @@ from hoopcast.database import open_history
 from hoopcast.history import games, stored_priors
 from hoopcast.servers.ports import free_port
 from hoopcast.tables.convert import tables_from_games
-from hoopcast_gateway import games as gateway_games
-from hoopcast_gateway import history_reader
-from hoopcast_gateway.board import Board
+from hoopcast_gateway import game_reports
+from hoopcast_gateway.past import reader
+from hoopcast_gateway.tonight.store import RunStore
 from tests.gateway.records import ago, update
 from tests.past.test_past_games import follow
 from tests.support.history import DAY, NBA_ID, final, with_players
@@ -80,7 +80,7 @@ def test_the_past_is_served_as_described_keeps_its_ids_and_obeys_the_delay(gatew
         assert ours.execute(f"SELECT pg_terminate_backend(pid, 5000) {others}").rowcount
     assert gateway.get(f"/api/games/{NBA_ID}/curve") == curve
 
-    monkeypatch.setattr(history_reader, "MAX_WAITING", 0)
+    monkeypatch.setattr(reader, "MAX_WAITING", 0)
     assert "too many requests" in gateway.get("/api/seasons")["error"]
     assert gateway.open("/api/games").status == 200
 
@@ -114,7 +114,7 @@ def test_an_id_with_no_run_keeps_its_meaning_or_says_that_it_cannot(gateway):
 
 
 def test_a_game_followed_live_is_told_the_same_once_kafka_has_lost_it(gateway, monkeypatch):
-    monkeypatch.setattr(gateway_games, "_HISTORY_PATIENCE_SECONDS", 60)
+    monkeypatch.setattr(game_reports, "_HISTORY_TIMEOUT_SECONDS", 60)
     game = structs.replace(with_players(final(as_of=900)), run="live", received_at=ago(minutes=20))
     early = structs.replace(so_far(game, 60), received_at=ago(minutes=50))
     with open_history(settings=gateway.settings) as history:
@@ -133,5 +133,5 @@ def test_a_game_followed_live_is_told_the_same_once_kafka_has_lost_it(gateway, m
     queries = ["", f"?at={ago(minutes=30):%Y-%m-%dT%H:%M:%SZ}"]
     live = [told(query) for query in queries]
     assert [len(curve) for *_, curve in live] == [len(updates), len(updates_of([early]))]
-    monkeypatch.setattr(Board, "holding", lambda *_: [])
+    monkeypatch.setattr(RunStore, "games_with_id", lambda *_: {})
     assert [told(query) for query in queries] == live

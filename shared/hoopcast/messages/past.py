@@ -10,13 +10,11 @@ from hoopcast.game.game import Origin, Stage, Status
 from hoopcast.game.league import League
 from hoopcast.game.occasions import SeriesGame, occasion, place_by_id
 from hoopcast.game.teams import TeamName
-from hoopcast.messages.credit import PlayerCredit
+from hoopcast.messages.credit import PlayerCredit, SeasonCredit
 from hoopcast.messages.curve import Point
 from hoopcast.messages.public import BigPlay, Evaluation, Highlight, Pregame, Update
 
 MAX_CORRECTIONS = 10
-
-CurveSource = Literal["published", "computed"]
 
 
 class GameSummary(Struct):
@@ -45,6 +43,14 @@ class GameList(Struct):
     next_offset: Annotated[int | None, Meta(description="Of the next page, if there is one")]
     previous_date: Annotated[dt.date | None, Meta(description="Given a date, the last before it with games")]
     next_date: dt.date | None
+
+
+class PlayerList(Struct):
+    """One page of a season's players, from the most win probability added to the least."""
+
+    rows: list[SeasonCredit]
+    total: Annotated[int, Meta(description="On all pages")]
+    next_offset: Annotated[int | None, Meta(description="Of the next page, if there is one")]
 
 
 class SeasonSummary(Struct):
@@ -83,28 +89,36 @@ class Correction(Struct, gc=False):
     away_points: int
 
 
-class PastGame(Struct):
-    """All that is told of one game. With no plays its curve is empty, and what follows from it is null."""
+class GameReport(Struct):
+    """A game, where its curve comes from, and what stands out in it so far."""
 
-    game: GameSummary
-    status: Status
+    game: Annotated[GameSummary | None, Meta(description="Null before the game's first update")] = None
+    status: Status | None = None
     run: Annotated[str | None, Meta(description="The run that published the curve, if one did")] = None
     origin: Origin | None = None
     source: Annotated[
-        CurveSource | None, Meta(description="Whether the curve is as a run published it, or computed later")
+        Literal["published", "computed"] | None,
+        Meta(description="Whether the curve is as a run published it, or computed later"),
     ] = None
     model: Annotated[str | None, Meta(description="`name:version`")] = None
     pregame: Pregame | None = None
-    curve: list[Point] = []
     biggest_plays: list[BigPlay] = []
-    excitement: float | None = None
-    comeback: float | None = None
+    excitement: Annotated[float | None, Meta(description="Every play's `p_change`, without sign")] = None
+    comeback: Annotated[float | None, Meta(description="The odds against the leader at its lowest")] = None
     players: Annotated[list[PlayerCredit], Meta(description="The best first")] = []
     player_of_the_game: PlayerCredit | None = None
     highlights: Annotated[list[Highlight], Meta(description="Those that stand, in a published curve")] = []
     corrections: list[Correction] = []
-    latest: Annotated[Update | None, Meta(description="The last update, if the curve was published")] = None
-    evaluation: Annotated[Evaluation | None, Meta(description="As published, without `rolling`")] = None
+    latest: Annotated[Update | None, Meta(description="Null if no update was published")] = None
+    evaluation: Annotated[Evaluation | None, Meta(description="The history's has no `rolling`")] = None
+
+
+class PastGame(GameReport):
+    """All that is told of one game. With no plays its curve is empty, and what follows from it is null."""
+
+    game: GameSummary
+    status: Status
+    curve: list[Point] = []
 
 
 def summarised(

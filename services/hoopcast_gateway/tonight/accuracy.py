@@ -1,10 +1,10 @@
-"""How well the models have done in a run."""
+"""A run's evaluations add up to its rolling scores and reliability diagrams."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Annotated, get_args
+from typing import Annotated, Self, get_args
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -33,24 +33,24 @@ class Scores(Struct):
         dict[Window, list[Calibration]], Meta(description="Of those games in each window that are held")
     ] = {}
 
-
-def scores_of(evaluations: Sequence[Evaluation]) -> Scores:
-    """Sum up a run from each game's evaluation, the last to have come first."""
-    if not evaluations:
-        return Scores([], [])
-    by_model: dict[str, dict[str, tuple[Evaluation, Reliability]]] = defaultdict(dict)
-    for game in evaluations:
-        for score in game.scores if is_counted(game.stage) else ():
-            name = score.model.partition(":")[0]
-            # As in the rolling scores, a challenger with the default's name keeps its version.
-            model = score.model if game.game_id in by_model[name] else name
-            by_model[model][game.game_id] = game, score.reliability
-    diagrams = [_diagrams(model, games.values()) for model, games in by_model.items()]
-    return Scores(
-        max(evaluations, key=lambda game: game.evaluated_at).rolling,
-        [each[None] for each in diagrams],
-        {window: [each[window] for each in diagrams] for window in get_args(Window)},
-    )
+    @classmethod
+    def from_evaluations(cls, evaluations: Sequence[Evaluation]) -> Self:
+        """Sum up a run from each game's evaluation, the last to have come first."""
+        if not evaluations:
+            return cls([], [])
+        by_model: dict[str, dict[str, tuple[Evaluation, Reliability]]] = defaultdict(dict)
+        for game in evaluations:
+            for score in game.scores if is_counted(game.stage) else ():
+                name = score.model.partition(":")[0]
+                # As in the rolling scores, a challenger with the default's name keeps its version.
+                model = score.model if game.game_id in by_model[name] else name
+                by_model[model][game.game_id] = game, score.reliability
+        diagrams = [_diagrams(model, games.values()) for model, games in by_model.items()]
+        return cls(
+            max(evaluations, key=lambda game: game.evaluated_at).rolling,
+            [each[None] for each in diagrams],
+            {window: [each[window] for each in diagrams] for window in get_args(Window)},
+        )
 
 
 def _diagrams(
@@ -62,7 +62,7 @@ def _diagrams(
     p_sum = np.array([bins.p_home_sum for _, bins in games])
     home_won = np.array([game.home_score > game.away_score for game, _ in games], dtype=np.float64)
 
-    def of_latest(count: int) -> Calibration:
+    def diagram_of_latest(count: int) -> Calibration:
         bins = ReliabilityBins(
             forecasts[:count].sum(0), p_sum[:count].sum(0), home_won[:count] @ forecasts[:count]
         )
@@ -73,7 +73,7 @@ def _diagrams(
     in_season = bisect_left(games, True, key=lambda each: _season(each[0]) != newest)
     counts: dict[Window | None, int] = {"last_20": 20, "last_100": 100, "last_1000": 1000}
     counts |= {"season": in_season, None: len(games)}
-    return {window: of_latest(count) for window, count in counts.items()}
+    return {window: diagram_of_latest(count) for window, count in counts.items()}
 
 
 def _season(game: Evaluation) -> str | None:

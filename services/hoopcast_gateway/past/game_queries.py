@@ -1,8 +1,5 @@
-"""The history's games. They are worked out in a reader's process, and come back as JSON."""
+"""These queries tell one of the history's games. They run in the process of `HistoryReader.games`."""
 
-import datetime as dt
-
-import msgspec
 from msgspec.structs import asdict, astuple, replace
 
 from hoopcast.analysis import past_games
@@ -11,59 +8,33 @@ from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.history import listings
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.outside_forecasts import stored_curves
-from hoopcast.messages.curve import CurveUpdate, game_story
+from hoopcast.messages.curve import CurveUpdate, Point, game_story
 from hoopcast.messages.outside import SourceCurve, SourcePoint
-from hoopcast.messages.past import PastGame
-from hoopcast_gateway.board import HeldBack
-from hoopcast_gateway.followed_game import NOW
-from hoopcast_gateway.reports import Asked, GameReport
-
-_encode = msgspec.json.Encoder().encode
+from hoopcast.messages.past import GameReport, PastGame
+from hoopcast_gateway.delay import NOW
+from hoopcast_gateway.past.reader import GameRequest
 
 
-def stored_report(connection: Connection, asked: Asked, held_back: HeldBack) -> GameReport:
-    fields = asdict(_game(connection, asked, held_back))
-    return GameReport(**{name: fields[name] for name in GameReport.__struct_fields__ if name in fields})
+def report(connection: Connection, wanted: GameRequest) -> GameReport:
+    game = _game(connection, wanted)
+    return GameReport(*(getattr(game, name) for name in GameReport.__struct_fields__))
 
 
-def report(connection: Connection, asked: Asked, held_back: HeldBack) -> bytes:
-    return _encode(stored_report(connection, asked, held_back))
+def curve(connection: Connection, wanted: GameRequest) -> list[Point]:
+    return _game(connection, wanted).curve
 
 
-def curve(connection: Connection, asked: Asked, held_back: HeldBack) -> bytes:
-    return _encode(_game(connection, asked, held_back).curve)
-
-
-def sources(connection: Connection, asked: Asked, held_back: HeldBack) -> bytes:
-    whole = past_games.past_game(asked.game_id, asked.run, history=connection)
-    game = _as_asked(connection, whole, asked, held_back)
+def sources(connection: Connection, wanted: GameRequest) -> list[SourceCurve]:
+    whole = past_games.past_game(wanted.game_id, wanted.run, history=connection)
+    game = _as_requested(connection, whole, wanted)
     if not whole.run:
-        return _encode(_feed_curves(connection, game))
+        return _feed_curves(connection, game)
     # The run may have followed the game under another feed's id.
     curves = stored_curves(connection, whole.run, (whole.latest or whole.evaluation or whole.game).game_id)
     if len(game.curve) < len(whole.curve):
         for each in curves:
             each.points = [point for point in each.points if point.seq < game.curve[-1].seq]
-    return _encode([each for each in curves if each.points])
-
-
-def games(
-    connection: Connection,
-    date: dt.date | None,
-    team: str | None,
-    season: str | None,
-    page: tuple[int, int],
-    held_back: HeldBack,
-) -> bytes:
-    teams, (limit, offset) = None if team is None else team.split(","), page
-    found = past_games.find_games(
-        date, teams, season, limit=limit, offset=offset, without=list(held_back), history=connection
-    )
-    return _encode(found)
-
-
-def seasons(connection: Connection, held_back: HeldBack) -> bytes:
-    return _encode(past_games.list_seasons(without=list(held_back), history=connection))
+    return [each for each in curves if each.points]
 
 
 def _feed_curves(connection: Connection, game: PastGame) -> list[SourceCurve]:
@@ -78,19 +49,19 @@ def _feed_curves(connection: Connection, game: PastGame) -> list[SourceCurve]:
     return [SourceCurve(stored.games["provider"][0], "feed", points)] if points else []
 
 
-def _game(connection: Connection, asked: Asked, held_back: HeldBack) -> PastGame:
-    whole = past_games.past_game(asked.game_id, asked.run, history=connection)
-    return _as_asked(connection, whole, asked, held_back)
+def _game(connection: Connection, wanted: GameRequest) -> PastGame:
+    whole = past_games.past_game(wanted.game_id, wanted.run, history=connection)
+    return _as_requested(connection, whole, wanted)
 
 
-def _as_asked(connection: Connection, game: PastGame, asked: Asked, held_back: HeldBack) -> PastGame:
-    if asked.moment == NOW:
+def _as_requested(connection: Connection, game: PastGame, wanted: GameRequest) -> PastGame:
+    if wanted.moment == NOW:
         return game
     if game.source == "published":
-        return _as_of(game, asked.moment, connection)
-    if asked.names_a_time:
+        return _as_of(game, wanted.moment, connection)
+    if wanted.names_a_time:
         raise HoopcastError("the parameter 'at' needs a curve that was published, and this game has none")
-    if game.game.game_id in {listings.stored_id(connection, game_id) for game_id in held_back}:
+    if game.game.game_id in {listings.stored_id(connection, game_id) for game_id in wanted.held_back}:
         raise NotFoundError("the history's copy of it is held back by the delay")
     return game
 

@@ -1,9 +1,9 @@
-"""All that the gateway knows: the latest runs, within a fixed amount of memory."""
+"""The store holds what the topics have told of the latest runs, within a fixed amount of memory."""
 
 import time
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 import structlog
@@ -24,9 +24,10 @@ from hoopcast.streaming.topics import (
     PROBABILITIES,
 )
 from hoopcast.telemetry import metrics
-from hoopcast_gateway.followed_game import NOW, GameRecord
-from hoopcast_gateway.followed_run import Run, RunSummary
-from hoopcast_gateway.outside_forecasts import OutsideForecasts
+from hoopcast_gateway.delay import NOW, HeldBack
+from hoopcast_gateway.tonight.game_timeline import GameRecord, GameTimeline
+from hoopcast_gateway.tonight.outside_forecasts import OutsideForecasts
+from hoopcast_gateway.tonight.run import Run, RunSummary
 
 TOPICS = (PROBABILITIES, EVALUATIONS, HIGHLIGHTS, OUTSIDE_FORECASTS, FEED_STATUS)
 MAX_RUNS = 8
@@ -35,8 +36,6 @@ MAX_TEXT = 500
 SILENCE = timedelta(seconds=15)
 _ABANDONED_SECONDS = 3600
 
-HeldBack = dict[str, date | None]  # the games that a delay hides, by id
-
 log = structlog.get_logger(__name__)
 _decode_feed_status = msgspec.json.Decoder(FeedStatus).decode
 _decode_update = msgspec.json.Decoder(Update).decode
@@ -44,7 +43,7 @@ _decode_highlight = msgspec.json.Decoder(Highlight).decode
 _decode_evaluation = msgspec.json.Decoder(Evaluation).decode
 
 
-class Board:
+class RunStore:
     def __init__(self) -> None:
         self.caught_up = False
         self.outside = OutsideForecasts()
@@ -56,18 +55,18 @@ class Board:
             metrics.RECORDS_READ.labels(stem).inc(count)
         for record in batch:
             try:
-                told = _decode(record)
+                message = _decode(record)
             except (HoopcastError, ValueError, RecursionError) as error:
                 metrics.RECORDS_IGNORED.labels("malformed").inc()
                 where = record.topic.stem, record.partition, record.offset
                 log.warning("malformed", record=where, reason=str(error))
                 continue
-            if isinstance(told, FeedStatus):
-                self._feed_status = told
-            elif isinstance(told, ReceivedForecast):
-                if self.outside.take(told) and told.run in self._runs:
-                    self._runs[told.run].announce(told)
-            elif not (self._runs.get(told.run) or self._begin_run(told)).take(told):
+            if isinstance(message, FeedStatus):
+                self._feed_status = message
+            elif isinstance(message, ReceivedForecast):
+                if self.outside.take(message) and message.run in self._runs:
+                    self._runs[message.run].announce(message)
+            elif not (self._runs.get(message.run) or self._begin_run(message)).take(message):
                 metrics.RECORDS_IGNORED.labels("not newer").inc()
         self._make_room()
 
@@ -97,9 +96,9 @@ class Board:
             raise NotFoundError(f"there is no run {name!r}: /api/runs lists them")
         return self.run(name, moment)
 
-    def holding(self, game_id: str) -> list[Run]:
-        """List the runs that have a game with this id, the newest first."""
-        return [run for run in self._newest_first() if game_id in run.games]
+    def games_with_id(self, game_id: str) -> dict[str, GameTimeline]:
+        """Give each run's game with this id, by the run's name, the newest run first."""
+        return {run.name: run.games[game_id] for run in self._newest_first() if game_id in run.games}
 
     def held_back(self, moment: float) -> HeldBack:
         """Give the live games that the history must not tell of, since their end is not due at the moment."""

@@ -1,6 +1,5 @@
-"""One game, as the public topics have told it, now or at an earlier moment."""
+"""A timeline gives one game as the public topics have told it, now or at an earlier moment."""
 
-import math
 import time
 from array import array
 from datetime import UTC, datetime, timedelta
@@ -15,10 +14,9 @@ from hoopcast.messages.curve import CurveUpdate, GameStory, game_story
 from hoopcast.messages.outside import Published
 from hoopcast.messages.past import MAX_CORRECTIONS, Correction
 from hoopcast.messages.public import Evaluation, Highlight, Update, supersedes
-from hoopcast_gateway.update_log import UpdateLog
+from hoopcast_gateway.delay import NOW
+from hoopcast_gateway.tonight.update_log import UpdateLog
 
-# A moment is in Unix seconds. This one holds nothing back.
-NOW = math.inf
 _CLOCKS_DIFFER_SECONDS = 60
 _MAX_EVALUATIONS = 10
 _MAX_HIGHLIGHTS = 200
@@ -52,10 +50,11 @@ def time_of(record: GameRecord) -> float:
     return min((record.received_at or record.published_at).timestamp(), time.time() + _CLOCKS_DIFFER_SECONDS)
 
 
-class FollowedGame:
+class GameTimeline:
     """The topics are not in step, so an evaluation or a highlight may come before any update."""
 
-    def __init__(self) -> None:
+    def __init__(self, run: str) -> None:
+        self.run = run
         self._highlights: list[Highlight] = []
         self._start_afresh()
 

@@ -1,4 +1,4 @@
-"""Every update of one game, compressed, so that the game can be shown as it stood at any moment."""
+"""Every update of a game is kept, compressed, so that the game can be shown as it stood at any moment."""
 
 from array import array
 from bisect import bisect_right

@@ -1,11 +1,11 @@
-"""What every response has in common: its security headers, and HTTP's HEAD and revalidation."""
+"""Every response gets security headers, and follows HTTP's rules for HEAD and revalidation."""
 
 from http import HTTPStatus
 from typing import Any, cast
 
 from litestar.types import ASGIApp, Receive, Scope, Send
 
-from hoopcast_gateway.rest import EVENTS_PATH
+from hoopcast_gateway.endpoints.runs import EVENTS_PATH
 
 EMBED_PATH = "/embed"
 # Nothing from other hosts, nothing inline, and no way for a script to turn text into markup.

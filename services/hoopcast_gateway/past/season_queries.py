@@ -1,4 +1,4 @@
-"""A season's tables and odds. They are worked out in a reader's process, and come back as JSON."""
+"""These queries give a season's tables and odds. They run in the process of `HistoryReader.seasons`."""
 
 import datetime as dt
 import time
@@ -7,28 +7,21 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
-import msgspec
-
-from hoopcast.analysis import past_games, season_tables
-from hoopcast.analysis.player_credit import wpa
+from hoopcast import wpa
+from hoopcast.analysis import past_games
 from hoopcast.errors import HoopcastError, NotFoundError, UnavailableError
 from hoopcast.forecasts.season.odds import read_season, read_trend
+from hoopcast.forecasts.season.results import SeasonForecast, SeasonTrend
 from hoopcast.history import listings, schedules
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.messages.credit import SeasonCredit, Stages
-from hoopcast_gateway.board import HeldBack
-from hoopcast_gateway.reports import PlayerList
+from hoopcast.messages.past import PlayerList
+from hoopcast_gateway.delay import HeldBack
 
 # An answer also depends on earlier seasons, whose changes are not looked for.
 _KEPT_SECONDS = 900
 
 Result = TypeVar("Result")
-
-_encode = msgspec.json.Encoder().encode
-
-
-def best_games(connection: Connection, season: str, limit: int, held_back: HeldBack) -> bytes:
-    return _encode(season_tables.best_games(season, limit=limit, without=list(held_back), history=connection))
 
 
 def players(
@@ -37,25 +30,26 @@ def players(
     clutch: bool,
     stage: Stages,
     team: str | None,
-    page: tuple[int, int],
+    limit: int,
+    offset: int,
     held_back: HeldBack,
-) -> bytes:
+) -> PlayerList:
     code = None if team is None else listings.find_team(connection, team)
-    table = _kept(connection, season, _players, season, clutch, stage, frozenset(held_back))
-    rows, (limit, offset) = [row for row in table if code in (None, row.team)], page
+    table = _cached(connection, season, _players, season, clutch, stage, frozenset(held_back))
+    rows = [row for row in table if code in (None, row.team)]
     end = offset + limit
-    return _encode(PlayerList(rows[offset:end], len(rows), end if end < len(rows) else None))
+    return PlayerList(rows[offset:end], len(rows), end if end < len(rows) else None)
 
 
-def odds(connection: Connection, date: dt.date | None, held_back: HeldBack) -> bytes:
+def odds(connection: Connection, date: dt.date | None, held_back: HeldBack) -> SeasonForecast:
     calendar = connected_league(connection).calendar
     day = min(date or calendar.today(), _last_morning(held_back))
-    return _encode(_kept(connection, calendar.season_of(day), read_season, day))
+    return _cached(connection, calendar.season_of(day), read_season, day)
 
 
-def trend(connection: Connection, season: str, held_back: HeldBack) -> bytes:
-    whole, last = _kept(connection, season, read_trend, season), _last_morning(held_back)
-    return _encode(replace(whole, rows=[row for row in whole.rows if row.date <= last]))
+def trend(connection: Connection, season: str, held_back: HeldBack) -> SeasonTrend:
+    whole, last = _cached(connection, season, read_trend, season), _last_morning(held_back)
+    return replace(whole, rows=[row for row in whole.rows if row.date <= last])
 
 
 def _last_morning(held_back: HeldBack) -> dt.date:
@@ -69,7 +63,7 @@ def _players(
     return wpa(season, clutch=clutch, stage=stage, without=without, history=connection)
 
 
-def _kept(connection: Connection, season: str, work: Callable[..., Result], *args: Hashable) -> Result:
+def _cached(connection: Connection, season: str, work: Callable[..., Result], *args: Hashable) -> Result:
     """Call `work`, or give its last result if the season's games, schedule and model are as they were."""
     season = past_games.as_season(connected_league(connection), season)
     basis = (
@@ -78,14 +72,14 @@ def _kept(connection: Connection, season: str, work: Callable[..., Result], *arg
         past_games.default_version(connection).ref,
         time.monotonic() // _KEPT_SECONDS,
     )
-    result: Result | NotFoundError = _remembered(connection, basis, work, args)
+    result: Result | NotFoundError = _result_or_error(connection, basis, work, args)
     if isinstance(result, NotFoundError):
         raise result.with_traceback(None)
     return result
 
 
 @lru_cache(maxsize=128)
-def _remembered(connection: Connection, _basis: Hashable, work: Callable[..., Any], args: Any) -> Any:
+def _result_or_error(connection: Connection, _basis: Hashable, work: Callable[..., Any], args: Any) -> Any:
     try:
         return work(connection, *args)
     except UnavailableError:

@@ -1,6 +1,6 @@
-"""Server-sent events.
+"""The broadcast sends each client its server-sent events.
 
-A client has no queue, only the id of the last event it was sent. At each beat it gets what came after that
+A client has no queue, only the id of the last event it was sent. When woken it gets what came after that
 id, or the whole state if that is too much, so a slow one costs no memory and holds up nobody.
 """
 
@@ -16,11 +16,12 @@ from msgspec import Meta, Struct
 
 from hoopcast.messages.feed_status import FeedStatus
 from hoopcast.messages.public import Evaluation, Highlight, Update
-from hoopcast_gateway.accuracy import Scores
-from hoopcast_gateway.board import Board
-from hoopcast_gateway.followed_game import NOW, GameRecord
-from hoopcast_gateway.followed_run import Run, RunSummary
-from hoopcast_gateway.outside_forecasts import Outside
+from hoopcast_gateway.delay import NOW
+from hoopcast_gateway.tonight.accuracy import Scores
+from hoopcast_gateway.tonight.game_timeline import GameRecord
+from hoopcast_gateway.tonight.outside_forecasts import Outside
+from hoopcast_gateway.tonight.run import Run, RunSummary
+from hoopcast_gateway.tonight.store import RunStore
 
 PULSE_SECONDS = 5
 _NO_RUN_ID = "none"
@@ -52,45 +53,45 @@ def event_name(kind: type[Event]) -> str:
 
 
 class Broadcast:
-    def __init__(self, board: Board) -> None:
-        self._board = board
-        self._next_beat = asyncio.Event()
-        self._beat_at = time.time()
+    def __init__(self, store: RunStore) -> None:
+        self._store = store
+        self._wake_up = asyncio.Event()
+        self._woken_at = time.time()
         self._closed = False
-        # Clients that keep up all ask the same, so a beat is encoded once for each delay.
+        # Clients that keep up all ask the same, so the news is encoded once for each delay.
         self._catch_up = lru_cache(maxsize=256)(self._news)
 
-    def beat(self) -> None:
-        """Wake every client to look at the board."""
+    def wake_clients(self) -> None:
+        """Wake every client to look at the store."""
         self._catch_up.cache_clear()
-        self._beat_at = time.time()
-        beat, self._next_beat = self._next_beat, asyncio.Event()
-        beat.set()
+        self._woken_at = time.time()
+        wake_up, self._wake_up = self._wake_up, asyncio.Event()
+        wake_up.set()
 
     def close(self) -> None:
         """End every stream."""
         self._closed = True
-        self.beat()
+        self.wake_clients()
 
     async def frames(self, run: str | None, last_id: str, delay: float = 0) -> AsyncIterator[bytes]:
         """Yield one client's stream. With no run named, it moves on to whichever is the default."""
         pulse_due, feed_sent = 0.0, None
         while not self._closed:
-            beat = self._next_beat
-            feed = self._board.feed_status()
+            wake_up = self._wake_up
+            feed = self._store.feed_status()
             if time.monotonic() >= pulse_due or feed is not feed_sent:
                 pulse_due, feed_sent = time.monotonic() + PULSE_SECONDS, feed
-                yield _frame(Pulse(datetime.now(UTC), self._board.summaries(), feed, delay))
-            if self._board.caught_up:
+                yield _frame(Pulse(datetime.now(UTC), self._store.summaries(), feed, delay))
+            if self._store.caught_up:
                 frames, last_id = self._catch_up(run, last_id, delay)
                 if frames:
                     yield frames
-            await beat.wait()
+            await wake_up.wait()
 
     def _news(self, name: str | None, last_id: str, delay: float) -> tuple[bytes, str]:
         """Give the frames that bring a client up to date, and the id that it then has."""
-        moment = self._beat_at - delay if delay else NOW
-        if (run := self._board.run(name, moment)) is None:
+        moment = self._woken_at - delay if delay else NOW
+        if (run := self._store.run(name, moment)) is None:
             nothing = State(None, [], Scores([], []), [])
             return b"" if last_id == _NO_RUN_ID else _frame(nothing, _NO_RUN_ID), _NO_RUN_ID
         missed, new_id = run.events.after(last_id, moment), run.events.last_id(moment)

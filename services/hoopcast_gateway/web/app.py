@@ -1,17 +1,16 @@
-"""The web application: its endpoints, pages, OpenAPI document and errors."""
+"""The web application joins the endpoints, the pages and the OpenAPI document."""
 
 from functools import cache
-from http import HTTPStatus
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-import structlog
-from litestar import Litestar, MediaType, Request, Response, Router, get
+from litestar import Litestar, MediaType, Request, Router, get
 from litestar.config.cors import CORSConfig
 from litestar.di import Provide
-from litestar.exceptions import HTTPException, ValidationException
+from litestar.exceptions import HTTPException
 from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
@@ -20,17 +19,14 @@ from litestar.response import File
 from litestar.static_files import create_static_files_router
 from litestar.types import ASGIApp
 
-from hoopcast.errors import HoopcastError, NotFoundError, UnavailableError
+from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
-from hoopcast_gateway import rest, rest_seasons
-from hoopcast_gateway.board import Board
-from hoopcast_gateway.events import Broadcast
-from hoopcast_gateway.games import AmbiguousError, Games
-from hoopcast_gateway.headers import EMBED_PATH, with_headers
-from hoopcast_gateway.history_reader import HistoryReader
-from hoopcast_gateway.parameters import Problem
+from hoopcast_gateway.endpoints import games, league, runs, seasons
+from hoopcast_gateway.endpoints.context import Context
+from hoopcast_gateway.web.errors import error_response
+from hoopcast_gateway.web.headers import EMBED_PATH, with_headers
 
-PAGE = Path(__file__).parent / "page"
+PAGE = Path(__file__).parents[1] / "page"
 _VIEWER = Path(str(files("swagger_ui") / "static"))
 _FILES = {
     "/": PAGE / "index.html",
@@ -39,42 +35,31 @@ _FILES = {
     "/viewer/swagger-ui-bundle.js": _VIEWER / "swagger-ui-bundle.js",
     "/viewer/swagger-ui.css": _VIEWER / "swagger-ui.css",
 }
-_STATUSES = {
-    NotFoundError: HTTPStatus.NOT_FOUND,
-    AmbiguousError: HTTPStatus.CONFLICT,
-    UnavailableError: HTTPStatus.SERVICE_UNAVAILABLE,
-    HoopcastError: HTTPStatus.BAD_REQUEST,
-}
+# Every handler in these modules is served, under this heading of the OpenAPI document.
+_ENDPOINTS = {"Games and runs": [games, runs, league], "Seasons": [seasons]}
 
 AnyRequest = Request[Any, Any, Any]
 
-log = structlog.get_logger(__name__)
 
-
-def application(settings: Settings, board: Board, broadcast: Broadcast, history: HistoryReader) -> ASGIApp:
+def application(settings: Settings, context: Context) -> ASGIApp:
     async def admit(request: AnyRequest) -> None:
         path = request.scope["path_template"]
         _check_names(request, _parameter_names(app, path))
-        if not board.caught_up and path != rest.EVENTS_PATH:
+        if not context.store.caught_up and path != runs.EVENTS_PATH:
             raise UnavailableError("the gateway is still reading the topics")
 
-    games = Games(board, history, settings.league)
-    shared = {
-        "board": board,
-        "games": games,
-        "history": history,
-        "broadcast": broadcast,
-        "league": settings.league,
-    }
+    routers = [
+        Router("/", route_handlers=_handlers_in(modules), before_request=admit, tags=[tag])
+        for tag, modules in _ENDPOINTS.items()
+    ]
     app = Litestar(
         [
-            Router("/", route_handlers=rest.ENDPOINTS, before_request=admit, tags=["Games and runs"]),
-            Router("/", route_handlers=rest_seasons.ENDPOINTS, before_request=admit, tags=["Seasons"]),
+            *routers,
             *(_file_handler(path, file) for path, file in _FILES.items()),
             create_static_files_router("/page", [PAGE], include_in_schema=False),
         ],
-        dependencies={name: _constant(value) for name, value in shared.items()},
-        exception_handlers={Exception: _problem, HTTPException: _problem},
+        dependencies={"context": Provide(lambda: context, sync_to_thread=False)},
+        exception_handlers={Exception: error_response, HTTPException: error_response},
         cors_config=_cors(settings.origins),
         openapi_config=OpenAPIConfig(
             "hoopcast gateway",
@@ -93,11 +78,10 @@ def application(settings: Settings, board: Board, broadcast: Broadcast, history:
     return with_headers(app, settings.origins)
 
 
-def _constant(value: object) -> Provide:
-    async def give() -> object:
-        return value
-
-    return Provide(give)
+def _handlers_in(modules: list[ModuleType]) -> list[HTTPRouteHandler]:
+    return [
+        each for module in modules for each in vars(module).values() if isinstance(each, HTTPRouteHandler)
+    ]
 
 
 def _file_handler(path: str, file: Path) -> HTTPRouteHandler:
@@ -126,18 +110,3 @@ def _check_names(request: AnyRequest, known: list[str]) -> None:
             raise HoopcastError(f"there is no parameter {name[:100]!r} here: it takes {', '.join(known)}")
         if len(request.query_params.getall(name)) > 1:
             raise HoopcastError(f"the parameter {name!r} is given more than once")
-
-
-def _problem(request: AnyRequest, error: Exception) -> Response[Problem]:
-    status: int
-    if isinstance(error, HoopcastError):
-        status, text = next(code for kind, code in _STATUSES.items() if isinstance(error, kind)), str(error)
-    elif isinstance(error, ValidationException) and isinstance(error.extra, list):
-        faults = (f"the parameter {each['key']!r} is malformed: {each['message']}" for each in error.extra)
-        status, text = error.status_code, "; ".join(faults)
-    elif isinstance(error, HTTPException) and error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
-        status, text = error.status_code, f"{HTTPStatus(error.status_code).phrase}: /docs lists the endpoints"
-    else:
-        log.error("a request failed", path=request.url.path, exc_info=error)
-        status, text = HTTPStatus.INTERNAL_SERVER_ERROR, "the gateway failed: its log has the cause"
-    return Response(Problem(text), status_code=status)

@@ -1,4 +1,4 @@
-"""Other people's forecasts. They are kept apart from the runs, as one may come for a game that never does."""
+"""Outside forecasts are kept apart from the runs, as one may come for a game that never does."""
 
 from collections import OrderedDict
 from datetime import datetime

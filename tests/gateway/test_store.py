@@ -10,17 +10,17 @@ from hoopcast.messages.public import BigPlay, Reliability
 from hoopcast.streaming.reader import Record
 from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
 from hoopcast.telemetry import metrics
-from hoopcast_gateway import board as limits
-from hoopcast_gateway.accuracy import Calibration
-from hoopcast_gateway.board import Board
-from hoopcast_gateway.followed_run import MAX_TONIGHT
+from hoopcast_gateway.tonight import store as limits
+from hoopcast_gateway.tonight.accuracy import Calibration
+from hoopcast_gateway.tonight.run import MAX_TONIGHT
+from hoopcast_gateway.tonight.store import RunStore
 from tests.gateway.records import ago, evaluation, feed_status, on_the_wire, update, whole_game
 
 
-def after(*records, board=None):
-    board = board or Board()
-    board.take([Record(topic, 0, 0, key, value) for topic, key, value in map(on_the_wire, records)])
-    return board
+def after(*records, store=None):
+    store = store or RunStore()
+    store.take([Record(topic, 0, 0, key, value) for topic, key, value in map(on_the_wire, records)])
+    return store
 
 
 def game_after(*records):
@@ -90,26 +90,26 @@ def test_reliability_counts_every_forecast_of_a_model_across_its_versions():
 
 
 def test_runs_of_one_game_never_mix():
-    board = after(update(1), update(2), evaluation(), update(1, run="again", text="Anew"))
-    assert [point.text for point in board.run("again").games["g"].story().curve] == ["Anew"]
-    assert board.run("again").scores().rolling == []
-    assert len(board.run("demo").games["g"].story().curve) == 2
+    store = after(update(1), update(2), evaluation(), update(1, run="again", text="Anew"))
+    assert [point.text for point in store.run("again").games["g"].story().curve] == ["Anew"]
+    assert store.run("again").scores().rolling == []
+    assert len(store.run("demo").games["g"].story().curve) == 2
 
 
 def test_the_default_run_is_the_most_recently_active():
-    board = after(
+    store = after(
         update(1, run="first", published_at=ago(hours=3)),
         update(2, run="first", published_at=ago(hours=1)),
         update(1, run="live", published_at=ago(hours=2)),
     )
-    assert board.run(None).name == "first"
+    assert store.run(None).name == "first"
 
 
 @pytest.mark.parametrize(("older", "shown"), [("older", "newer"), ("live", "live")])
 def test_two_active_runs_do_not_take_turns(older, shown):
-    board = after(update(1, run=older), update(1, run="newer"))
+    store = after(update(1, run=older), update(1, run="newer"))
     for seq, run in enumerate([older, "newer", older], start=2):
-        assert after(update(seq, run=run), board=board).run(None).name == shown
+        assert after(update(seq, run=run), store=store).run(None).name == shown
 
 
 def test_tonight_leaves_out_last_night_and_keeps_games_listed_this_morning():
@@ -129,17 +129,17 @@ def test_a_live_game_is_not_crowded_out_of_tonight_by_finals():
 
 
 def test_a_long_replay_forgets_its_own_oldest_games_and_not_the_live_ones(monkeypatch):
-    board = after(*whole_game(run="live"))
-    monkeypatch.setattr(limits, "MAX_BYTES", 4.5 * board.run("live").size)
+    store = after(*whole_game(run="live"))
+    monkeypatch.setattr(limits, "MAX_BYTES", 4.5 * store.run("live").size)
     for number in range(8):
-        after(*whole_game(game_id=str(number)), board=board)
-    assert list(board.run("demo").games) == ["5", "6", "7"]
-    assert list(board.run("live").games) == ["g"]
+        after(*whole_game(game_id=str(number)), store=store)
+    assert list(store.run("demo").games) == ["5", "6", "7"]
+    assert list(store.run("live").games) == ["g"]
 
 
 def test_old_runs_are_forgotten_but_never_the_live_one():
-    board = after(update(run="live"), *(update(run=str(number)) for number in range(20)))
-    assert [summary.run for summary in board.summaries()] == [*map(str, range(19, 12, -1)), "live"]
+    store = after(update(run="live"), *(update(run=str(number)) for number in range(20)))
+    assert [summary.run for summary in store.summaries()] == [*map(str, range(19, 12, -1)), "live"]
 
 
 def test_an_endless_text_is_cut():
@@ -166,11 +166,11 @@ def short_bins():
     ids=["empty", "not UTF-8", "nested", "out of range", "null", "short bins"],
 )
 def test_a_malformed_record_is_counted_and_passed_over(topic, value):
-    counter, board = metrics.RECORDS_IGNORED.labels("malformed"), Board()
+    counter, store = metrics.RECORDS_IGNORED.labels("malformed"), RunStore()
     before = counter._value.get()
-    board.take([Record(topic, 0, 0, None, value), Record(PROBABILITIES, 0, 1, *on_the_wire(update(2))[1:])])
+    store.take([Record(topic, 0, 0, None, value), Record(PROBABILITIES, 0, 1, *on_the_wire(update(2))[1:])])
     assert counter._value.get() == before + 1
-    assert [point.seq for point in board.run(None).games["g"].story().curve] == [2]
+    assert [point.seq for point in store.run(None).games["g"].story().curve] == [2]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -195,8 +195,8 @@ def test_an_id_that_comes_again_long_after_its_final_is_a_new_game():
     ids=["an old replay", "a replay under way", "a replay since", "ingest has stopped"],
 )
 def test_a_replay_that_has_ended_gives_way_to_live_ingest(replayed, checked, shown):
-    board = after(update(published_at=ago(seconds=replayed)), feed_status(checked_at=ago(seconds=checked)))
-    assert getattr(board.run(None), "name", None) == shown
+    store = after(update(published_at=ago(seconds=replayed)), feed_status(checked_at=ago(seconds=checked)))
+    assert getattr(store.run(None), "name", None) == shown
 
 
 def test_each_window_has_the_diagram_of_its_own_games():
@@ -214,8 +214,8 @@ def test_each_window_has_the_diagram_of_its_own_games():
 
 def test_a_run_has_a_title_that_a_person_can_read():
     replayed = {"run": "replay-1a2b", "origin": "replay", "date": date(2016, 6, 19)}
-    board = after(update(run="live"), update(**replayed))
-    replay, live = (summary.title for summary in board.summaries())
+    store = after(update(run="live"), update(**replayed))
+    replay, live = (summary.title for summary in store.summaries())
     assert (live, replay.partition(" (")[0]) == ("Live games", "Replay of LAL at BOS, 19 Jun 2016")
 
 

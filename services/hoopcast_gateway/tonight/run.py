@@ -1,4 +1,4 @@
-"""One run's games and scores, and its latest records."""
+"""A run holds its games, and its latest records for the event stream."""
 
 from collections import OrderedDict
 from datetime import UTC, datetime, timedelta
@@ -10,10 +10,11 @@ from msgspec import Meta, Struct
 from hoopcast.game.game import LIVE_RUN, Origin
 from hoopcast.messages.outside import ReceivedForecast
 from hoopcast.messages.public import Highlight, Update
-from hoopcast_gateway.accuracy import Scores, scores_of
-from hoopcast_gateway.event_log import EventLog
-from hoopcast_gateway.followed_game import NOW, FollowedGame, GameRecord, time_of
-from hoopcast_gateway.outside_forecasts import Outside
+from hoopcast_gateway.delay import NOW
+from hoopcast_gateway.tonight.accuracy import Scores
+from hoopcast_gateway.tonight.event_log import EventLog
+from hoopcast_gateway.tonight.game_timeline import GameRecord, GameTimeline, time_of
+from hoopcast_gateway.tonight.outside_forecasts import Outside
 
 MAX_TONIGHT = 48
 _OVER = ("final", "postponed")
@@ -35,13 +36,15 @@ class Run:
         self.name = name
         self.origin = origin
         self.started_at = self.active_at = started_at
-        self.games: OrderedDict[str, FollowedGame] = OrderedDict()  # the longest unheard of first
+        self.games: OrderedDict[str, GameTimeline] = OrderedDict()  # the longest unheard of first
         self.events: EventLog[GameRecord | Outside] = EventLog()
         self._earliest: Update | None = None  # of the game with the earliest date
 
     def take(self, record: GameRecord) -> bool:
         """Keep the record, and tell whether it told anything new."""
-        game = self.games.get(record.game_id) or self.games.setdefault(record.game_id, FollowedGame())
+        game = self.games.get(record.game_id) or self.games.setdefault(
+            record.game_id, GameTimeline(self.name)
+        )
         if (time := game.take(record)) is None:
             return False
         if isinstance(record, Update):
@@ -58,7 +61,7 @@ class Run:
         """Tell the clients of an outside forecast, if its game is to come or under way."""
         game = self.games.get(forecast.game_id)
         if game and (ours := game.latest()) and ours.status not in _OVER:
-            told = Outside(
+            event = Outside(
                 ours.game_id,
                 self.name,
                 forecast.source,
@@ -67,7 +70,7 @@ class Run:
                 ours.elapsed,
                 forecast.arrived_at,
             )
-            self.events.append(told, max(forecast.arrived_at.timestamp(), time_of(ours)))
+            self.events.append(event, max(forecast.arrived_at.timestamp(), time_of(ours)))
 
     def latest_updates(self, moment: float = NOW) -> list[Update]:
         return [update for game in self.games.values() if (update := game.latest(moment))]
@@ -89,7 +92,7 @@ class Run:
         return sorted(found, key=lambda each: each.published_at)
 
     def scores(self, moment: float = NOW) -> Scores:
-        return scores_of(
+        return Scores.from_evaluations(
             [each for game in reversed(self.games.values()) if (each := game.evaluation(moment))]
         )
 

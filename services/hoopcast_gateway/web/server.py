@@ -1,4 +1,4 @@
-"""The HTTP server, which shares the service's event loop."""
+"""The HTTP server shares the service's event loop."""
 
 import asyncio
 import resource
@@ -23,7 +23,7 @@ log = structlog.get_logger(__name__)
 
 
 class _Protocol(HttpToolsProtocol):
-    """Cuts off a client that has stopped reading, which uvicorn would wait for without end."""
+    """A client that has stopped reading is cut off, as uvicorn would wait for it without end."""
 
     _cut_off: asyncio.TimerHandle | None = None
 

@@ -1,4 +1,4 @@
-"""A run's latest records, from which each client is sent those that it lacks and that are due.
+"""The log keeps a run's latest records, and gives each client those that it lacks and that are due.
 
 An event's id says all that its client has. Without a delay that is a count of records. With one, it is a
 count and the last record that fell due, since records do not arrive in the order of their times.
@@ -11,9 +11,8 @@ from collections import deque
 from itertools import islice
 from typing import Generic, TypeVar
 
-from hoopcast_gateway.followed_game import NOW
+from hoopcast_gateway.delay import MAX_DELAY_SECONDS, NOW
 
-MAX_DELAY_SECONDS = 600
 RESUMABLE_RECORDS = 1000
 MAX_DELAYED_RECORDS = 10_000
 _KEPT_SECONDS = MAX_DELAY_SECONDS + 120
@@ -51,7 +50,7 @@ class EventLog(Generic[Record]):
         if moment == NOW:
             return self._id(self._count)
         due = self._count_due(moment)
-        # Clients with the same delay then have the same id, and share the work of the next beat.
+        # Clients with the same delay then have the same id, and share the encoding of their next events.
         place = max(self._by_time[due - 1][0] if due else _FIRST_PLACE, self._dropped_until)
         return self._id(self._count, min(place, (_microseconds(moment), self._count)))
 

@@ -1,0 +1,1 @@
+"""The past comes from Postgres, by queries that run in other processes."""

@@ -1,0 +1,1 @@
+"""Tonight comes from Kafka, and is held in memory."""

@@ -1,0 +1,1 @@
+"""The HTTP server and application, with what all responses share."""
