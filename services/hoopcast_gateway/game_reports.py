@@ -66,7 +66,7 @@ class GameReports:
 
     def _build(self, latest: Update, story: GameStory) -> GameReport:
         # This brings in polars, whose 60 MB are not needed until someone opens a game.
-        from hoopcast.analysis.game_credit import game_credit
+        from hoopcast.analysis.credit_from_curve import game_credit
 
         return GameReport(
             game=summary_of(latest, self._league),
@@ -79,7 +79,7 @@ class GameReports:
             biggest_plays=story.biggest_plays,
             excitement=story.excitement,
             comeback=story.comeback,
-            **asdict(game_credit(story.curve, league=self._league)),
+            **asdict(game_credit(story.curve, self._league)),
         )
 
     async def _with_stored_facts(self, report: GameReport, latest: Update) -> GameReport:

@@ -2,10 +2,10 @@
 
 from msgspec.structs import asdict, astuple, replace
 
-from hoopcast.analysis import past_games
-from hoopcast.analysis.game_credit import game_credit
+from hoopcast import past_game
+from hoopcast.analysis.credit_from_curve import game_credit
 from hoopcast.errors import HoopcastError, NotFoundError
-from hoopcast.history import listings
+from hoopcast.history import archive_tables, listings
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.outside_forecasts import stored_curves
 from hoopcast.messages.curve import CurveUpdate, Point, game_story
@@ -25,7 +25,7 @@ def curve(connection: Connection, wanted: GameRequest) -> list[Point]:
 
 
 def sources(connection: Connection, wanted: GameRequest) -> list[SourceCurve]:
-    whole = past_games.past_game(wanted.game_id, wanted.run, history=connection)
+    whole = past_game(wanted.game_id, wanted.run, history=connection)
     game = _as_requested(connection, whole, wanted)
     if not whole.run:
         return _feed_curves(connection, game)
@@ -39,7 +39,7 @@ def sources(connection: Connection, wanted: GameRequest) -> list[SourceCurve]:
 
 def _feed_curves(connection: Connection, game: PastGame) -> list[SourceCurve]:
     """Give the probabilities that came with an imported game's plays, if any did."""
-    stored = past_games.stored_tables(connection, game.game.game_id)
+    stored = archive_tables.select_by_id(connection, [game.game.game_id])
     theirs = dict(stored.plays.select("id", "provider_p_home").iter_rows())
     points = [
         SourcePoint(point.seq, point.elapsed, p_home, point.p_home)
@@ -50,7 +50,7 @@ def _feed_curves(connection: Connection, game: PastGame) -> list[SourceCurve]:
 
 
 def _game(connection: Connection, wanted: GameRequest) -> PastGame:
-    whole = past_games.past_game(wanted.game_id, wanted.run, history=connection)
+    whole = past_game(wanted.game_id, wanted.run, history=connection)
     return _as_requested(connection, whole, wanted)
 
 
@@ -90,5 +90,5 @@ def _as_of(game: PastGame, moment: float, connection: Connection) -> PastGame:
         corrections=[each for each in game.corrections if each.seq <= last.seq],
         evaluation=None,
         **asdict(game_story(CurveUpdate(*astuple(point)) for point in points)),
-        **asdict(game_credit(points, league=league)),
+        **asdict(game_credit(points, league)),
     )

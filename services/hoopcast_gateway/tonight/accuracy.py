@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from hoopcast.game.game import is_counted
 from hoopcast.game.league import LEAGUES
 from hoopcast.messages.public import Evaluation, Reliability, RollingScore, Window
-from hoopcast.scoring.calibration import ReliabilityBins
+from hoopcast.scoring import ReliabilityBins
 
 
 class Calibration(Struct):

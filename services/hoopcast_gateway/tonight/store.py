@@ -13,7 +13,7 @@ from hoopcast.game.game import LIVE_RUN
 from hoopcast.messages.feed_status import FeedStatus
 from hoopcast.messages.outside import ReceivedForecast, read_outside_forecast
 from hoopcast.messages.public import Evaluation, Highlight, Update
-from hoopcast.scoring.calibration import BINS
+from hoopcast.scoring import BINS
 from hoopcast.streaming.reader import Record
 from hoopcast.streaming.topics import (
     EVALUATIONS,

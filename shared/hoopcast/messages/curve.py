@@ -12,7 +12,7 @@ from hoopcast.game.arrays import Floats
 from hoopcast.game.plays import Kind, Side, Timestamp
 from hoopcast.messages.internal import StoredUpdate
 from hoopcast.messages.public import BigPlay, Revision, Update, UpdateKind
-from hoopcast.scoring.rules import LEAST
+from hoopcast.scoring import LEAST
 
 BIGGEST_PLAYS = 5
 DECIMALS = 5  # A published probability is rounded to these.
