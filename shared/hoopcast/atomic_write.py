@@ -10,20 +10,20 @@ from hoopcast.errors import HoopcastError
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[Path]:
-    """A draft to write, which takes the place of `path` only if the block succeeds."""
-    with _draft_of(path) as draft:
-        yield draft
-        draft.replace(path.resolve())
+    """Give a temporary file to write, which takes the place of `path` only if the block succeeds."""
+    with _temporary_beside(path) as temporary:
+        yield temporary
+        temporary.replace(path.resolve())
 
 
 def require_writable(path: Path) -> None:
-    """Fail now, rather than after a long job, where `replacing` could not begin."""
-    with _draft_of(path):
+    """Fail now, rather than after a long job, where `atomic_write` could not begin."""
+    with _temporary_beside(path):
         pass
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def _temporary_beside(path: Path) -> Iterator[Path]:
     try:
         if path.exists() and not path.is_file():
             raise HoopcastError(f"cannot write {path}: it is not a plain file")
