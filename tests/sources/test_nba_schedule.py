@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from hoopcast.errors import HoopcastError
+from hoopcast.game.league import NBA
 from hoopcast.sources.files import read
 from hoopcast.sources.nba import league_schedule
 from hoopcast.sources.notes import ImportWarnings
@@ -36,7 +37,7 @@ def test_only_finished_games_give_results_and_they_are_official(reading):
 
 
 def test_games_still_to_come_are_listed_with_no_score():
-    games = league_schedule.games(SEASON, notes := ImportWarnings())
+    games = league_schedule.games(SEASON, notes := ImportWarnings(), NBA)
     assert games["home_score"].to_list() == [140, None, None]
     assert notes == ["set aside, games whose teams are not yet known: 1 (0022400004)"]
 
@@ -60,5 +61,5 @@ def test_a_finished_season_agrees_with_the_game_logs(data, logs):
 
 def test_a_season_not_begun_lists_its_games(data):
     reply = gzip.decompress((data.parent / "recent/schedules/2023-24_before_it_began.json.gz").read_bytes())
-    games = league_schedule.games(reply, ImportWarnings()).filter(stage="regular")
+    games = league_schedule.games(reply, ImportWarnings(), NBA).filter(stage="regular")
     assert (games.height, games["home_score"].count()) == (1200, 0)

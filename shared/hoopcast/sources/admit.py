@@ -1,4 +1,4 @@
-"""The games of files, less whatever fails the check of a finished game."""
+"""Takes out of the games of files whatever fails the check of a finished game."""
 
 import datetime as dt
 from collections.abc import Collection, Iterable, Iterator
@@ -55,7 +55,7 @@ def admit_each(
         except HoopcastError as error:
             if reading.path in given:
                 raise HoopcastError(f"cannot read {reading.path}: {error}") from None
-            yield Reading(reading.path, None, GameTables(), ImportWarnings([f"set aside: {error}"]))
+            yield Reading.from_refusal(reading.path, error)
         else:
             yield replace(reading, archive=archive)
 

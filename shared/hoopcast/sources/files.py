@@ -1,11 +1,12 @@
-"""Files and folders in, games out."""
+"""Reads files and folders as games, and sets aside the files that hold none."""
 
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, starmap
+from itertools import chain
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 
@@ -14,22 +15,31 @@ from hoopcast.game.league import NBA, League
 from hoopcast.sources.containers.unpacking import members
 from hoopcast.sources.formats import UnknownFormatError, translate
 from hoopcast.sources.merge import merge
-from hoopcast.sources.nba.actions import Sideless
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError
+from hoopcast.sources.translation.assemble import AwaitingTeams
 from hoopcast.tables.archive import GameTables
 
 log = logging.getLogger(__name__)
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+_Finals = dict[str, dict[str, int | None]]  # each team's points by game id, the home team's first
 
 
 @dataclass(frozen=True)
 class Reading:
+    """What one file holds, and what was repaired or set aside in it."""
+
     path: Path
     format: str | None  # None for a file that was set aside
     archive: GameTables
     notes: ImportWarnings
-    refusal: HoopcastError | None = None  # why a file in a known layout was set aside
+    refusal: HoopcastError | None = None  # why it was set aside
+
+    @classmethod
+    def from_refusal(cls, path: Path, error: HoopcastError) -> Self:
+        error.__context__ = error.__traceback__ = None  # They would keep the file's contents in memory.
+        reason = error.brief if isinstance(error, UnknownFormatError) else error
+        return cls(path, None, GameTables(), ImportWarnings([f"set aside: {reason}"]), error)
 
 
 def read(paths: Paths, league: League = NBA) -> GameTables:
@@ -44,7 +54,7 @@ def read_each(paths: Paths, league: League = NBA) -> Iterator[Reading]:
 
 
 def read_alone(path: Path, league: League) -> Iterator[Reading]:
-    """A file that cannot be read is an error. In a folder or an archive it is set aside, unless all are."""
+    """Read one path. A bad file is an error, but in a folder or an archive is set aside, unless all are."""
     return _readings(path, _files_at(path), league)
 
 
@@ -66,9 +76,8 @@ def in_their_league(
                 ) from None
             raise
     other = next(filter(None, (_league_shown(reading.refusal) for reading in readings)), None)
-    if other and not any(
-        isinstance(each.archive, Sideless) or each.archive.plays.height for each in readings
-    ):
+    has_plays = (isinstance(each.archive, AwaitingTeams) or each.archive.plays.height for each in readings)
+    if other and not any(has_plays):
         return other, list(read_as(other))
     return preferred, readings
 
@@ -81,18 +90,36 @@ def _league_shown(error: BaseException | None) -> League | None:
 
 
 def compared(readings: Iterable[Reading]) -> Iterator[Reading]:
-    """Note where the readings disagree, and give sides to plays that need another reading's."""
-    earlier, left_for_last = EarlierGames(), []
+    """Note where the readings disagree, and give teams to plays that need another reading's."""
+    finals: _Finals = {}
+    left_for_last = []
     for reading in readings:
-        if reading.refusal:
+        if reading.refusal and not isinstance(reading.refusal, UnknownFormatError):
             log.warning("set aside %r: %s", reading.path.name, reading.refusal)
-        if isinstance(reading.archive, Sideless):
-            left_for_last.append((reading, reading.archive))
+        if isinstance(reading.archive, AwaitingTeams):
+            left_for_last.append((reading, reading.archive.finish))
         else:
-            earlier.add(reading.archive.games, reading.notes)
+            _note_conflicts(reading, finals)
             yield reading
-    for reading, sideless in left_for_last:
-        yield replace(reading, archive=sideless.among(earlier.teams(), reading.notes))
+    rows = [(game_id, *final) for game_id, final in finals.items()]
+    teams = pl.DataFrame(rows, dict.fromkeys(["game_id", "home_team", "away_team"], str), orient="row")
+    for reading, finish in left_for_last:
+        yield replace(reading, archive=finish(teams))
+
+
+def _note_conflicts(reading: Reading, finals: _Finals) -> None:
+    """Note where its games are at odds with the `finals` of earlier files, and add the new ones to those."""
+    other_teams, other_final = [], []
+    results = reading.archive.games.select("game_id", "home_team", "home_score", "away_team", "away_score")
+    for game_id, home_team, home_score, away_team, away_score in results.iter_rows():
+        final = {home_team: home_score, away_team: away_score}
+        earlier = finals.setdefault(game_id, final)
+        if earlier.keys() != final.keys():
+            other_teams.append(game_id)
+        elif earlier != final and None not in (earlier[home_team], home_score):
+            other_final.append(game_id)
+    reading.notes.add("ids with other teams in an earlier file (the dated copy is kept)", other_teams)
+    reading.notes.add("finals that differ from an earlier file's (the official one decides)", other_final)
 
 
 def _files_at(path: Path) -> list[Path]:
@@ -109,78 +136,34 @@ def _hidden(file: Path, folder: Path) -> bool:
 
 
 def _readings(path: Path, files: list[Path], league: League) -> Iterator[Reading]:
-    """Files are set aside only once another has been read, so that a folder with none gives one message."""
-    any_read = False
-    unread: list[tuple[Path, HoopcastError]] = []
-    for file, outcome in chain.from_iterable(_outcomes(file, league) for file in files):
-        if isinstance(outcome, Reading):
-            yield from starmap(_set_aside, unread)
-            any_read, unread = True, []
-            yield outcome
-        elif file == path:
-            raise HoopcastError(f"cannot read {path}: {outcome}") from outcome
-        else:
-            # The error's traceback would keep the file's contents in memory.
-            outcome.__context__ = None
-            unread.append((file, outcome.with_traceback(None)))
+    """Hold back refused files until one has been read, so that a folder with none gives one message."""
+    any_read, held_back = False, []
+    for file in files:
+        for member, content in members(file):
+            held_back.append(reading := _read_member(member, content, file, league))
+            if reading.refusal and member == path:
+                raise HoopcastError(f"cannot read {path}: {reading.refusal}") from reading.refusal
+            if any_read := any_read or not reading.refusal:
+                yield from held_back
+                held_back = []
+    if held_back:
+        nearest = max(held_back, key=lambda reading: _nearness(reading.refusal))
+        reason = f"{nearest.path.name!r}: {nearest.refusal}"
+        raise HoopcastError(f"cannot read {path}: {reason}") from nearest.refusal
     if not any_read:
-        if not unread:
-            raise HoopcastError(
-                f"cannot read {path}: it holds no plays, results or lines, as it has no files"
-            )
-        file, error = max(unread, key=lambda one: _nearness(one[1]))
-        raise HoopcastError(f"cannot read {path}: {file.name!r}: {error}") from error
-    yield from starmap(_set_aside, unread)
+        raise HoopcastError(f"cannot read {path}: it holds no plays, results or lines, as it has no files")
 
 
-def _set_aside(file: Path, error: HoopcastError) -> Reading:
-    if isinstance(error, UnknownFormatError):
-        note = f"set aside: it holds no plays, results or lines in a known layout. It is {error.seen}"
-        return Reading(file, None, GameTables(), ImportWarnings([note]))
-    return Reading(file, None, GameTables(), ImportWarnings([f"set aside: {error}"]), error)
-
-
-def _nearness(error: HoopcastError) -> float:
+def _nearness(error: HoopcastError | None) -> float:
     """Tell how near a file came to being read."""
     return error.resemblance if isinstance(error, UnknownFormatError) else 1 + bool(_league_shown(error))
 
 
-def _outcomes(file: Path, league: League) -> Iterator[tuple[Path, Reading | HoopcastError]]:
-    for member, content in members(file):
-        yield (
-            member,
-            content if isinstance(content, HoopcastError) else _outcome(member, content, file, league),
-        )
-
-
-def _outcome(member: Path, content: bytes, file: Path, league: League) -> Reading | HoopcastError:
+def _read_member(member: Path, content: bytes | HoopcastError, file: Path, league: League) -> Reading:
+    if isinstance(content, HoopcastError):
+        return Reading.from_refusal(member, content)
     notes, names = ImportWarnings(), " ".join(reversed(member.relative_to(file.parent).parts))
     try:
         return Reading(member, *translate(content, notes, league, names), notes)
     except HoopcastError as error:
-        return error
-
-
-class EarlierGames:
-    """What the files read so far said of each game."""
-
-    def __init__(self) -> None:
-        self._finals: dict[str, dict[str, int | None]] = {}  # each team's points, the home team's first
-
-    def add(self, games: pl.DataFrame, notes: ImportWarnings) -> None:
-        """Note where `games` are at odds with an earlier file, and what merging will decide."""
-        other_teams, other_final = [], []
-        results = games.select("game_id", "home_team", "home_score", "away_team", "away_score")
-        for game_id, home_team, home_score, away_team, away_score in results.iter_rows():
-            final = {home_team: home_score, away_team: away_score}
-            earlier = self._finals.setdefault(game_id, final)
-            if earlier.keys() != final.keys():
-                other_teams.append(game_id)
-            elif earlier != final and None not in (earlier[home_team], home_score):
-                other_final.append(game_id)
-        notes.add("ids with other teams in an earlier file (the dated copy is kept)", other_teams)
-        notes.add("finals that differ from an earlier file's (the official one decides)", other_final)
-
-    def teams(self) -> pl.DataFrame:
-        rows = [(game_id, *final) for game_id, final in self._finals.items()]
-        return pl.DataFrame(rows, dict.fromkeys(["game_id", "home_team", "away_team"], str), orient="row")
+        return Reading.from_refusal(member, error)

@@ -1,4 +1,4 @@
-"""Every format that is read, and how a file's contents tell which it is."""
+"""Lists every format that is read, and tells from a file's contents which it is."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import polars as pl
 from msgspec import Raw
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.sources.containers import csv_parquet, json_tables
 from hoopcast.sources.containers.json_tables import fields, items
 from hoopcast.sources.espn import season_files, site_api, sportsdataverse_py
@@ -40,18 +40,19 @@ _NOT_A_TABLE = {
 
 
 class UnknownFormatError(HoopcastError):
-    """Not a damaged file of games, but some other file."""
+    """A file is in none of the formats, rather than a damaged file of games."""
 
-    def __init__(self, seen: str, nearest: str = "", resemblance: float = 0.0) -> None:
-        super().__init__(
-            f"it holds no plays, results or lines in a known layout. It is {seen}.{nearest}"
-            " docs/reference/data-formats.md lists the formats, and a plain layout to convert others to"
-        )
-        self.seen, self.resemblance = seen, resemblance
+    def __init__(self, seen: str, hint: str = "", resemblance: float = 0.0) -> None:
+        self.brief = f"it holds no plays, results or lines in a known layout. It is {seen}"
+        self.resemblance = resemblance
+        advice = "docs/reference/data-formats.md lists the formats, and a plain layout to convert others to"
+        super().__init__(f"{self.brief}.{hint} {advice}")
 
 
 @dataclass(frozen=True)
-class Table:
+class Format:
+    """A layout that is recognised by its columns, and what translates its parsed rows."""
+
     name: str
     layout: Layout
     translate: Callable[[pl.DataFrame, ImportWarnings, League], GameTables]
@@ -63,31 +64,31 @@ class Table:
         return present / len(self.layout.required), present
 
 
-_PLAIN = Table("plain plays", plain_plays.LAYOUT, plain_plays.translate)
-_GAME_LIST = Table("list of games", game_list.LAYOUT, game_list.translate)
-TABLES = (
-    Table("NBA play-by-play V2", playbyplay_v2.LAYOUT, playbyplay_v2.translate),
-    Table("NBA play-by-play V3", playbyplay_v3.LAYOUT, playbyplay_v3.translate),
-    Table("NBA live play-by-play", actions.LAYOUT, actions.translate),
-    Table("NBA live play-by-play", actions.WITHOUT_GAME_ID, actions.translate_without_game_id),
-    Table("NBA play-by-play V1", playbyplay_v1.LAYOUT, playbyplay_v1.translate),
-    Table("NBA game log", game_logs.LAYOUT, game_logs.translate),
-    Table("pbpstats possessions", pbpstats.LAYOUT, pbpstats.translate),
-    Table("ESPN play-by-play", season_files.SEASON, season_files.translate_season),
-    Table("ESPN team box scores", season_files.TEAM_BOX, season_files.translate_team_box),
-    Table("ESPN schedule", season_files.SCHEDULE, season_files.translate_schedule),
-    Table("betting lines", kaggle_lines.LAYOUT, kaggle_lines.translate),
-    Table("sportsbookreviewsonline lines", sportsbook_reviews.LAYOUT, sportsbook_reviews.translate, True),
-    Table("injury reports", injury_reports.LAYOUT, injury_reports.translate),
+_PLAIN = Format("plain plays", plain_plays.LAYOUT, plain_plays.translate)
+_GAME_LIST = Format("list of games", game_list.LAYOUT, game_list.translate)
+_TABLE_FORMATS = (
+    Format("NBA play-by-play V2", playbyplay_v2.LAYOUT, playbyplay_v2.translate),
+    Format("NBA play-by-play V3", playbyplay_v3.LAYOUT, playbyplay_v3.translate),
+    Format("NBA live play-by-play", actions.LAYOUT, actions.translate),
+    Format("NBA live play-by-play", actions.WITHOUT_GAME_ID, actions.translate_without_game_id),
+    Format("NBA play-by-play V1", playbyplay_v1.LAYOUT, playbyplay_v1.translate),
+    Format("NBA game log", game_logs.LAYOUT, game_logs.translate),
+    Format("pbpstats possessions", pbpstats.LAYOUT, pbpstats.translate),
+    Format("ESPN play-by-play", season_files.SEASON, season_files.translate_season),
+    Format("ESPN team box scores", season_files.TEAM_BOX, season_files.translate_team_box),
+    Format("ESPN schedule", season_files.SCHEDULE, season_files.translate_schedule),
+    Format("betting lines", kaggle_lines.LAYOUT, kaggle_lines.translate),
+    Format("sportsbookreviewsonline lines", sportsbook_reviews.LAYOUT, sportsbook_reviews.translate, True),
+    Format("injury reports", injury_reports.LAYOUT, injury_reports.translate),
     _PLAIN,
 )
-_KNOWN_COLUMNS = {name for table in TABLES for name in (*table.layout.required, *table.layout.optional)}
+_KNOWN_COLUMNS = {name for each in _TABLE_FORMATS for name in each.layout.parsers}
 _RESEMBLANCE = 0.7
 _FEWEST_IN_COMMON = 3
 
 
 def translate(
-    content: bytes, notes: ImportWarnings, league: League = NBA, file_name: str = ""
+    content: bytes, notes: ImportWarnings, league: League, file_name: str = ""
 ) -> tuple[str, GameTables]:
     """Give the name of the format, and what the contents hold."""
     for start, seen in _NOT_A_TABLE.items():
@@ -98,12 +99,14 @@ def translate(
     top = json_tables.outline(content)
     if events := _events_with_odds(top):
         return "The Odds API lines", odds_api.translate(events, notes, league)
-    if isinstance(top, dict):
-        return _translate_reply(content, top, notes, league) or _translate_object(
-            top, notes, league, file_name
-        )
-    rows = json_tables.from_records(top, _KNOWN_COLUMNS)
-    return _translate_table(rows, notes, league, file_name, "a JSON list of records with the fields")
+    if isinstance(top, list):
+        rows = json_tables.from_records(top, _KNOWN_COLUMNS)
+        return _translate_table(rows, notes, league, file_name, "a JSON list of records with the fields")
+    if reply := _translate_reply(content, top, notes, league):
+        return reply
+    # A stats.nba.com reply has its table in the first of its `resultSets`.
+    rows = json_tables.from_object(_first_record(top.get("resultSets")) or top, _KNOWN_COLUMNS)
+    return _translate_table(rows, notes, league, file_name, "JSON with the fields")
 
 
 def _scanned(content: bytes) -> pl.LazyFrame:
@@ -122,16 +125,15 @@ def _translate_table(
 ) -> tuple[str, GameTables]:
     headings = csv_parquet.headings(rows)
     columns = csv_parquet.names_among(_KNOWN_COLUMNS, headings)
-    nearest = max(TABLES, key=lambda candidate: candidate.fit(columns))
+    nearest = max(_TABLE_FORMATS, key=lambda candidate: candidate.fit(columns))
     if game_list.has_only_its_columns(columns):
         nearest = _GAME_LIST
     elif nearest.fit(columns)[0] < _RESEMBLANCE:
         raise _unknown(seen, headings, columns)
-    layout = nearest.layout
-    table = csv_parquet.known_columns(rows, {*layout.required, *layout.optional})
+    table = csv_parquet.known_columns(rows, nearest.layout.parsers.keys())
     del rows  # A season's cells take 200 MB, which its translation can use once they are parsed.
     try:
-        table = layout.parse(table, notes, league)
+        table = nearest.layout.parse(table, notes, league)
         if nearest.needs_file_name:
             table = table.with_columns(file_name=pl.lit(file_name))
         return nearest.name, nearest.translate(table, notes, league)
@@ -144,7 +146,7 @@ def _unknown(seen: str, headings: list[str], columns: set[str]) -> UnknownFormat
     shown = ", ".join(repr(heading[:30]) for heading in headings[:_NAMES_SHOWN]) or "of no name"
     if len(headings) > _NAMES_SHOWN:
         shown += f" and {len(headings) - _NAMES_SHOWN} more"
-    nearest = max(TABLES, key=lambda candidate: candidate.fit(columns)[::-1])
+    nearest = max(_TABLE_FORMATS, key=lambda candidate: candidate.fit(columns)[::-1])
     share, present = nearest.fit(columns)
     if present < _FEWEST_IN_COMMON:
         nearest = _PLAIN
@@ -165,9 +167,8 @@ def _translate_reply(
     game = fields(top.get("game"))
     if "competitions" in fields(top.get("header")):
         if "type.text" in _first_record(top.get("plays")):
-            return "sportsdataverse-py game", reported(
-                site_api.summary(sportsdataverse_py.as_summary(top), league)
-            )
+            rebuilt = sportsdataverse_py.as_summary(top)
+            return "sportsdataverse-py game", reported(site_api.summary(rebuilt, league))
         return "ESPN summary", reported(site_api.summary(reply, league))
     if "events" in top:
         return "ESPN scoreboard", replace(site_api.scoreboard(reply, league).results(notes), league=league)
@@ -176,29 +177,20 @@ def _translate_reply(
     if "leagueSchedule" in top:
         return "NBA schedule", league_schedule.results(reply, notes, league)
     if "actions" in game:
-        told = live_data.actions(reply, league)
-        rows = json_tables.from_records(told.actions, _KNOWN_COLUMNS)
+        listed = live_data.actions(reply, league)
+        rows = json_tables.from_records(listed.actions, _KNOWN_COLUMNS)
         # The feed leaves out a field that no play has needed yet.
         absent = {"shotresult", "teamtricode", "subtype"}
         absent -= csv_parquet.names_among(absent, csv_parquet.headings(rows))
-        return _translate_table(
-            rows.with_columns(gameid=pl.lit(told.game_id), **dict.fromkeys(absent)), notes, league
-        )
+        rows = rows.with_columns(gameid=pl.lit(listed.game_id), **dict.fromkeys(absent))
+        return _translate_table(rows, notes, league)
     if "homeTeam" in game:
         return "NBA box score", reported(live_data.game(None, reply, league))
     return None
 
 
-def _translate_object(
-    top: Mapping[str, Raw], notes: ImportWarnings, league: League, file_name: str
-) -> tuple[str, GameTables]:
-    """A stats.nba.com reply has its table in the first of its `resultSets`."""
-    rows = json_tables.from_object(_first_record(top.get("resultSets")) or top, _KNOWN_COLUMNS)
-    return _translate_table(rows, notes, league, file_name, "JSON with the fields")
-
-
 def _events_with_odds(top: list[Raw] | dict[str, Raw]) -> list[Raw]:
-    """The Odds API gives a list of events or one alone, and puts those of a past time under `data`."""
+    """Find The Odds API's events: a list or one alone, under `data` if they are of a past time."""
     if isinstance(top, dict):
         if "bookmakers" in top:
             return [Raw(msgspec.json.encode(top))]

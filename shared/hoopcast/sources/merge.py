@@ -1,4 +1,4 @@
-"""Several copies of a game make one game.
+"""Merges several copies of a game into one.
 
 `choose` decides from a one-row description of each copy, so the history merges without loading any plays.
 """
@@ -15,7 +15,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.plays import Kind
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation.assemble import game_length
-from hoopcast.tables.archive import GAMES, LINES, GameTables
+from hoopcast.tables.archive import GAMES, LINES, TEAM_PAIR, GameTables
 
 log = logging.getLogger(__name__)
 
@@ -37,9 +37,6 @@ DESCRIPTIONS = pl.Schema(
     }
 )
 
-TEAMS = pl.format(
-    "{} {}", pl.min_horizontal("home_team", "away_team"), pl.max_horizontal("home_team", "away_team")
-)
 # The final score, written so that it does not depend on which team is at home.
 SCORE = (
     pl.when(pl.col("home_team") < pl.col("away_team"))
@@ -64,14 +61,8 @@ def merge(archives: Sequence[GameTables]) -> GameTables:
     """Give each game once, in order of date. Among equal copies the later archive wins."""
     archives = archives or [GameTables()]
     # A file that was set aside leaves empty tables, which are of no league.
-    league, *others = dict.fromkeys(
-        [
-            archive.league
-            for archive in archives
-            if any(map(len, (archive.games, archive.lines, archive.injuries)))
-        ]
-        or [archives[0].league]
-    )
+    filled = [each for each in archives if each.games.height or each.lines.height or each.injuries.height]
+    league, *others = dict.fromkeys(archive.league for archive in filled or archives[:1])
     if others:
         raise HoopcastError(f"games of the {league.title} and of the {others[0].title} cannot be merged")
     copies = pl.concat(describe(archive).with_columns(place=place) for place, archive in enumerate(archives))
@@ -133,7 +124,7 @@ def choose(copies: pl.DataFrame) -> Choice:
     if copies.height == 1:  # A replay stores a season of such games in seconds.
         parts = dict.fromkeys(["plays", "box_scores", "players"], copies["copy"])
         return Choice(copies.with_columns(**parts, swapped=False), copies.select("copy", stored_as="game_id"))
-    members = _by_game(_without_impostors(_by_authority(copies.select("copy", "place", *DESCRIPTIONS))))
+    members = _by_game(_with_right_teams(_by_authority(copies.select("copy", "place", *DESCRIPTIONS))))
     members = members.with_columns(
         agrees=pl.col("score").eq_missing(pl.col("score").last()).over("game"),
         **{f"last_{name}": pl.col(name).last().over("game") for name in ("official", *_SIDED)},
@@ -154,7 +145,7 @@ def choose(copies: pl.DataFrame) -> Choice:
     rosters = copies.drop_nulls("starters").join(best, on=["game_id", "home_team"], how="semi")
     roster = _best(rosters, "starters", "finished", "names_the_fouled", "seconds_covered")
     games = (
-        _with_result(best.drop("neutral", "stage").join(_occasions(copies), on="game"))
+        _with_result(best.drop("neutral", "stage").join(_stage_and_court(copies), on="game"))
         .join(boxed.select("game", box_scores="copy"), on="game", how="left")
         .join(roster.select("game", players="copy"), on="game", how="left")
         .select(*GAMES, "length", "swapped", "box_scores", "players", plays="copy")
@@ -177,7 +168,7 @@ def under_kept_ids(box_scores: pl.DataFrame, copies: pl.DataFrame, choice: Choic
 def merge_lines(lines: pl.DataFrame) -> pl.DataFrame:
     """Keep one line for each date and pair of teams. A later row wins, though a blank replaces nothing."""
     home, margin = pl.col("home_team"), pl.col("line_margin")
-    merged = lines.group_by("date", TEAMS.alias("teams"), maintain_order=True).agg(
+    merged = lines.group_by("date", TEAM_PAIR.alias("teams"), maintain_order=True).agg(
         pl.col("home_team", "away_team").last(),
         pl.when(home == home.last()).then(margin).otherwise(0 - margin).drop_nulls().last(),
         pl.col("line_total").drop_nulls().last(),
@@ -196,7 +187,7 @@ def note_impostors(impostors: pl.DataFrame) -> None:
 def _by_authority(copies: pl.DataFrame) -> pl.DataFrame:
     """Put the copies in rising order of the trust that their date and result deserve."""
     copies = copies.with_columns(
-        teams=TEAMS,
+        teams=TEAM_PAIR,
         score=SCORE,
         finished=pl.col("home_score").is_not_null(),
         from_the_nba=pl.col("provider").eq_missing("nba"),
@@ -212,8 +203,8 @@ def _by_authority(copies: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _without_impostors(copies: pl.DataFrame) -> pl.DataFrame:
-    """An id sometimes holds another game's plays. A copy with a date knows the teams best."""
+def _with_right_teams(copies: pl.DataFrame) -> pl.DataFrame:
+    """Drop the copies whose id holds another game's plays. A copy with a date knows the teams best."""
     teams = pl.col("teams")
     true_teams = pl.coalesce(teams.filter(pl.col("date").is_not_null()).last(), teams.last())
     return copies.filter(teams == true_teams.over("game_id"))
@@ -250,7 +241,7 @@ def _with_result(best: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _occasions(copies: pl.DataFrame) -> pl.DataFrame:
+def _stage_and_court(copies: pl.DataFrame) -> pl.DataFrame:
     """Believe any copy's stage or neutral court, but the stream's only if no imported copy is official."""
     stage = pl.col("stage")
     return (

@@ -1,4 +1,6 @@
-"""What a reading repaired, set aside or refused, in words for its user."""
+"""Tells the user what a reading repaired, set aside or refused."""
+
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -9,6 +11,8 @@ _EXAMPLES = 3
 
 
 class ImportWarnings(list[str]):
+    """The notes of one reading."""
+
     def add(self, what: str, game_ids: pl.Series | list[str]) -> None:
         """Note `what` with a count and examples, given an id for each time it happened."""
         if not len(game_ids):
@@ -23,14 +27,16 @@ class ImportWarnings(list[str]):
         self.add(f"set aside, {what}", rows["game_id"].filter(marked))
         return rows.filter(~marked) if marked.any() else rows
 
-    def without_other_leagues(self, games: pl.DataFrame, leagues: pl.Series, ours: League) -> pl.DataFrame:
-        """Keep the games whose entry in `leagues` is null. It is an error if there are only others."""
-        others = leagues.drop_nulls().unique(maintain_order=True)
-        if len(others) and not leagues.has_nulls():
-            raise OtherLeagueError(others[0], ours)
-        for league in others:
+    def without_other_leagues(
+        self, games: pl.DataFrame, others: Iterable[str | None], ours: League
+    ) -> pl.DataFrame:
+        """Keep the games for which `others` names no league. It is an error if it names one for all."""
+        leagues = pl.Series(others, dtype=pl.String)
+        if len(leagues) and not leagues.has_nulls():
+            raise OtherLeagueError(leagues[0], ours)
+        for league in leagues.drop_nulls().unique(maintain_order=True):
             self.add(f"set aside, games from {league}", games["game_id"].filter(leagues == league))
-            self[-1] += advice_for(league)
+            self[-1] += _advice(league)
         return games.filter(leagues.is_null())
 
     def without_repeats(self, rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
@@ -42,8 +48,8 @@ class OtherLeagueError(HoopcastError):
     """A file or a reply holds the games of another league, or of another sport."""
 
     def __init__(self, other: str, ours: League) -> None:
-        self.league = league_called(other)  # if hoopcast has its rules
-        super().__init__(f"it is from {other}, and only the {ours.title}'s games are read{advice_for(other)}")
+        self.league = _league_called(other)  # if hoopcast has its rules
+        super().__init__(f"it is from {other}, and only the {ours.title}'s games are read{_advice(other)}")
 
 
 def name_of(league: League) -> str:
@@ -51,10 +57,10 @@ def name_of(league: League) -> str:
     return f"the {league.title}"
 
 
-def league_called(name: str) -> League | None:
+def _league_called(name: str) -> League | None:
     return next((league for league in LEAGUES.values() if name_of(league) == name), None)
 
 
-def advice_for(other: str) -> str:
-    league = league_called(other)
+def _advice(other: str) -> str:
+    league = _league_called(other)
     return f": use --league {league.name} for those" if league else ""

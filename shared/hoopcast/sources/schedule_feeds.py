@@ -1,4 +1,4 @@
-"""Fetching a season's schedule from the league's own feed, or else from the archive of ESPN's."""
+"""Fetches a season's schedule from the league's own feed, or else from the archive of ESPN's."""
 
 import asyncio
 

@@ -1,1 +1,1 @@
-"""From a file's bytes to a table of text, whoever provided it: archives, CSV, Parquet, JSON and Excel."""
+"""Turns an archive, CSV, Parquet, JSON or Excel file into a table of text, whoever provided it."""

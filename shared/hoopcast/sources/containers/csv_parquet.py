@@ -1,4 +1,4 @@
-"""Parquet or CSV bytes to a table, however a spreadsheet saved it."""
+"""Reads Parquet or CSV bytes as a table, however a spreadsheet saved it."""
 
 import re
 from collections import Counter, defaultdict
@@ -22,7 +22,7 @@ _ALIASES = {f"participants{n}athleteid": f"athleteid{n + 1}" for n in range(3)}
 
 
 def scan(content: bytes, known: Set[str]) -> pl.LazyFrame:
-    """A CSV's header is the line that names most of the `known` columns."""
+    """Open the table. A CSV's header is the line that names most of the `known` columns."""
     with _damage_reported():
         return _scan_parquet(content, known) if content.startswith(b"PAR1") else _scan_csv(content, known)
 
@@ -39,13 +39,13 @@ def known_columns(table: pl.LazyFrame, known: Set[str]) -> pl.DataFrame:
 
 
 def names_among(known: Set[str], headings: list[str]) -> set[str]:
-    """Those of the `known` columns that the headings name."""
+    """Give those of the `known` columns that the headings name."""
     written = set(map(_letters, headings))
     return {name for name in known if _letters(name) in written}
 
 
 def headings_among(known: Set[str], headings: list[str]) -> list[str]:
-    """Those of the headings that name a `known` column."""
+    """Give those of the headings that name a `known` column."""
     wanted = set(map(_letters, known))
     return [heading for heading in headings if _letters(heading) in wanted]
 

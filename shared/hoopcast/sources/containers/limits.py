@@ -1,4 +1,4 @@
-"""How much one file may hold. Each limit is checked before the memory for it is taken."""
+"""Limits how much one file may hold. Each limit is checked before the memory for it is taken."""
 
 from dataclasses import dataclass
 

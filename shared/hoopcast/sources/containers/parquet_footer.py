@@ -1,4 +1,4 @@
-"""The size of a Parquet file once decompressed, which its footer states and polars does not tell."""
+"""Reads from a Parquet file's footer its size once decompressed, which polars does not tell."""
 
 from collections.abc import Iterator
 

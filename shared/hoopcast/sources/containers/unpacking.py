@@ -1,4 +1,4 @@
-"""What a file holds, be it plain, compressed, a workbook, or an archive of several."""
+"""Unpacks what a file holds, be it plain, compressed, a workbook, or an archive of several."""
 
 import bz2
 import gzip
@@ -112,7 +112,7 @@ def _contents(path: Path, opener: Opener, packed_size: int) -> Iterator[Member]:
 
 
 def _read_within_limits(opener: Opener, packed_size: int) -> bytes:
-    """A large file is checked to its end and then read again, so that refusing it takes little memory."""
+    """Read a file. A large one is checked to its end first, so that refusing it takes little memory."""
     kept, size = io.BytesIO(), 0
     with opener() as file:
         chunk = file.read(limits.LONGEST_LINE)
@@ -126,10 +126,8 @@ def _read_within_limits(opener: Opener, packed_size: int) -> bytes:
                 kept.write(chunk)
             chunk = file.read(limits.LONGEST_LINE)
     limits.check_inflation(counter.loaded_size, packed_size)
-    if size <= _KEPT_WHILE_CHECKING:
-        return kept.getvalue()
-    kept.close()
-    with opener() as file:
-        whole = io.BytesIO()
-        shutil.copyfileobj(file, whole, limits.LONGEST_LINE)
-        return whole.getvalue()
+    if size > _KEPT_WHILE_CHECKING:
+        kept.seek(0)
+        with opener() as file:
+            shutil.copyfileobj(file, kept, limits.LONGEST_LINE)
+    return kept.getvalue()

@@ -1,4 +1,4 @@
-"""The sheets of an Excel workbook (.xlsx), as CSV."""
+"""Reads the sheets of an Excel workbook (.xlsx) as CSV."""
 
 import io
 import re
@@ -43,14 +43,14 @@ def sheets_as_csv(content: bytes) -> dict[str, bytes]:
 
 
 def _as_csv(sheet: pl.DataFrame) -> bytes:
-    """Excel takes a clock of `11:45` for a time of day, which is given as `11:45:00`."""
+    """Write the sheet. A clock of `11:45`, which Excel takes for a time of day, becomes `11:45:00`."""
     cells = sheet.select(pl.all().cast(pl.String).str.replace(_DAY_OF_A_BARE_TIME, ""))
     cells.write_csv(csv := io.BytesIO(), include_header=False)
     return csv.getvalue()
 
 
 def _check_size(content: bytes) -> None:
-    """A sheet is loaded as a full grid out to its farthest cell, with a copy of each shared text."""
+    """Refuse sheets that are too large as loaded: a full grid, with a copy of each shared text."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = archive.infolist()
         limits.check_unpacked_size(sum(part.file_size for part in parts), len(content))
@@ -75,7 +75,7 @@ def _check_size(content: bytes) -> None:
 
 
 def _chunks(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[bytes]:
-    """Each chunk repeats the end of the one before, so that no cell is cut in two."""
+    """Yield chunks that each repeat the end of the one before, so that no cell is cut in two."""
     with archive.open(part) as file:
         chunk = b""
         while more := file.read(1_000_000):

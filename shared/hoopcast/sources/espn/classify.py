@@ -1,4 +1,4 @@
-"""Which league and stage an ESPN game belongs to. All its leagues share layouts, and many team codes."""
+"""Tells which league and stage an ESPN game belongs to. Its leagues share layouts, and many team codes."""
 
 import datetime as dt
 import re
@@ -32,7 +32,7 @@ def name_unless_ours(ours: League, league: str, given_name: str = "") -> str | N
 
 
 @dataclass(frozen=True)
-class Entry:
+class EspnGame:
     """What a scoreboard, a summary or a season file says of one game."""
 
     when: dt.date | str  # its date, or else its season
@@ -52,12 +52,12 @@ class Entry:
         """Give the game's league, if it is not `ours`. Where none is named, the teams tell."""
         if self.league:
             return name_unless_ours(self.ours, self.league)
-        strangers = self._strangers()
+        unlisted = self._unlisted_teams()
         may_have_a_guest = _STAGES.get(self.season_type) == "preseason"
         # Leagues share many codes, but a code with its id is proof enough for the other team to be new.
         may_have_a_newcomer = all(self.teams.values()) and self.season > self.ours.teams.complete_until
         known = self._has_a_team_of(self.ours) or self.teams.keys() <= self.newcomers
-        fits = known and (not strangers or may_have_a_guest or may_have_a_newcomer)
+        fits = known and (not unlisted or may_have_a_guest or may_have_a_newcomer)
         if fits or self._is_called_all_star():
             return None
         for other in LEAGUES.values():
@@ -66,18 +66,18 @@ class Entry:
         return f"a league with other teams than the {self.ours.title}'s"
 
     def newcomers_shown(self) -> set[str]:
-        """Give the stranger that a team of the league meets, if this is a game that no guest would play."""
+        """Give the unlisted team that a listed one meets, if this is a game that no guest would play."""
         counts = self.season_type not in _STAGES and self.season > self.ours.teams.complete_until
-        strangers = self._strangers()
-        return strangers - {""} if counts and len(strangers) == 1 and not self.other_league() else set()
+        unlisted = self._unlisted_teams()
+        return unlisted - {""} if counts and len(unlisted) == 1 and not self.other_league() else set()
 
     def may_be_all_star(self) -> bool:
-        """Tell whether two strangers meet, in no standard game, in a part of the year with All-Star games."""
+        """Tell whether two unlisted teams meet, in no standard game, near the All-Star break."""
         if self.competition_type == _STANDARD:
             return False
         first, last = self.ours.calendar.all_star_days
         in_the_break = isinstance(self.when, str) or first <= f"{self.when:%m-%d}" <= last
-        return self._strangers() == self.teams.keys() and in_the_break
+        return self._unlisted_teams() == self.teams.keys() and in_the_break
 
     def classify(self) -> tuple[str, Stage, bool]:
         """Give the game's season and stage, and whether they make its court neutral.
@@ -85,18 +85,17 @@ class Entry:
         ESPN files the All-Star game and the Cup final under the regular season.
         """
         stage, calendar = _STAGES.get(self.season_type, "regular"), self.ours.calendar
-        if stage == "regular" and self._strangers() == self.teams.keys():
+        if stage == "regular" and self._unlisted_teams() == self.teams.keys():
             none_can_be_new = self.season <= self.ours.teams.complete_until
             if none_can_be_new or self.may_be_all_star() or self._is_called_all_star():
                 stage = "all_star"
-        if stage == "regular" and (
-            "championship" in self.headline.lower() or self.when in calendar.cup_finals
-        ):
+        is_cup_final = "championship" in self.headline.lower() or self.when in calendar.cup_finals
+        if stage == "regular" and is_cup_final:
             stage = "cup_final"
         day = None if isinstance(self.when, str) else self.when
         return self.season, stage, calendar.is_neutral(stage, self.season, day)
 
-    def _strangers(self) -> set[str]:
+    def _unlisted_teams(self) -> set[str]:
         return self.teams.keys() - self.ours.teams.codes - self.newcomers
 
     def _has_a_team_of(self, league: League) -> bool:

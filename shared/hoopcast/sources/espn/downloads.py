@@ -1,4 +1,4 @@
-"""ESPN's season archives, as sportsdataverse publishes them."""
+"""Downloads ESPN's season archives, as sportsdataverse publishes them."""
 
 import fcntl
 import logging
@@ -114,7 +114,7 @@ def _saved_conditions(path: Path) -> dict[str, str]:
 
 
 def _save(download: IO[bytes], path: Path, conditions: dict[str, str]) -> None:
-    """`path` changes only once the whole of a Parquet file has arrived."""
+    """Replace `path` with the download, but only if the whole of a Parquet file has arrived."""
     try:
         download.seek(0)
         pl.read_parquet_schema(download)
@@ -131,7 +131,7 @@ def _save(download: IO[bytes], path: Path, conditions: dict[str, str]) -> None:
 
 @contextmanager
 def _only_draft(folder: Path) -> Iterator[Path]:
-    """Pulls take turns at one draft, so one that is killed in the moment of saving is cleared by the next."""
+    """Wait for the folder's one draft. What a pull that was killed left of it is cleared by the next."""
     draft, descriptor = folder / ".draft", os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)

@@ -1,4 +1,4 @@
-"""The injuries in ESPN's summary. They are those of the moment of the request, whatever the game's date."""
+"""Reads the injuries in ESPN's summary, which are those of the moment, whatever the game's date."""
 
 import datetime as dt
 from contextlib import suppress
@@ -57,11 +57,10 @@ def injuries_in(summary: bytes, game: Header, seen_at: dt.datetime) -> pl.DataFr
 
 def _player(injury: _Injury) -> dict[str, Any] | None:
     name, details = (injury.athlete or _Athlete()).display_name, injury.details or _Details()
-    status, returns = _STATUSES.get((injury.status or "").lower().replace("-", "_")), None
+    status = _STATUSES.get((injury.status or "").lower().replace("-", "_"))
+    if not (name and status):
+        return None
+    returns = None
     with suppress(ValueError):
         returns = dt.date.fromisoformat((details.return_date or "")[:10])
-    return (
-        {"name": name, "status": status, "reason": details.type, "returns": returns}
-        if name and status
-        else None
-    )
+    return {"name": name, "status": status, "reason": details.type, "returns": returns}

@@ -1,4 +1,4 @@
-"""What ESPN's plays and box scores mean, in its replies and in season files alike."""
+"""Tells what ESPN's plays and box scores mean, in its replies and in season files alike."""
 
 from functools import lru_cache
 
@@ -30,7 +30,7 @@ BOX_COUNTS = {
 def play_meaning(
     label: str | None, scoring: bool, shooting: bool, value: int | None, attempted: int | None, three: bool
 ) -> labels.Meaning:
-    """What a play is. Older seasons give a miss no value, and only its text tells that it was a `three`."""
+    """Classify a play. Older seasons give a miss no value, and only its text tells that it was a `three`."""
     attempt = ("free throw" if value == 1 else "field goal") if shooting or scoring else None
     worth = next((points for points in (value, attempted) if (points or 0) >= 2), 3 if three else 2)
     return labels.meaning(attempt, label, made=scoring, worth=worth)

@@ -1,4 +1,4 @@
-"""The games of one of ESPN's season files, taken together: their league, their stages, and any gap."""
+"""Takes the games of one of ESPN's season files together, to tell their league, stages and any gap."""
 
 import datetime as dt
 import re
@@ -10,26 +10,28 @@ import polars as pl
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import League
-from hoopcast.sources.espn.classify import Entry, league_id
+from hoopcast.sources.espn.classify import EspnGame, league_id
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError
 from hoopcast.sources.translation.assemble import with_seasons
 
 _GAMES_A_TEAM = 82
 _FIRST_CUP = "2023-24"
-# Other leagues share team codes with ours, so with this share of strange games none can be trusted.
-_MOST_STRANGERS = 0.2
-_FEW_STRANGERS = 3
+# Other leagues share team codes with ours, so with this share of their games none can be trusted.
+_MOST_FOREIGN = 0.2
+_FEW_FOREIGN = 3
 
 
-def described(games: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:
+def classify_games(games: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:
     """Keep the league's games among these, with today's team codes and each one's date, season and stage."""
     when = [_when(game, league) for game in games.iter_rows(named=True)]
     if games.height and not any(when):
         raise HoopcastError("it has no game_date, nor a season written as the year in which it ends")
     undated = pl.lit(pl.Series([not each for each in when], dtype=pl.Boolean))
     games = notes.set_aside(games, undated | pl.col("game_id").is_null(), "games with no date or id")
-    games = notes.without_other_leagues(games, _other_leagues(_entries(games, league), league), league)
     entries = _entries(games, league)
+    others = _other_leagues(entries, league)
+    games = notes.without_other_leagues(games, others, league)
+    entries = [entry for entry, other in zip(entries, others, strict=True) if not other]
     games = games.with_columns(
         date="game_date",
         home_team=pl.Series([next(iter(entry.teams)) or None for entry in entries], dtype=pl.String),
@@ -46,9 +48,9 @@ def _when(game: dict[str, Any], league: League) -> dt.date | str | None:
     return day or (league.calendar.season_ending(int(year[1])) if year else None)
 
 
-def _entries(games: pl.DataFrame, league: League) -> list[Entry]:
+def _entries(games: pl.DataFrame, league: League) -> list[EspnGame]:
     entries = [
-        Entry(
+        EspnGame(
             when,
             game["season_type"],
             {
@@ -67,8 +69,8 @@ def _entries(games: pl.DataFrame, league: League) -> list[Entry]:
     return [replace(entry, newcomers=newcomers) for entry in entries] if newcomers else entries
 
 
-def _other_leagues(entries: list[Entry], ours: League) -> pl.Series:
-    """Give each game's league, or null for ours. In its games, two strangers at the break are All-Stars."""
+def _other_leagues(entries: list[EspnGame], ours: League) -> list[str | None]:
+    """Give each game's league, or None for ours, in which unlisted teams at the break are All-Stars."""
     leagues = [entry.other_league() for entry in entries]
     if None in leagues:
         leagues = [
@@ -76,13 +78,13 @@ def _other_leagues(entries: list[Entry], ours: League) -> pl.Series:
             for entry, league in zip(entries, leagues, strict=True)
         ]
     unnamed = [league for entry, league in zip(entries, leagues, strict=True) if league and not entry.league]
-    if len(unnamed) > max(_FEW_STRANGERS, _MOST_STRANGERS * len(entries)):
+    if len(unnamed) > max(_FEW_FOREIGN, _MOST_FOREIGN * len(entries)):
         raise OtherLeagueError(mode(unnamed), ours)
-    return pl.Series(leagues, dtype=pl.String)
+    return leagues
 
 
 def _with_cup_finals(games: pl.DataFrame) -> pl.DataFrame:
-    """A Cup final that nothing names gives two teams an 83rd game, on a December day with no other."""
+    """Find a Cup final that nothing names: two teams' 83rd game, on a December day with no other."""
     regular = games.filter(pl.col("season") >= _FIRST_CUP, stage="regular")
     played = regular.unpivot(["home_team", "away_team"], index=["season", "game_id"])
     one_too_many = played.filter(pl.len().over("season", "value") > _GAMES_A_TEAM)["game_id"]
@@ -98,7 +100,7 @@ def _with_cup_finals(games: pl.DataFrame) -> pl.DataFrame:
 
 
 def _note_missing(games: pl.DataFrame, notes: ImportWarnings, league: League) -> None:
-    """A file with playoffs and most of a regular season was meant to have all of it."""
+    """Note the games that a regular season lacks, if the file has most of it and its playoffs."""
     stage = pl.col("stage")
     seasons = games.group_by("season").agg(games=(stage == "regular").sum(), over=(stage == "playoffs").any())
     for season, present, over in seasons.sort("season").iter_rows():

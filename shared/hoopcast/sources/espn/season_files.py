@@ -1,4 +1,4 @@
-"""ESPN's games as sportsdataverse flattens them into season files: plays, team box scores and schedules."""
+"""Reads the season files that sportsdataverse makes of ESPN's plays, team box scores and schedules."""
 
 from dataclasses import replace
 from operator import attrgetter
@@ -8,21 +8,20 @@ import polars as pl
 from hoopcast.game.league import League
 from hoopcast.game.plays import Kind
 from hoopcast.sources.espn.plays import BOX_COUNTS, THREE_POINTER, period_start, play_meaning
-from hoopcast.sources.espn.season_checks import described
+from hoopcast.sources.espn.season_checks import classify_games
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import labels, parsers
 from hoopcast.sources.translation.assemble import (
     conform,
     pair_up,
     players_in,
-    settled_at_period_end,
     side_of,
     tables_from_plays,
     tables_from_results,
+    tables_from_schedule,
     with_todays_codes,
 )
-from hoopcast.sources.translation.schedules import with_schedule
-from hoopcast.tables.archive import BOX_SCORES, LINES, PLAYS, GameTables
+from hoopcast.tables.archive import LINES, PLAYS, GameTables
 
 _FILLER_SPREAD = 2.5
 _TOO_MANY_FOR_CHANCE = 5
@@ -82,9 +81,9 @@ SCHEDULE = parsers.Layout(
 def translate_season(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
     rows = rows.rename({"home_team_abbrev": "home_team", "away_team_abbrev": "away_team"})
     games = rows.unique("game_id", keep="first").drop("home_score", "away_score")
-    games = described(games.with_columns(home_id="home_team_id", away_id="away_team_id"), notes, league)
+    games = classify_games(games.with_columns(home_id="home_team_id", away_id="away_team_id"), notes, league)
     plays = _plays(rows.sort("game_id", "game_play_number"), notes, league)
-    archive = settled_at_period_end(tables_from_plays(games, plays, players_in(plays), notes, league))
+    archive = tables_from_plays(games, plays, players_in(plays), notes, league)
     return replace(archive, lines=_lines(games, notes))
 
 
@@ -120,7 +119,7 @@ def translate_team_box(rows: pl.DataFrame, notes: ImportWarnings, league: League
     games, box_scores = pair_up(with_todays_codes(rows, league, "game_date", "team"), notes)
     home, away = box_scores.gather_every(2, offset=1), box_scores.gather_every(2)
     games = games.with_columns(uid="team_uid", home_id=home["team_id"], away_id=away["team_id"])
-    return tables_from_results(described(games, notes, league), box_scores, notes, league)
+    return tables_from_results(classify_games(games, notes, league), box_scores, notes, league)
 
 
 def translate_schedule(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
@@ -134,9 +133,8 @@ def translate_schedule(rows: pl.DataFrame, notes: ImportWarnings, league: League
     # The Cup's later games are listed before their teams are known.
     unnamed = ~pl.col("final") & pl.any_horizontal(pl.col("home_team", "away_team").fill_null("TBD") == "TBD")
     rows = notes.set_aside(rows, unnamed, "games whose teams are not yet known")
-    listed = described(notes.without_repeats(rows.sort(~pl.col("final"), maintain_order=True)), notes, league)
-    results = tables_from_results(listed.filter("final"), BOX_SCORES.to_frame(), notes, league)
-    return with_schedule(results, listed, notes)
+    rows = notes.without_repeats(rows.sort(~pl.col("final"), maintain_order=True))
+    return tables_from_schedule(classify_games(rows, notes, league), pl.col("final"), notes, league)
 
 
 def _period_starts(plays: pl.DataFrame, league: League) -> pl.DataFrame:
@@ -155,8 +153,7 @@ def _lines(games: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:
     filler = ~pl.col("game_spread_available") | spread.is_null() | all_filler
     lines = notes.set_aside(games, filler, "spreads that are a filler, not a line")
     against_favourite = ((spread != 0) & ((spread > 0) != pl.col("home_favorite"))).fill_null(False)
-    notes.add(
-        "spreads whose sign was changed to suit the favourite", lines.filter(against_favourite)["game_id"]
-    )
+    changed = lines.filter(against_favourite)["game_id"]
+    notes.add("spreads whose sign was changed to suit the favourite", changed)
     lines = lines.with_columns(line_margin=pl.when(against_favourite).then(-spread).otherwise(spread))
     return conform(lines.drop_nulls("date"), LINES).sort("date", "home_team")

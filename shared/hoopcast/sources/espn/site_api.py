@@ -1,4 +1,4 @@
-"""The replies of ESPN's site API: the day's scoreboard, and a game's summary."""
+"""Reads the replies of ESPN's site API: the day's scoreboard, and a game's summary."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,9 @@ def scoreboard(reply: bytes, league: League = NBA) -> Scoreboard:
     day = responses.decode(reply, schema.Day, "ESPN's scoreboard")
     for named in day.leagues[:1]:
         _require_league(schema.Identity(league=named), league)
-    return Scoreboard.from_entries(day.events, schema.Event, lambda event: _listing_if_known(event, league))
+    return Scoreboard.from_entries(
+        day.events, schema.Event, lambda event: _listing(event, event.competitions[0].odds or [], league)
+    )
 
 
 def summary(reply: bytes, league: League = NBA, polled: SummaryPlays | None = None) -> Report:
@@ -35,8 +37,9 @@ def summary(reply: bytes, league: League = NBA, polled: SummaryPlays | None = No
         # Another sport's summary may have another shape, and is refused for its league.
         _require_league(responses.decode(reply, schema.AnySummary, "ESPN's summary").header, league)
         raise
-    _require_league(told.header, league)
     listed, notes = _listing(told.header, told.pickcenter, league), ImportWarnings()
+    if not listed:
+        raise HoopcastError(f"ESPN has not named the teams of game {told.header.id}")
     if listed.header.stage != "all_star":
         _require_periods(told.format.regulation, league)
     sides: dict[object, Side] = {
@@ -61,23 +64,16 @@ def _require_periods(regulation: schema.Regulation, league: League) -> None:
         raise OtherLeagueError(f"a league that plays {periods} periods of {length / 60:g} minutes", league)
 
 
-def _listing_if_known(event: schema.Event, league: League) -> Game | None:
+def _listing(event: schema.Event, odds: list[schema.Odds], league: League) -> Game | None:
     """Give the event's game, or None for a playoff game that has one placeholder on both sides."""
     _require_league(event, league)
-    game = event.competitions[0]
-    day = league.calendar.game_date(game.starts_at)
-    teams = {league.teams.code(competitor.team.abbreviation, day) for competitor in game.competitors}
-    return _listing(event, game.odds or [], league) if len(teams) == 2 else None
-
-
-def _listing(event: schema.Event, odds: list[schema.Odds], league: League) -> Game:
     game = event.competitions[0]
     home, away, day = game.sides["home"], game.sides["away"], league.calendar.game_date(game.starts_at)
     home_team, away_team = (league.teams.code(side.team.abbreviation, day) for side in (home, away))
     if home_team == away_team:
-        raise HoopcastError(f"ESPN has not named the teams of game {event.id}")
+        return None
     headline = " ".join([event.game_note, *(note.headline for note in game.notes)])
-    entry = classify.Entry(
+    entry = classify.EspnGame(
         day,
         event.season.type,
         {home_team: home.team.id, away_team: away.team.id},

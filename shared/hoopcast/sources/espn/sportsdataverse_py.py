@@ -1,4 +1,4 @@
-"""The game that sportsdataverse-py returns: ESPN's summary, with plays flattened to `type.text`."""
+"""Reads sportsdataverse-py's game, which is ESPN's summary with plays flattened to `type.text`."""
 
 from collections.abc import Mapping
 from typing import Any

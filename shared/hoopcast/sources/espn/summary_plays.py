@@ -1,4 +1,4 @@
-"""The plays of ESPN's summary. From one poll of a game to the next, nearly all are the same bytes."""
+"""Reads the plays of ESPN's summary. From one poll of a game to the next, nearly all are the same bytes."""
 
 from msgspec import Raw, Struct
 
@@ -63,7 +63,7 @@ class SummaryPlays:
 
 
 def _row(told: schema.Play, sides: Sides, p_home: float | None) -> _Row:
-    """A play with no number, period or clock gets an impossible one."""
+    """Translate a play. With no number, period or clock, it gets an impossible one."""
     text = " ".join((told.text or "").split())
     three = (told.shooting_play or told.scoring_play) and THREE_POINTER in text.lower()
     kind, points, shot_value, free_throws_left = play_meaning(

@@ -1,6 +1,5 @@
-"""The play-by-play of cdn.nba.com, as one game's reply or flattened into a `cdnnba` season file."""
+"""Reads the play-by-play of cdn.nba.com, as one game's reply or flattened into a `cdnnba` season file."""
 
-from dataclasses import dataclass, field
 from datetime import timedelta
 
 import polars as pl
@@ -14,6 +13,7 @@ from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import labels, parsers
 from hoopcast.sources.translation.assemble import (
     ID_BY_DATE,
+    AwaitingTeams,
     players_in,
     require_league_by_teams,
     side_of,
@@ -55,31 +55,26 @@ WITHOUT_GAME_ID = parsers.Layout(
 _LONGEST_GAME = timedelta(hours=8)
 
 
-@dataclass(frozen=True)
-class Sideless(GameTables):
-    """Plays that end before they tell who is at home. They wait for another file to tell."""
-
-    waiting: pl.DataFrame = field(kw_only=True)
-
-    def among(self, teams: pl.DataFrame, notes: ImportWarnings) -> GameTables:
-        """Make the waiting plays' tables, given the `home_team` and `away_team` of the known games."""
-        games = self.waiting.select("game_id").unique().join(teams, on="game_id", how="left")
-        too_early = "plays that end before they tell who is at home: give the game's box score with them"
-        games = notes.set_aside(games, pl.col("home_team").is_null(), too_early)
-        return _with_sides(self.waiting, game_ids.described(games, notes, self.league), notes, self.league)
-
-
 def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
+    """Give the games of the actions. If they end before a basket tells the sides, another file has to."""
     plays = _plays(rows, notes)
-    teams = _teams_by_their_baskets(plays)
-    if not teams["side"].count():
-        game_ids.require_some_of(plays["game_id"], league)
-        return Sideless(waiting=plays, league=league)
-    return _with_sides(plays, game_ids.games_in(teams, notes, league), notes, league)
+
+    def with_teams(teams: pl.DataFrame) -> GameTables:
+        return _with_sides(plays, game_ids.classify_games(teams, notes, league), notes, league)
+
+    def with_teams_from_elsewhere(teams: pl.DataFrame) -> GameTables:
+        teams = plays.select("game_id").unique().join(teams, on="game_id", how="left")
+        too_early = "plays that end before they tell who is at home: give the game's box score with them"
+        return with_teams(notes.set_aside(teams, pl.col("home_team").is_null(), too_early))
+
+    if (teams := _teams_by_their_baskets(plays))["home_team"].count():
+        return with_teams(teams)
+    game_ids.require_league(plays["game_id"].unique(), league)
+    return AwaitingTeams(finish=with_teams_from_elsewhere, league=league)
 
 
 def translate_without_game_id(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
-    """Each game is named for its date and teams. Several may follow one another in the file."""
+    """Name each game for its date and teams. Several may follow one another in the file."""
     if not rows["teamid"].drop_nulls().is_in([0, *(team.nba_id for team in league.teams)]).all():
         require_league_by_teams(rows["teamid"].cast(pl.String), league)
         raise HoopcastError(f"it has no gameId, and a teamId of no {league.title} team")
@@ -89,11 +84,7 @@ def translate_without_game_id(rows: pl.DataFrame, notes: ImportWarnings, league:
     rows = rows.with_columns(gameid=pl.format("game {}", number), time=parsers.timestamps("timeactual"))
     games = _dated_games(rows, league)
     plays = _plays(rows, notes)
-    teams = _teams_by_their_baskets(plays).group_by("game_id")
-    sides = teams.agg(
-        **{f"{side}_team": pl.col("team").filter(side=side).first() for side in ("home", "away")}
-    )
-    games = games.join(sides, on="game_id", how="left")
+    games = games.join(_teams_by_their_baskets(plays), on="game_id", how="left")
     if games["home_team"].has_nulls() or games["away_team"].has_nulls():
         raise HoopcastError("it has no gameId, and ends before a basket tells who is at home")
     games = with_todays_codes(games, league, "date", "home_team", "away_team")
@@ -105,7 +96,7 @@ def translate_without_game_id(rows: pl.DataFrame, notes: ImportWarnings, league:
 
 
 def _dated_games(rows: pl.DataFrame, league: League) -> pl.DataFrame:
-    """A play that is added later has a later time, so a game's length goes by nearly all of its plays."""
+    """Date each game by its first play. Its length leaves out the last few, which may be added late."""
     time = pl.col("time")
     games = rows.group_by(game_id="gameid").agg(
         date=time.min().dt.convert_time_zone(league.calendar.time_zone).dt.date(),
@@ -120,13 +111,13 @@ def _dated_games(rows: pl.DataFrame, league: League) -> pl.DataFrame:
 
 
 def _teams_by_their_baskets(plays: pl.DataFrame) -> pl.DataFrame:
-    """The home team is the one whose baskets raise the home score."""
+    """Give each game's two teams. The home team is the one whose baskets raise the home score."""
     gain = (pl.col("home_score") - pl.col("away_score")).diff().over("game_id") * pl.col("points").sign()
     gains = plays.with_columns(gain=gain).group_by("game_id", "team").agg(pl.col("gain").sum(), pl.len())
     teams = gains.drop_nulls("team").sort("len", "team").group_by("game_id").tail(2)
     told_apart = pl.col("gain").max() > pl.col("gain").min()
     side = pl.when(pl.col("gain") == pl.col("gain").max()).then(pl.lit("home")).otherwise(pl.lit("away"))
-    return teams.with_columns(side=pl.when(told_apart).then(side).over("game_id"))
+    return game_ids.teams_by_side(teams.with_columns(side=pl.when(told_apart).then(side).over("game_id")))
 
 
 def _with_sides(
@@ -134,13 +125,12 @@ def _with_sides(
 ) -> GameTables:
     plays = plays.join(games, on="game_id", maintain_order="left")
     plays = with_todays_codes(plays, league, "season", "team").with_columns(side=side_of("team"))
-    archive = tables_from_plays(games, plays, players_in(plays), notes, league)
     ended = plays.filter(actiontype="game", subtype="end")["game_id"]
-    return archive.settled(archive.games["game_id"].is_in(ended.implode()))
+    return tables_from_plays(games, plays, players_in(plays), notes, league, ended)
 
 
 def _plays(rows: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:
-    """Plays with their `team`, but no side."""
+    """Make plays with their `team`, but no side."""
     rows = rows.rename({"gameid": "game_id", "actionnumber": "id", "teamtricode": "team"})
     rows = notes.without_repeats(rows, "id").sort("game_id", "ordernumber", "id")
     rows = rows.filter(~pl.col("actiontype").is_in(REPEATED_ACTIONS))

@@ -1,4 +1,6 @@
-"""What NBA.com's ids tell: `0021600001` is an NBA regular-season game of 2016-17, `102...` a WNBA one."""
+"""Reads NBA.com's ids: `0021600001` is an NBA regular-season game of 2016-17, and `102...` a WNBA one."""
+
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -36,48 +38,37 @@ def pattern(league: League) -> str:
     return rf"^{league.nba_id}[1-{len(_STAGES[league.nba_id])}]\d{{7}}$"
 
 
-def other_league(game_id: str, league: League) -> str | None:
+def require_league(ids: Iterable[str | None], league: League) -> None:
+    """Refuse ids that are all of other leagues' games."""
+    others = [_other_league(game_id, league) for game_id in sorted(filter(None, set(ids)))]
+    if others and all(others):
+        raise OtherLeagueError(str(others[0]), league)
+
+
+def classify_games(games: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:
+    """Keep the league's games, with what their ids tell. It is an error if all are another league's."""
+    leagues = [_other_league(game_id or "", league) for game_id in games["game_id"]]
+    games = notes.without_other_leagues(games, leagues, league)
+    malformed = ~pl.col("game_id").str.contains(pattern(league))
+    games = notes.set_aside(games, malformed, f"ids of no {league.title} game")
+    _note_missing(games["game_id"], notes)
+    return with_seasons(games, "nba", [classify(game_id, league) for game_id in games["game_id"]], league)
+
+
+def teams_by_side(rows: pl.DataFrame) -> pl.DataFrame:
+    """Give each game's two teams, from rows with a `team` and a `side`. A few rows may name the wrong one."""
+    team = {side: pl.col("team").filter(side=side).drop_nulls().mode().min() for side in ("home", "away")}
+    return rows.group_by("game_id").agg(home_team=team["home"], away_team=team["away"])
+
+
+def _other_league(game_id: str, league: League) -> str | None:
     """Give the league that an id's first two digits name, if that is not this one."""
     is_an_id = len(game_id) == _DIGITS and game_id.isdigit()
     return _LEAGUES.get(game_id[:2]) if is_an_id and game_id[:2] != league.nba_id else None
 
 
-def require_league(game_id: str, league: League) -> None:
-    """Refuse the id of another league's game."""
-    if other := other_league(game_id, league):
-        raise OtherLeagueError(other, league)
-
-
-def require_some_of(ids: pl.Series, league: League) -> None:
-    """Refuse plays that are all of another league's games, before they wait for another file."""
-    others = [other_league(game_id, league) for game_id in ids.drop_nulls().unique().sort()]
-    if others and all(others):
-        raise OtherLeagueError(str(others[0]), league)
-
-
-def described(games: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:
-    """Keep the league's games, with what their ids tell. It is an error if all are another league's."""
-    leagues = pl.Series(
-        [other_league(game_id or "", league) for game_id in games["game_id"]], dtype=pl.String
-    )
-    games = notes.without_other_leagues(games, leagues, league)
-    games = notes.set_aside(
-        games, ~pl.col("game_id").str.contains(pattern(league)), f"ids of no {league.title} game"
-    )
-    _note_missing(games["game_id"], notes)
-    return with_seasons(games, "nba", [classify(game_id, league) for game_id in games["game_id"]], league)
-
-
-def games_in(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:
-    """Make the games of rows that have a `team` and a `side`. A few rows may name the wrong team."""
-    team = {side: pl.col("team").filter(side=side).drop_nulls().mode().min() for side in ("home", "away")}
-    return described(
-        rows.group_by("game_id").agg(home_team=team["home"], away_team=team["away"]), notes, league
-    )
-
-
 def _note_missing(game_ids: pl.Series, notes: ImportWarnings) -> None:
-    """Regular-season games are numbered from 1, so a gap in a nearly whole season is a missing game."""
+    """Note the gaps in a nearly whole regular season, whose games are numbered from 1."""
     present = {game_id for game_id in game_ids if game_id[2] == "2"}
     for last in {game_id[:5]: game_id for game_id in sorted(present)}.values():
         expected = {f"{last[:5]}{number:05}" for number in range(1, int(last[5:]) + 1)}

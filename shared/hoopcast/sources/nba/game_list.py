@@ -1,4 +1,4 @@
-"""A list of NBA.com's games with their dates, which its play-by-play lacks. It has no scores."""
+"""Reads a list of NBA.com's games with their dates, which its play-by-play lacks. It has no scores."""
 
 import polars as pl
 
@@ -37,12 +37,11 @@ def has_only_its_columns(columns: set[str]) -> bool:
 
 
 def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
-    """Games with no result. Each takes the plays or the result that another file gives under its id."""
+    """Give games with no result. Each takes the plays or the result that another file gives under its id."""
     rows = notes.set_aside(rows, pl.col("date").is_null(), "games with no date")
-    rows = notes.set_aside(
-        rows, pl.col("home_team") == pl.col("away_team"), "games whose two teams are not known"
-    )
-    games = game_ids.described(notes.without_repeats(rows), notes, league)
+    same_or_blank = pl.col("home_team") == pl.col("away_team")
+    rows = notes.set_aside(rows, same_or_blank, "games whose two teams are not known")
+    games = game_ids.classify_games(notes.without_repeats(rows), notes, league)
     # A dated copy decides a game's teams, so a misspelt name would cost the game its plays.
     teams = pl.col("home_team", "away_team")
     named = pl.all_horizontal(teams.is_in(league.teams.codes) | teams.str.contains(r"^[A-Z]{2,3}$"))

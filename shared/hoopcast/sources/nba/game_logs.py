@@ -1,4 +1,4 @@
-"""stats.nba.com's LeagueGameLog: a row for each team, or each player, in each game, with the box score."""
+"""Reads stats.nba.com's LeagueGameLog, with a row for each team, or each player, in each game."""
 
 import polars as pl
 
@@ -17,21 +17,13 @@ _LONGEST_GAME = 100  # minutes; a greater figure adds up five players' time
 _ROUNDING = {"team": 2, "player": 5}
 
 
-class _Log(parsers.Layout):
-    def parse(self, table: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:
-        """A blank `WL` marks a game in progress, so it must be told from a log with no such column."""
-        return super().parse(
-            table if "wl" in table else table.with_columns(wl=pl.lit(_NOT_GIVEN)), notes, league
-        )
-
-
 def _won_or_lost(written: pl.Series) -> pl.Series:
-    """`w`, `l`, or an empty string for anything else that may stand for a blank."""
+    """Give `w`, `l`, or an empty string for anything else that may stand for a blank."""
     word = parsers.word(written).fill_null("")
     return word.zip_with(word == _NOT_GIVEN, word.str.extract(r"^([wl])").fill_null(""))
 
 
-LAYOUT = _Log(
+LAYOUT = parsers.Layout(
     required={
         "game_id": parsers.game_id,
         "game_date": parsers.date,
@@ -46,20 +38,20 @@ LAYOUT = _Log(
         "min": parsers.number,
         **dict.fromkeys(BOX_COUNTS, parsers.whole_number),
     },
+    if_absent={"wl": _NOT_GIVEN},  # A blank `WL` marks a game in progress.
 )
 
 
 def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
     """Give the finished games of a log, each with a row for both teams or for all their players."""
-    game_ids.require_some_of(rows["game_id"], league)
+    game_ids.require_league(rows["game_id"].unique(), league)
     rows = with_todays_codes(rows.with_columns(team="team_abbreviation"), league, "game_date", "team")
     rows = notes.set_aside(rows, pl.col("wl") == "", "rows of games not finished, whose WL is blank")
     if _is_by_player(rows):
         rows = _team_totals(rows, notes, league)
     minutes = pl.when(pl.col("min") > _LONGEST_GAME).then(pl.col("min") / _ON_COURT).otherwise("min")
-    cut_short = (pl.col("wl") == _NOT_GIVEN) & _is_no_game_length(
-        _ON_COURT * minutes, _ROUNDING["team"], league.clock
-    )
+    odd_length = _is_no_game_length(_ON_COURT * minutes, _ROUNDING["team"], league.clock)
+    cut_short = (pl.col("wl") == _NOT_GIVEN) & odd_length
     rows = notes.set_aside(rows, cut_short.fill_null(False), "rows of games not finished, by their minutes")
     rows = rows.with_columns(
         date="game_date",
@@ -70,7 +62,7 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     lead = pl.col("home_score") - pl.col("away_score")
     other_winner = ((pl.col("wl") == "w") & (lead < 0)) | ((pl.col("wl") == "l") & (lead > 0))
     games = notes.set_aside(games, other_winner.fill_null(False), "games whose points and WL disagree")
-    archive = tables_from_results(game_ids.described(games, notes, league), box_scores, notes, league)
+    archive = tables_from_results(game_ids.classify_games(games, notes, league), box_scores, notes, league)
     notes.add("games on a neutral court", archive.games.filter("neutral")["game_id"])
     return archive
 
@@ -105,12 +97,8 @@ def _team_totals(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> p
     )
     lead = 2 * pl.col("pts") - pl.col("pts").sum().over("game_id")
     other_margin = ((pl.col("plus_minus") / _ON_COURT - lead).abs() >= 1).fill_null(False)
-    points_missing = pl.col("points_blank") | other_margin
-    partial = (
-        _is_no_game_length(pl.col("min"), _ROUNDING["player"], league.clock).fill_null(True) | points_missing
-    )
-    teams = notes.set_aside(
-        teams, partial.any().over("game_id"), "teams whose players' minutes and points make no whole game"
-    )
+    odd_length = _is_no_game_length(pl.col("min"), _ROUNDING["player"], league.clock).fill_null(True)
+    partial = (odd_length | other_margin | pl.col("points_blank")).any().over("game_id")
+    teams = notes.set_aside(teams, partial, "teams whose players' minutes and points make no whole game")
     # Rounding must not make the sum look like a game cut short.
     return teams.with_columns(min=_nearest_length(pl.col("min") / _ON_COURT, league.clock))

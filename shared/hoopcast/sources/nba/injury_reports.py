@@ -1,4 +1,4 @@
-"""The league's official injury reports, with a row for each player in each report. Times are US Eastern."""
+"""Reads the league's official injury reports, with a row for each player in each. Times are US Eastern."""
 
 import datetime as dt
 
@@ -30,7 +30,7 @@ def time_of_day(cells: pl.Series) -> pl.Series:
 
 
 def _spelled_out(cells: pl.Series) -> pl.Series:
-    """pandas writes a date or a local time to JSON as milliseconds since 1970."""
+    """Spell out the milliseconds since 1970 as which pandas writes a date or a local time to JSON."""
     milliseconds = cells.str.extract(r"^(\d{13})$").cast(pl.Int64)
     return milliseconds.cast(pl.Datetime("ms")).cast(pl.String).fill_null(parsers.text(cells))
 
@@ -49,7 +49,7 @@ def date_with_its_time(cells: pl.Series) -> pl.Series:
 
 
 def tip_off_time(cells: pl.Series) -> pl.Series:
-    """The league writes 07:30 for the evening. An 11:00 could be either, so it is taken for the earlier."""
+    """Read 07:30 as the evening, as the league means it. An 11:00 could be either, so it is the earlier."""
     times = time_of_day(cells.str.replace(r"(?i)^\s*TB[AD].*", _EARLIEST_TIP_OFF.isoformat()))
     evening = pl.time(pl.first().dt.hour() % 12 + 12, pl.first().dt.minute())
     too_early = (pl.first() < _EARLIEST_TIP_OFF) & ~cells.str.contains(r"(?i)a\.?m")
@@ -71,9 +71,8 @@ LAYOUT = parsers.Layout(
 
 def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
     require_league_by_teams(rows["team"], league)
-    rows = with_todays_codes(
-        rows.rename({"report_et": "reported_at"}), league, "game_date", "team"
-    ).with_columns(
+    rows = with_todays_codes(rows, league, "game_date", "team").with_columns(
+        reported_at="report_et",
         game_id=pl.format("{} {}", "game_date", "team"),
         # "Williams III, Robert" is Robert Williams III.
         name=printable(pl.col("player").str.replace(r"^(.*),([^,]*)$", "$2 $1").str.replace_all(",", "")),
@@ -90,10 +89,8 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     rows = notes.set_aside(rows, ~known, "rows of a team that is not known")
 
     # A report that loses a row is no longer complete, or its player would be taken to be fit.
-    filled, unknown = (
-        pl.col("name").is_not_null() & pl.col("status").is_not_null(),
-        ~pl.col("status").is_in(STATUSES),
-    )
+    filled = pl.col("name").is_not_null() & pl.col("status").is_not_null()
+    unknown = ~pl.col("status").is_in(STATUSES)
     rows = rows.with_columns(complete=(filled & ~unknown).all().over(_REPORT))
     rows = notes.set_aside(rows, ~filled, "rows with no player or no status")
     parsers.account_for(rows.filter(unknown)["status"].to_list(), rows.height, "column status", _KNOWN, notes)

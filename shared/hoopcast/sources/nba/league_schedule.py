@@ -1,4 +1,4 @@
-"""The NBA's `scheduleLeagueV2` reply: every game of a season, played or still to come."""
+"""Reads the NBA's `scheduleLeagueV2` reply, which lists every game of a season, played or still to come."""
 
 from datetime import datetime
 
@@ -6,15 +6,14 @@ import polars as pl
 from msgspec import field
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.game.plays import Score
 from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.polling import responses
 from hoopcast.sources.polling.responses import Camel
-from hoopcast.sources.translation.assemble import conform, tables_from_results
-from hoopcast.sources.translation.schedules import with_schedule
-from hoopcast.tables.archive import BOX_SCORES, GAMES, GameTables
+from hoopcast.sources.translation.assemble import conform, tables_from_schedule
+from hoopcast.tables.archive import GAMES, GameTables
 
 _FINAL = 3
 _LISTED = ("game_id", "date", "home_team", "away_team", "neutral", "home_score", "away_score")
@@ -46,8 +45,8 @@ class _Reply(Camel):
     league_schedule: _Season
 
 
-def games(reply: bytes, notes: ImportWarnings, league: League = NBA) -> pl.DataFrame:
-    """Every game whose teams are known, as `GAMES` in order of date. One still to come has no score."""
+def games(reply: bytes, notes: ImportWarnings, league: League) -> pl.DataFrame:
+    """Give the games whose teams are known, as `GAMES` in order of date. One still to come has no score."""
     days = responses.decode(reply, _Reply, "the NBA's schedule").league_schedule.game_dates
     rows = [_row(game, league) for day in days for game in day.games]
     if not rows:
@@ -56,17 +55,15 @@ def games(reply: bytes, notes: ImportWarnings, league: League = NBA) -> pl.DataF
     # A postponed game may be listed on both of its days.
     listed = listed.sort(pl.col("home_score").is_not_null(), "date").unique("game_id", keep="last")
     unnamed = (pl.col("home_team") == "") | (pl.col("away_team") == "")
-    listed = notes.set_aside(
-        game_ids.described(listed, notes, league), unnamed, "games whose teams are not yet known"
-    )
+    listed = game_ids.classify_games(listed, notes, league)
+    listed = notes.set_aside(listed, unnamed, "games whose teams are not yet known")
     return conform(listed, GAMES).sort("date", "game_id")
 
 
 def results(reply: bytes, notes: ImportWarnings, league: League) -> GameTables:
     """Give the official results of the games that are finished, with the schedule."""
-    listed = games(reply, notes, league)
-    finished = listed.filter(pl.col("home_score").is_not_null())
-    return with_schedule(tables_from_results(finished, BOX_SCORES.to_frame(), notes, league), listed, notes)
+    final = pl.col("home_score").is_not_null()
+    return tables_from_schedule(games(reply, notes, league), final, notes, league)
 
 
 def _row(game: _Game, league: League) -> tuple[object, ...]:

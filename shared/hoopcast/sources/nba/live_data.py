@@ -1,4 +1,4 @@
-"""The replies of cdn.nba.com: the day's scoreboard, and a game's box score and play-by-play."""
+"""Reads the replies of cdn.nba.com: the day's scoreboard, and a game's box score and play-by-play."""
 
 import re
 from operator import attrgetter
@@ -120,7 +120,7 @@ def scoreboard(reply: bytes, league: League = NBA) -> Scoreboard:
 def actions(reply: bytes, league: League = NBA, shape: Any = Raw) -> _Actions[Any]:
     """Read a play-by-play reply, with each action as a `shape`. stats.nba.com's V3 has the same outline."""
     told = responses.decode(reply, _PlayByPlay[shape], "the NBA's play-by-play").game
-    game_ids.require_league(told.game_id, league)
+    game_ids.require_league([told.game_id], league)
     if not told.actions:
         raise responses.EmptyReplyError("the NBA's play-by-play is empty: it lists no plays")
     return told
@@ -138,7 +138,7 @@ def game(play_by_play: bytes | None, box_score: bytes, league: League = NBA) -> 
 
 
 def _listing(game: _Game, league: League) -> Game:
-    game_ids.require_league(game.game_id, league)
+    game_ids.require_league([game.game_id], league)
     if not re.fullmatch(game_ids.pattern(league), game.game_id):
         raise HoopcastError(
             f"`gameId` {game.game_id[:20]!r} is not the id of {league.article} {league.title} game"
@@ -192,7 +192,7 @@ def _plays(told: _Actions[_Action], listed: Game, notes: ImportWarnings) -> list
 
 
 def _play(action: _Action, side: Side | None, clocks: dict[Cell, float]) -> Play:
-    """A play with no clock keeps the one before. With no number or period it gets an impossible one."""
+    """Make a play. With no clock it keeps the one before, and with no number or period is impossible."""
     kind, points, shot_value, free_throws_left = play_meaning(
         action.action_type, action.sub_type, action.descriptor, action.shot_result
     )

@@ -1,4 +1,4 @@
-"""stats.nba.com's PlayByPlayV2, from 1996-97 to 2024-25."""
+"""Reads stats.nba.com's PlayByPlayV2, from 1996-97 to 2024-25."""
 
 import polars as pl
 
@@ -7,7 +7,7 @@ from hoopcast.game.plays import Kind
 from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import labels, parsers
-from hoopcast.sources.translation.assemble import settled_at_period_end, tables_from_plays
+from hoopcast.sources.translation.assemble import tables_from_plays
 from hoopcast.tables.archive import KIND, GameTables
 
 LAYOUT = parsers.Layout(
@@ -70,16 +70,15 @@ _PLAYER_TYPES = [4, 5]
 
 
 def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
-    games = game_ids.games_in(
-        rows.select("game_id", team="player1_team_abbreviation", side=_side(1)), notes, league
-    )
-    return translate_games(rows, games, notes, league)
+    teams = game_ids.teams_by_side(rows.select("game_id", team="player1_team_abbreviation", side=_side(1)))
+    return translate_games(rows, teams, notes, league)
 
 
 def translate_games(
     rows: pl.DataFrame, games: pl.DataFrame, notes: ImportWarnings, league: League
 ) -> GameTables:
     """Give the plays of `games`, whose teams are already known."""
+    games = game_ids.classify_games(games, notes, league)
     rows = notes.without_repeats(rows, "eventnum")
     players = pl.concat(
         rows.select("game_id", player=_player(n), name=f"player{n}_name", side=_side(n)).unique(
@@ -87,9 +86,7 @@ def translate_games(
         )
         for n in (1, 2, 3)
     )
-    return settled_at_period_end(
-        tables_from_plays(games, _plays(rows).sort("game_id", "id"), players, notes, league)
-    )
+    return tables_from_plays(games, _plays(rows).sort("game_id", "id"), players, notes, league)
 
 
 def _plays(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""stats.nba.com's PlayByPlayV3."""
+"""Reads stats.nba.com's PlayByPlayV3."""
 
 import polars as pl
 
@@ -7,7 +7,7 @@ from hoopcast.game.plays import Kind
 from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import labels, parsers
-from hoopcast.sources.translation.assemble import settled_at_period_end, tables_from_plays
+from hoopcast.sources.translation.assemble import tables_from_plays
 from hoopcast.tables.archive import GameTables
 
 LAYOUT = parsers.Layout(
@@ -43,9 +43,8 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     unknown = (pl.col("kind") == Kind.SUBSTITUTION) & pl.col("second_player").is_null()
     notes.add("substitutes known only by surname", plays.filter(unknown)["game_id"])
     players = players.with_columns(name=pl.coalesce("playernamei", "playername"))
-    return settled_at_period_end(
-        tables_from_plays(game_ids.games_in(rows, notes, league), plays, players, notes, league)
-    )
+    games = game_ids.classify_games(game_ids.teams_by_side(rows), notes, league)
+    return tables_from_plays(games, plays, players, notes, league)
 
 
 def _meaning(action: str | None, subtype: str | None, made: bool | None, worth: int | None) -> labels.Meaning:
@@ -53,7 +52,7 @@ def _meaning(action: str | None, subtype: str | None, made: bool | None, worth: 
 
 
 def _plays(rows: pl.DataFrame) -> pl.DataFrame:
-    """A block or steal has an unlabelled row of its own, after the play that it belongs to."""
+    """Join each block or steal, which has an unlabelled row of its own, to the play before it."""
     text = pl.col("text")
     unlabelled = pl.col("actiontype").is_null() & pl.col("subtype").is_null()
     credit = (unlabelled & text.str.contains("(?i)BLOCK|STEAL")).fill_null(False)
@@ -81,7 +80,7 @@ def _spellings(rows: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_others_named(plays: pl.DataFrame, spellings: pl.DataFrame) -> pl.DataFrame:
-    """Whoever comes in, assists, jumps or takes the tip is only named, so look the name up in the game."""
+    """Look up in the game whoever comes in, assists, jumps or takes the tip, as they are only named."""
 
     def look_up(pattern: str, *among: str) -> pl.DataFrame:
         keys = [*among, "spelling"]

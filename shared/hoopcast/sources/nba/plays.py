@@ -1,4 +1,4 @@
-"""What the actions of cdn.nba.com mean, in its replies and in season files alike."""
+"""Tells what the actions of cdn.nba.com mean, in its replies and in season files alike."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -16,7 +16,7 @@ SECOND_PLAYERS = [
 def play_meaning(
     action: str | None, subtype: str | None, descriptor: str | None, result: str | None
 ) -> labels.Meaning:
-    """What an action is, by its labels and its shot's result."""
+    """Classify an action by its labels and its shot's result."""
     made = (result or "").lower() == "made"
     return labels.meaning(action, subtype, descriptor, made=made, worth=2 if action == "2pt" else 3)
 

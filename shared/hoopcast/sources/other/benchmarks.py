@@ -1,4 +1,4 @@
-"""Other people's forecasts, to score beside ours: FiveThirtyEight's of games, and bookmakers' of series."""
+"""Reads forecasts to score beside ours: FiveThirtyEight's of games, and bookmakers' of series."""
 
 from pathlib import Path
 
@@ -20,7 +20,7 @@ _SERIES_PRICES = parsers.Layout(
 
 
 def game_chances(path: Path, league: League) -> pl.DataFrame:
-    """From FiveThirtyEight's forecasts: a `date`, `home_team`, `away_team` and the first one's `chance`."""
+    """Read FiveThirtyEight's file as a `date`, `home_team`, `away_team` and the first one's `chance`."""
     rows = _read(path, _FIVETHIRTYEIGHT, "FiveThirtyEight's forecasts", league)
     if not rows["prob1"].is_between(0, 1).all():
         raise HoopcastError(f"cannot read {path}: write prob1 as a number from 0 to 1")
@@ -28,7 +28,7 @@ def game_chances(path: Path, league: League) -> pl.DataFrame:
 
 
 def series_chances(path: Path, league: League) -> pl.DataFrame:
-    """From American odds, less the bookmaker's margin: as `game_chances`, with a `season` for the date."""
+    """Read American odds, less the bookmaker's margin, as `game_chances` with a `season` for the date."""
     rows = _read(path, _SERIES_PRICES, "series prices", league)
     one, other = (_implied(pl.col(odds)) for odds in ("odds1", "odds2"))
     if rows.select(pl.min_horizontal(pl.col("odds1", "odds2").abs()).lt(100).any()).item():
@@ -67,7 +67,7 @@ def _implied(odds: pl.Expr) -> pl.Expr:
 
 
 def _both_ways(rows: pl.DataFrame, league: League) -> pl.DataFrame:
-    """Either team may be the one that the history has at home."""
+    """List each forecast for both teams, since the history may have either at home."""
     rows = with_todays_codes(rows, league, rows.columns[0], *_TEAMS)
     turned = rows.with_columns(team1="team2", team2="team1", chance=1 - pl.col("chance"))
     both = pl.concat([rows, turned]).rename({"team1": "home_team", "team2": "away_team"})

@@ -1,4 +1,4 @@
-"""Files of other people's probabilities, by play, by game clock or by time of day."""
+"""Reads files of other people's probabilities, by play, by game clock or by time of day."""
 
 from pathlib import Path
 
@@ -75,12 +75,8 @@ def time_with_a_zone(cells: pl.Series) -> pl.Series:
     unix = unix.set(~unix.is_between(_EARLIEST_TIME, _LATEST_TIME).fill_null(True), None)
     kind = pl.Datetime("us", "UTC")
     written = cells.set(unix.is_not_null(), None).str.strip_chars()
-    return (
-        (unix * 1e6)
-        .cast(pl.Int64)
-        .cast(kind)
-        .fill_null(pl.Series(map(parsers.timestamp, written), dtype=kind))
-    )
+    iso = pl.Series(map(parsers.timestamp, written), dtype=kind)
+    return (unix * 1e6).cast(pl.Int64).cast(kind).fill_null(iso)
 
 
 def game_clock(cells: pl.Series) -> pl.Series:
@@ -112,7 +108,6 @@ def _from_kalshi(table: pl.DataFrame, notes: ImportWarnings, league: League) -> 
     price = probability(table["close"])
     unreadable = table["close"].filter(price.is_null()).drop_nulls()
     parsers.account_for(unreadable.to_list(), table.height, "column close", "price", notes)
-    for_home = parsers.team_codes(table["ticker"].str.extract(r"([^-]+)$"), league) == parsers.team_codes(
-        table["home"], league
-    )
+    priced_team = parsers.team_codes(table["ticker"].str.extract(r"([^-]+)$"), league)
+    for_home = priced_team == parsers.team_codes(table["home"], league)
     return table.with_columns(p_home=price.zip_with(for_home, 1 - price).cast(pl.String))

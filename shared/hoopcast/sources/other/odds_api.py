@@ -1,4 +1,4 @@
-"""The replies of The Odds API (version 4): each game's spreads and totals at several bookmakers."""
+"""Reads the replies of The Odds API (version 4): each game's spreads and totals at several bookmakers."""
 
 import re
 import unicodedata
@@ -13,8 +13,8 @@ from msgspec import Raw, Struct, field
 from hoopcast.game.league import LEAGUES, League
 from hoopcast.game.plays import Timestamp
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError, name_of
-from hoopcast.sources.other import kaggle_lines
 from hoopcast.sources.polling import responses
+from hoopcast.sources.translation.assemble import named_lines, tables_from_lines
 from hoopcast.tables.archive import LINES, GameTables
 
 _LEAGUES = {league.odds_api_key: name_of(league) for league in LEAGUES.values()}
@@ -52,7 +52,7 @@ class _Event(Struct):
 
 
 def translate(events: Sequence[Raw], notes: ImportWarnings, league: League) -> GameTables:
-    """A game's line is the median of each bookmaker's last offer before tip-off."""
+    """Give each game's line, which is the median of each bookmaker's last offer before tip-off."""
     copies, garbled = defaultdict(list), []
     for encoded in events:
         event = responses.decode(bytes(encoded), _Event, "The Odds API's reply")
@@ -64,11 +64,10 @@ def translate(events: Sequence[Raw], notes: ImportWarnings, league: League) -> G
         garbled += [key[:30] for key in keys if not (key and key.isascii())]
     notes.add("set aside, offers in a market whose key cannot be read", garbled)
     rows = pl.DataFrame([_line(game, league) for game in copies.values()], LINES, orient="row")
+    rows = named_lines(rows, league)
     no_offer = pl.col("line_margin").is_null() & pl.col("line_total").is_null()
-    rows = notes.set_aside(
-        kaggle_lines.named(rows, league), no_offer, "games with no spread or total from before tip-off"
-    )
-    return kaggle_lines.checked(rows, notes, league)
+    rows = notes.set_aside(rows, no_offer, "games with no spread or total from before tip-off")
+    return tables_from_lines(rows, notes, league)
 
 
 def _line(copies: list[_Event], league: League) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""pbpstats.com's possessions, which give field goals and the margin as each one starts, but no score."""
+"""Reads pbpstats.com's possessions, which give field goals and each one's opening margin, but no score."""
 
 from dataclasses import replace
 
@@ -11,7 +11,6 @@ from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import (
     MOST_POINTS_A_PLAY,
-    settled_at_period_end,
     side_of,
     tables_from_plays,
     with_todays_codes,
@@ -48,9 +47,8 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     incomplete = pl.any_horizontal(side_of("team").is_null(), pl.col(_MEASURES).is_null())
     rows = notes.set_aside(rows, incomplete, "possessions with a blank, or of neither team")
     plays = _plays(_in_order(rows, notes))
-    archive = settled_at_period_end(
-        tables_from_plays(game_ids.described(games, notes, league), plays, PLAYERS.to_frame(), notes, league)
-    )
+    games = game_ids.classify_games(games, notes, league)
+    archive = tables_from_plays(games, plays, PLAYERS.to_frame(), notes, league)
     # No play can hold such a jump, so the rest of that game's score is off, and perhaps its winner.
     jumps = plays.filter(pl.col("points") > MOST_POINTS_A_PLAY)["game_id"].unique()
     notes.add("games with no result, as the margin jumps: give their game log", jumps)
@@ -90,7 +88,7 @@ def _in_order(rows: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:
 
 
 def _plays(rows: pl.DataFrame) -> pl.DataFrame:
-    """A possession's free throws are what its field goals leave unexplained of the next one's margin.
+    """Make a play of each possession. Its free throws are what field goals leave of the next one's margin.
 
     That margin is known as the possession ends, unless time passes between the two. Then the points
     are a play of their own when the next one starts, as are any that the defence scored.

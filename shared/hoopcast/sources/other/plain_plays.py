@@ -1,4 +1,4 @@
-"""hoopcast's own plain table of plays, to which any other provider's rows can be converted."""
+"""Reads hoopcast's own plain table of plays, to which any other provider's rows can be converted."""
 
 from typing import get_args
 
@@ -7,14 +7,13 @@ import polars as pl
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Stage
 from hoopcast.game.league import LEAGUES, League
-from hoopcast.game.plays import Kind
+from hoopcast.game.plays import FREE_THROWS, Kind
 from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError, name_of
 from hoopcast.sources.translation import labels, parsers
 from hoopcast.sources.translation.assemble import (
     ID_BY_DATE,
     require_league_by_teams,
-    settled_at_period_end,
     side_of,
     tables_from_plays,
     with_seasons_by_date,
@@ -22,6 +21,7 @@ from hoopcast.sources.translation.assemble import (
 )
 from hoopcast.tables.archive import KIND, PLAYERS, GameTables
 
+_SIDES = {"HOME": "home", "AWAY": "away"}
 _MOST_POINTS = 3
 _TOO_MANY_FOR_CHANCE = 100
 
@@ -33,7 +33,7 @@ def stage_of_a_season(column: pl.Series) -> pl.Series:
 
 
 def game_clock(column: pl.Series) -> pl.Series:
-    """Any spelling of a clock, or a column of the seconds left in the period."""
+    """Read any spelling of a clock, or a column of the seconds left in the period."""
     seconds = parsers.number(column)
     return seconds if (seconds >= 100).any() else parsers.clock(column)
 
@@ -72,16 +72,14 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     else:
         rows = rows.with_columns(id=pl.int_range(1, pl.len() + 1).over("game_id"))
     plays = _plays(rows, notes)
-    archive = settled_at_period_end(
-        tables_from_plays(_games(rows, notes, league), plays, PLAYERS.to_frame(), notes, league)
-    )
+    archive = tables_from_plays(_games(rows, notes, league), plays, PLAYERS.to_frame(), notes, league)
     unfinished = archive.games.filter(pl.col("home_score").is_null())["game_id"]
     notes.add("games with no result, which needs a last `period_end` and a winner", unfinished)
     return archive
 
 
 def _require_league_by_clock(rows: pl.DataFrame, league: League) -> None:
-    """Two leagues may both have these teams. Then many plays in several periods tell by their clock."""
+    """Refuse many plays that all fit the shorter periods of another league which has these teams too."""
     if rows.height < _TOO_MANY_FOR_CHANCE or rows["period"].n_unique() < 2:
         return
     teams = pl.concat([rows["home_team"], rows["away_team"]]).drop_nulls().unique()
@@ -100,19 +98,13 @@ def _games(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.Data
     games = rows.group_by(identity).agg(pl.col("nba_id", "stage", "neutral").drop_nulls().first())
     games = notes.set_aside(games, pl.col("game_id").is_duplicated(), "ids with several dates or teams")
     dated = with_seasons_by_date(games.filter(pl.col("nba_id").is_null()), "plain", league)
-    if games["nba_id"].count():
-        return pl.concat(
-            [game_ids.described(games.drop_nulls("nba_id"), notes, league), dated], how="diagonal_relaxed"
-        )
-    return dated
+    numbered = game_ids.classify_games(games.drop_nulls("nba_id"), notes, league)
+    return pl.concat([numbered, dated], how="diagonal_relaxed")
 
 
 def _plays(rows: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:
     points = pl.col("points").fill_null(0)
-    written = pl.col("team")
-    side = pl.coalesce(
-        side_of("team"), pl.when(written.is_in(["HOME", "AWAY"])).then(written.str.to_lowercase())
-    )
+    side = pl.coalesce(side_of("team"), pl.col("team").replace_strict(_SIDES, default=None))
     rows = rows.with_columns(points, side=side, word="kind", left="free_throws_left")
     basket = points >= 2
     repeated = basket & pl.struct("game_id", "period", "clock", "side", "points").is_duplicated()
@@ -136,11 +128,10 @@ def _plays(rows: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:
     )
     unknown = rows.filter(ours.is_null() & (pl.col("kind") == Kind.OTHER))["word"].drop_nulls()
     notes.add("kinds of play that are read as `other`", unknown.str.head(40))
-    trip = pl.concat_str("word", "text", separator=" ", ignore_nulls=True).str.extract_groups(
-        r"([123]) of ([123])"
-    )
+    words = pl.concat_str("word", "text", separator=" ", ignore_nulls=True)
+    trip = words.str.extract_groups(labels.PLACE_IN_TRIP)
     left_by_its_words = (trip.struct[1].cast(pl.Int8) - trip.struct[0].cast(pl.Int8)).clip(0)
-    free_throw = pl.col("kind").cast(pl.String).str.ends_with("free_throw")
+    free_throw = pl.col("kind").is_in(FREE_THROWS)
     return rows.with_columns(
         shot_value=pl.when(kind=Kind.SHOT).then(pl.coalesce("shot_value", points.clip(2))),
         free_throws_left=pl.coalesce(

@@ -1,4 +1,4 @@
-"""The season files of sportsbookreviewsonline.com, which have a row for each team in each game.
+"""Reads the season files of sportsbookreviewsonline.com, which have a row for each team in each game.
 
 `Close` holds the spread on the favourite's row, and the total on the other.
 """
@@ -13,8 +13,8 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.league import NBA, League
 from hoopcast.game.prior import LARGEST_MARGIN
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError, name_of
-from hoopcast.sources.other import kaggle_lines
 from hoopcast.sources.translation import parsers
+from hoopcast.sources.translation.assemble import named_lines, tables_from_lines
 from hoopcast.tables.archive import GameTables
 
 _LOWEST_TOTAL = 120
@@ -30,8 +30,8 @@ _CITIES = {
 }
 
 
-def price(column: pl.Series) -> pl.Series:
-    """`pk` is a spread of 0, and `NL` means that there was no line."""
+def _price(column: pl.Series) -> pl.Series:
+    """Read a number. `pk` is a spread of 0, and `NL` means that there was no line."""
     return parsers.number(parsers.word(column).replace({"pk": "0"}))
 
 
@@ -48,24 +48,20 @@ LAYOUT = parsers.Layout(
 
 
 def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> GameTables:
-    """`rows` also have the `file_name`, as the site writes the season nowhere else."""
+    """Give the lines of rows that also have the `file_name`, as the site writes the season nowhere else."""
     if not league.calendar.spans_new_year:
         raise OtherLeagueError(name_of(NBA), league)  # Its files are of seasons like 2021-22.
-    unreadable = price(rows["close"]).is_null() & (parsers.word(rows["close"]) != "nl")
+    close = _price(rows["close"])
+    unreadable = close.is_null() & (parsers.word(rows["close"]) != "nl")
     notes.add("rows whose `Close` is not a number, by `Rot`", rows["rot"].filter(unreadable))
-    season = pl.coalesce("season", "file_name")
-    days = rows.select("date", season).unique()
-    dates = pl.Series([_date(day, _starting_year(named)) for day, named in days.rows()], dtype=pl.Date)
-    names = rows["team"].drop_nulls().unique()
-    codes = {name: _CITIES.get(re.sub(r"\W", "", name).upper()) or name for name in names}
-    rows = (
-        rows.with_columns(
-            season, pl.col("team").replace(codes), close=price(rows["close"]), ml=price(rows["ml"])
-        )
-        .join(days.with_columns(day=dates), on=["date", "season"], maintain_order="left")
-        .with_columns(date="day", game_id=pl.format("number {} on {}", "rot", "date"))
+    rows = rows.with_columns(close=close, ml=_price(rows["ml"]), season=pl.coalesce("season", "file_name"))
+    city = pl.col("team").str.replace_all(r"\W", "").str.to_uppercase()
+    rows = rows.with_columns(
+        *parsers.map_distinct(rows, _date, ["date", "season"], {"date": pl.Date()}),
+        city.replace_strict(_CITIES, default=pl.col("team")),
+        game_id=pl.format("number {} on {}", "rot", "date"),
     )
-    return kaggle_lines.checked(_lines(_games(rows, notes), notes), notes, league)
+    return tables_from_lines(_lines(_games(rows, notes), notes), notes, league)
 
 
 def _starting_year(named: str) -> int:
@@ -77,18 +73,19 @@ def _starting_year(named: str) -> int:
     )
 
 
-def _date(month_and_day: int | None, starting_year: int) -> date | None:
-    """`1019` is 19 October. The later year comes first, as 2019-20 ended in its second October."""
+def _date(month_and_day: int | None, named_season: str) -> tuple[date | None]:
+    """Read `1019` as 19 October. The later year comes first, as 2019-20 ended in its second October."""
+    starting_year = _starting_year(named_season)
     for year in (starting_year + 1, starting_year):
         with suppress(ValueError, OverflowError):
             day = date(year, *divmod(month_and_day or 0, 100))
             if NBA.calendar.season_of(day) == NBA.calendar.season_starting(starting_year):
-                return day
-    return None
+                return (day,)
+    return (None,)
 
 
 def _games(rows: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:
-    """The visitors have the rotation number before the home team's. On a neutral court both rows say N."""
+    """Pair the rows. The visitors' rotation number comes first, and on a neutral court both rows say N."""
     rows = rows.unique(["date", "rot", "team"], keep="first", maintain_order=True)
     visiting = (pl.col("vh") == "v") | ((pl.col("vh") == "n") & (pl.col("rot") % 2 == 1))
     away = rows.filter(visiting).with_columns(pl.col("rot") + 1).unique(["date", "rot"], keep="none")
@@ -96,7 +93,7 @@ def _games(rows: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:
     games = home.join(away, on=["date", "rot"], suffix="_away", maintain_order="left")
     paired = pl.concat([games["game_id"], games["game_id_away"]])
     notes.set_aside(rows, ~pl.col("game_id").is_in(paired.implode()), "rows with no date or no opponent")
-    return kaggle_lines.named(games.rename({"team": "home_team", "team_away": "away_team"}), NBA)
+    return named_lines(games.rename({"team": "home_team", "team_away": "away_team"}), NBA)
 
 
 def _lines(games: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:

@@ -1,1 +1,1 @@
-"""What every provider's translator is built from: cell parsers, play labels, and the assembly of tables."""
+"""Every provider's translator is built from these cell parsers, play labels and table makers."""

@@ -1,4 +1,4 @@
-"""What a play's label means. The feeds that label plays in words use much the same ones."""
+"""Tells what a play's label means. The feeds that label plays in words use much the same ones."""
 
 import re
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from hoopcast.tables.archive import PLAYS
 
 Meaning = tuple[Kind, int, int, int]  # as `_MEANING` names them
 
+PLACE_IN_TRIP = r"([123]) of ([123])"  # of a free throw
 _MEANING = {name: PLAYS[name] for name in ("kind", "points", "shot_value", "free_throws_left")}
 # The first pattern found in the label decides.
 _KINDS = {
@@ -41,14 +42,14 @@ _KINDS = {
 
 @lru_cache(maxsize=4096)
 def meaning(*words: str | None, made: bool | None = False, worth: int | None = 0) -> Meaning:
-    """What the play that `words` label is, given whether it was `made` and its `worth` were it a shot."""
+    """Classify the play that `words` label, given whether it was `made` and, for a shot, its `worth`."""
     label = " ".join(word.strip().lower() for word in words if word)
     kind = next((kind for pattern, kind in _KINDS.items() if re.search(pattern, label)), Kind.OTHER)
     shot_value = worth if kind == Kind.SHOT and worth in (2, 3) else 0
     points = shot_value + (kind in FREE_THROWS) if made else 0
     if kind == Kind.FOUL and re.search(r"transition|away.from.play", label):
         return kind, points, shot_value, 1
-    trip = re.search(r"([123]) of ([123])", label)
+    trip = re.search(PLACE_IN_TRIP, label)
     return kind, points, shot_value, max(int(trip[2]) - int(trip[1]), 0) if trip else 0
 
 
@@ -63,5 +64,5 @@ def described_value(text: pl.Expr) -> pl.Expr:
 
 
 def described_as_made(text: pl.Expr, shown_score: pl.Expr) -> pl.Expr:
-    """An attempt that a lane violation voided is not marked as a miss, but it has no tally."""
+    """Tell whether an attempt scored. One that a lane violation voided has no `MISS`, but no tally."""
     return ~text.str.contains("(?i)MISS ") & (text.str.contains("(?i)PTS") | shown_score.is_not_null())

@@ -1,4 +1,4 @@
-"""Columns of text to columns of values, however a provider or a spreadsheet spelled them.
+"""Reads columns of text as values, however a provider or a spreadsheet spelled them.
 
 Each parser gives null for a cell that it cannot read. Those at the end read one value of a live reply.
 """
@@ -34,6 +34,11 @@ class Layout:
 
     required: Mapping[str, Parser]
     optional: Mapping[str, Parser] = field(default_factory=dict)
+    if_absent: Mapping[str, str] = field(default_factory=dict)  # an optional column's cells, if not blanks
+
+    @property
+    def parsers(self) -> dict[str, Parser]:
+        return {**self.required, **self.optional}
 
     def parse(self, table: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:
         """Read the columns as values. A few unreadable rows are set aside, and many are an error."""
@@ -42,10 +47,11 @@ class Layout:
         table = table.filter(pl.any_horizontal(pl.all().is_not_null()))
         if table.is_empty():
             raise HoopcastError("it has a header and no rows")
-        blank = pl.Series(dtype=pl.String).clear(table.height)
-        columns, unreadable = [], blank.is_not_null()
-        for name, parser in {**self.required, **self.optional}.items():
-            cells = table.get_column(name, default=blank)
+        absent = (name for name in self.optional if name not in table)
+        table = table.with_columns(pl.lit(self.if_absent.get(name), pl.String).alias(name) for name in absent)
+        columns, unreadable = [], pl.repeat(False, table.height, eager=True)
+        for name, parser in self.parsers.items():
+            cells = table[name]
             values = team_codes(cells, league) if parser is team else parser(cells)
             columns.append(values.alias(name))
             if values.null_count() > cells.null_count():
@@ -84,7 +90,7 @@ def map_distinct(
 
 
 def _each_spelling_once(parser: Parser) -> Parser:
-    """A season repeats a few hundred spellings in half a million rows."""
+    """Parse each distinct cell once, since a season has a few hundred in half a million rows."""
 
     @wraps(parser)
     def parse_column(cells: pl.Series) -> pl.Series:
@@ -129,24 +135,24 @@ def truth_value(cells: pl.Series) -> pl.Series:
 
 @_each_spelling_once
 def game_id(cells: pl.Series) -> pl.Series:
-    """The NBA's ten digits, with any zeros that were lost."""
+    """Read the NBA's ten digits, with any zeros that were lost."""
     return cells.str.extract(r"^0*(\d{8,10})(?:[.,]0+)?$").str.zfill(10)
 
 
 @_each_spelling_once
 def full_id(cells: pl.Series) -> pl.Series:
-    """Any number of digits. Rounded to `4.01586E+08`, the ids of many games would be one."""
+    """Read an id of any length. Rounded to `4.01586E+08`, the ids of many games would be one."""
     return cells.str.extract(r"^(\d+)(?:[.,]0+)?$")
 
 
 @_each_spelling_once
 def team(cells: pl.Series) -> pl.Series:
-    """A team as it is written. A `Layout` goes on to give such a column its league's codes."""
+    """Read a team as it is written. A `Layout` goes on to give such a column its league's codes."""
     return cells.str.to_uppercase().str.replace(r"\.0?$", "")
 
 
 def team_codes(cells: pl.Series, league: League) -> pl.Series:
-    """Today's codes, except that a former name is left for `with_todays_codes` to date."""
+    """Give today's codes, except that a former name is left for `with_todays_codes` to date."""
 
     @_each_spelling_once
     def codes(spellings: pl.Series) -> pl.Series:
@@ -161,7 +167,7 @@ def team_codes(cells: pl.Series, league: League) -> pl.Series:
 
 @_each_spelling_once
 def clock(cells: pl.Series) -> pl.Series:
-    """Seconds, from `11:40`, `PT11M40.00S`, `23.1`, or the `11:40:00` and `00:11:40` of spreadsheets."""
+    """Read as seconds `11:40`, `PT11M40.00S`, `23.1`, or the `11:40:00` and `00:11:40` of spreadsheets."""
     with_hours = cells.str.contains(r"^00?:\d\d:\d\d$").all()
     cells = cells.str.replace(r"^00?:(\d\d:\d\d)$" if with_hours else r"^(\d+:\d\d):00$", "$1")
     cells = cells.str.replace(",", ".")
@@ -173,7 +179,7 @@ def clock(cells: pl.Series) -> pl.Series:
 
 @_each_spelling_once
 def date(cells: pl.Series) -> pl.Series:
-    """Dates in whichever one spelling fits the most cells. A weekday or a time of day is ignored."""
+    """Read dates in whichever one spelling fits the most cells. A weekday or a time of day is ignored."""
     days = cells.str.replace_all(_WEEKDAY_OR_TIME, "").str.replace_all(r"[-., ]+", "/")
     named = any(re.search("[A-Za-z]{3}/", day) for day in days)
     readings = [
@@ -204,7 +210,7 @@ def timestamp(cell: str | None) -> datetime | None:
 
 @lru_cache(maxsize=2**14)
 def seconds(cell: Cell) -> float | None:
-    """The seconds of `11:40`, `PT11M40.00S` or `23.1`."""
+    """Give the seconds of `11:40`, `PT11M40.00S` or `23.1`."""
     parts = re.fullmatch(r"(?ai)(?:PT)?(?:(\d{1,9})[:M])?(\d\d?(?:\.\d\d?)?)S?", str(cell).strip())
     return round(int(parts[1] or 0) * 60 + float(parts[2]), 2) if parts else None
 
@@ -228,5 +234,5 @@ integer = _whole_numbers_from(-(2**53), 2**53)
 
 @lru_cache(maxsize=2**14)
 def play_id(cell: Cell) -> str:
-    """A play's number as its id, which is empty if it has none."""
+    """Give a play's number as its id, which is empty if it has none."""
     return "" if (value := integer(cell)) is None else str(value)
