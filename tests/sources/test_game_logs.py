@@ -75,6 +75,11 @@ def test_a_log_with_no_wl_column_gives_its_whole_games(reading, minutes):
     assert results(reading(team_log(MIN=minutes).drop("WL"))) == [("CLE", 116, "IND", 121)]
 
 
+def test_blank_rows_get_no_note_in_a_log_with_no_wl_column(reading):
+    told = reading(team_log().drop("WL").write_csv() + ",,,,,\n")
+    assert (results(told), told.notes) == ([("CLE", 116, "IND", 121)], [])
+
+
 @pytest.mark.parametrize(("day", "code"), [(date(2007, 11, 3), "OKC"), (date(2023, 11, 3), "SEA")])
 def test_a_former_code_names_its_franchise_only_in_its_own_years(reading, day, code):
     log = team_log(GAME_DATE=day, GAME_ID=f"002{day:%y}00001").with_columns(

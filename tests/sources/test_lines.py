@@ -44,6 +44,7 @@ def test_sportsbook_reviews_year_is_never_guessed(saved, name):
     [
         ("6.5,-280", "6.5,280", "the moneyline contradicts"),
         ("1022,502,H,Toronto,6.5,-280\n", "", "no opponent"),
+        ("1022,502", ",502", "no date or no opponent: 2"),
     ],
 )
 def test_a_doubtful_sportsbook_reviews_game_costs_no_other(saved, old, new, note):
