@@ -90,6 +90,12 @@ def test_the_all_star_game_and_the_cup_final_are_not_regular_season(summary):
     assert (header.stage, header.neutral) == ("all_star", True)
 
 
+@pytest.mark.parametrize(("season_type", "number"), [(3, 5), (2, None)])
+def test_a_playoff_games_note_tells_its_number_in_the_series(summary, season_type, number):
+    summary["header"] |= {"gameNote": "East 1st Round - Game 5", "season": {"type": season_type}}
+    assert site_api.summary(encode(summary)).game.header.series_game == number
+
+
 def test_a_play_with_no_clock_does_not_stop_its_game_however_early(summary):
     del summary["plays"][20:]
     whole = site_api.summary(encode(summary)).game.plays

@@ -123,6 +123,13 @@ def test_a_box_scores_counts_may_be_written_with_a_point(reply):
     ]
 
 
+@pytest.mark.parametrize(("game_id", "number"), [("0042500215", 5), ("0022500775", None)])
+def test_a_playoff_games_id_tells_its_number_in_the_series(reply, game_id, number):
+    box = reply("nba_live/boxscore_0022500775")
+    box["game"]["gameId"] = game_id
+    assert live_data.game(None, encode(box)).game.header.series_game == number
+
+
 def test_an_empty_success_is_an_error_and_not_every_play_deleted(report):
     with pytest.raises(HoopcastError, match="is empty"):
         report([])

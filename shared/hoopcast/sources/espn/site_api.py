@@ -85,6 +85,7 @@ def _listing(event: schema.Event, odds: list[schema.Odds], league: League) -> Ga
     if other := entry.other_league():
         raise OtherLeagueError(other, league)
     season, stage, neutral = entry.classify()
+    number = re.search(r"\bGame ([1-7])\b", headline)
     header = Header(
         home_team=home_team,
         away_team=away_team,
@@ -97,6 +98,7 @@ def _listing(event: schema.Event, odds: list[schema.Odds], league: League) -> Ga
         provider="espn",
         prior=_line(odds, league),
         league=league.name,
+        series_game=int(number[1]) if number and stage == "playoffs" else None,
     )
     return responses.listing(event.id, header, _status(game.status.type), home.score, away.score)
 

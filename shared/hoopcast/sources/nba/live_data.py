@@ -9,6 +9,7 @@ from msgspec import Meta, Raw, field
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Game, Header, Name, Status
 from hoopcast.game.league import NBA, League
+from hoopcast.game.occasions import number_by_id
 from hoopcast.game.plays import Kind, Play, Score, Side, Timestamp
 from hoopcast.sources.nba import game_ids
 from hoopcast.sources.nba.plays import REPEATED_ACTIONS, SECOND_PLAYERS, pair_substitutions, play_meaning
@@ -158,6 +159,7 @@ def _listing(game: _Game, league: League) -> Game:
         starts_at=game.starts_at,
         provider="nba",
         league=league.name,
+        series_game=number_by_id(league, game.game_id),
     )
     called_off = game.game_status_text.strip().lower().startswith(_CALLED_OFF)
     status = "postponed" if called_off else _STATUSES[game.game_status]
