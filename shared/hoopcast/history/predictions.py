@@ -158,13 +158,6 @@ def store_evaluations(
     )
 
 
-def find_game(connection: Connection, run: str, game_id: str) -> RunGame | None:
-    cursor = connection.cursor(row_factory=class_row(RunGame))
-    return cursor.execute(
-        "SELECT * FROM run_games WHERE run = %s AND game_id = %s", [run, game_id]
-    ).fetchone()
-
-
 def lock_scoring(connection: Connection, run: str, game_id: str) -> None:
     """Wait for any other evaluator that is scoring this game, and hold it off until the transaction ends."""
     lock(connection, f"scoring {run} {game_id}")

@@ -68,6 +68,7 @@ class Kafka:
         self.wait_until_ready()
 
     def launch(self) -> None:
+        """Start it without waiting until it is ready."""
         self.stop()  # One may have outlived a command that was killed.
         require_free(self.port, "Kafka", "HOOPCAST_LOCAL_KAFKA_PORT")
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -49,6 +49,7 @@ class Postgres:
         self.wait_until_ready()
 
     def launch(self) -> None:
+        """Start it without waiting until it is ready."""
         self.stop()  # The backends of one that was killed take a moment to notice.
         self.initialise()
         (self.data / "postmaster.pid").unlink(missing_ok=True)

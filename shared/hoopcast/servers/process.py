@@ -69,6 +69,7 @@ class Process:
         return int(self._pid_file.read_text())
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
+        """Wait until it is `ready`, or raise an error with the end of its log."""
         if not _comes_true(lambda: not self.running or ready(), START_SECONDS):
             raise self.failure(f"was not ready after {START_SECONDS} s")
         if not self.running:

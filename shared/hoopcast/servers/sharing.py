@@ -58,7 +58,10 @@ def share_kafka(settings: Settings, cleanup: ExitStack) -> Kafka:
 
 
 def _share(kind: Callable[[Path, int], Server], folder: Path, port: int, cleanup: ExitStack) -> Server:
-    """A server that is in use keeps its port. So does one that outlived its users, if any port will do."""
+    """Join the server's users, and launch it if need be.
+
+    One that is in use keeps its port. So does one that outlived its users, if any port will do.
+    """
     server, port_file = kind(folder, port or free_port()), folder / "port"
     cleanup.callback(lambda: _stop_if_unused(server))
     with _turn(folder):

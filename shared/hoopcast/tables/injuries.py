@@ -8,9 +8,8 @@ import polars as pl
 from hoopcast.game.prior import InjuryStatus
 
 STATUSES = get_args(InjuryStatus)
-LONGEST_WAIT = dt.timedelta(
-    days=14
-)  # between two games of a team, for the first's report to bear on the second
+# A report bears on the team's next game only if that is played within this time.
+LONGEST_WAIT = dt.timedelta(days=14)
 MOST_LISTED = 40  # players in one report
 _LONGEST_TEXT = 200
 

@@ -77,6 +77,7 @@ class Lineups:
         return pl.col("game_id").is_in(self.stints["game_id"].unique().implode())
 
     def between(self, after: dt.date, until: dt.date) -> Self:
+        """Keep the games later than one day, up to and including another."""
         return self.where(pl.col("date").is_between(after, until, closed="right"))
 
     def where(self, condition: pl.Expr) -> Self:

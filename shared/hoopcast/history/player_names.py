@@ -1,3 +1,0 @@
-from hoopcast.history.listings import longest_names
-
-__all__ = ["longest_names"]
