@@ -3,7 +3,6 @@ import json
 import os
 import pty
 import random
-import subprocess
 from dataclasses import replace
 
 import polars as pl
@@ -21,7 +20,6 @@ from hoopcast.sources.merge import merge
 from hoopcast.tables.archive import LINES, GameTables
 from hoopcast.tables.convert import tables_from_games
 from hoopcast.tables.lineups import Lineups
-from hoopcast_cli.up.supervisor import HOOPCAST, environment_of
 from tests.support.history import DAY, ESPN_ID, NBA_ID, final, log_of, row_versions, undated, with_players
 from tests.support.simulated import so_far
 
@@ -213,15 +211,15 @@ def test_the_commands_say_what_they_will_change(database, run, tmp_path):
 
 
 @pytest.mark.parametrize(("answer", "games_left"), [(b"\n", 1), (b"y\n", 0)])
-def test_on_a_terminal_a_removal_asks_first(settings, connection, answer, games_left):
-    store(connection, log_of(final()))
+def test_on_a_terminal_a_removal_asks_first(database, run, monkeypatch, capsys, answer, games_left):
+    store(database, log_of(final()))
     keyboard, terminal = pty.openpty()
-    os.write(keyboard, answer)
-    command = [*HOOPCAST, "history", "remove", NBA_ID]
-    done = subprocess.run(
-        command, env=environment_of(settings), stdin=terminal, capture_output=True, text=True
-    )
-    os.close(keyboard)
-    os.close(terminal)
-    assert "taken out" in done.stdout
-    assert (done.returncode, load(connection).games.height) == (games_left, games_left)
+    with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal) as stdin:
+        keys.write(answer)
+        monkeypatch.setattr("sys.stdin", stdin)
+        if games_left:
+            with pytest.raises(SystemExit, match="nothing was changed"):
+                run("history", "remove", NBA_ID)
+        said = capsys.readouterr().out if games_left else run("history", "remove", NBA_ID)
+    assert "taken out" in said
+    assert load(database).games.height == games_left

@@ -13,21 +13,52 @@ from hoopcast.history.imports import import_files
 from hoopcast.sources.files import read
 from hoopcast_cli.up.supervisor import HOOPCAST, environment_of
 from tests.support.history import row_versions
-from tests.support.processes import eventually, hoopcast
+from tests.support.processes import eventually
 
 NEUTRAL_COURT = "22400147"
+REPLIES = (
+    *("espn/scoreboard.json", "espn/summary_401585607.json", "nba_scoreboards/*_postponed.json"),
+    *("nba_live/*_0022100748.json", "nba_live*/*_0022500775.json", "nba_stats/*"),
+)
+
+
+def some_games(source, column, ids, folder):
+    """Write the rows of the games whose ids hold any of `ids`."""
+    path = folder / f"{source.parent.name}_{source.name}"
+    chosen = pl.col(column).str.contains_any(ids)
+    if source.suffix == ".csv":
+        pl.scan_csv(source, infer_schema=False).filter(chosen).sink_csv(path)
+    else:
+        pl.scan_parquet(source).filter(chosen).sink_parquet(path)
+    return path
 
 
 @pytest.fixture(scope="module")
 def files(data, tmp_path_factory):
-    """A season's log, and a few of its games in two forms."""
+    """A log, and a few of its games in two forms."""
     folder = tmp_path_factory.mktemp("files")
-    paths = [data / "game_logs/2024-25.csv"]
-    for source, column in (("plays_v2", "GAME_ID"), ("plays_v3", "gameId")):
-        plays = pl.scan_parquet(data / source / "2024-25.parquet")
-        paths.append(folder / f"{source}.parquet")
-        plays.filter(pl.col(column).str.contains(NEUTRAL_COURT[:-1])).sink_parquet(paths[-1])
-    return paths
+    few = [NEUTRAL_COURT[:-1]]
+    return [
+        some_games(data / "game_logs/2024-25.csv", "GAME_ID", [NEUTRAL_COURT[:-2], "22400001"], folder),
+        some_games(data / "plays_v2/2024-25.parquet", "GAME_ID", few, folder),
+        some_games(data / "plays_v3/2024-25.parquet", "gameId", few, folder),
+    ]
+
+
+@pytest.fixture(scope="module")
+def replies(data, tmp_path_factory):
+    """A folder with a feed's reply of each kind, early polls among them, and logs of their games."""
+    folder = tmp_path_factory.mktemp("replies")
+    for pattern in REPLIES:
+        found = list((data / "feeds").glob(pattern))
+        assert found, pattern
+        for path in found:
+            (folder / f"{path.parent.name}_{path.name}").symlink_to(path)
+    logs = tmp_path_factory.mktemp("logs")
+    games = {"2023-24": "2230097", "2021-22": "2210074"}
+    return [folder] + [
+        some_games(data / f"game_logs/{season}.csv", "GAME_ID", [ids], logs) for season, ids in games.items()
+    ]
 
 
 def assert_holds(connection, paths):
@@ -40,9 +71,9 @@ def assert_holds(connection, paths):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_files_in_either_order_give_what_reading_them_gives_and_again_change_nothing(
-    connection, data, files, order
+    connection, files, replies, order
 ):
-    paths = [*files, data / "feeds", data / "game_logs/2023-24.csv", data / "game_logs/2021-22.csv"][::order]
+    paths = [*files, *replies][::order]
     list(import_files(connection, paths))
     assert_holds(connection, paths)
     before = row_versions(connection)
@@ -98,19 +129,19 @@ def test_an_edited_file_replaces_what_it_gave_and_a_repeat_restores_what_was_del
     assert [file.lines_changed for file in import_files(connection, [tmp_path])] == [1]
 
 
-def test_the_report_says_what_was_taken_set_aside_and_missing(settings, data, tmp_path):
+def test_the_report_says_what_was_taken_set_aside_and_missing(database, run, data, tmp_path):
     folder = tmp_path / "season"
     folder.mkdir()
     (folder / "notes\x1b[2J.txt").write_text("no games here")
     (folder / "log.csv").symlink_to(data / "game_logs/2009-10.csv")
     paths = [data / "possessions/2009-10.parquet", folder]
-    report = hoopcast(settings, "history", "import", *paths).stdout
+    report = run("history", "import", *paths)
     assert "the plays are missing for 0020900212\n" in report
     assert "notes [2J.txt\n  set aside" in report
     assert "Took 2 of 3 files" in report
 
-    again = json.loads(hoopcast(settings, "history", "import", *paths, "--json").stdout)
+    again = json.loads(run("history", "import", *paths, "--json"))
     assert (again["games_changed"], again["missing_plays"]) == (0, ["0020900212"])
 
-    (season,) = json.loads(hoopcast(settings, "history", "status", "--json").stdout)["seasons"]
+    (season,) = json.loads(run("history", "status", "--json"))["seasons"]
     assert (season["season"], season["games"], season["with_plays"]) == ("2009-10", 1312, 1229)

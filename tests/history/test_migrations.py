@@ -1,9 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import psycopg
 import pytest
 
+import hoopcast
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.history import games, migrations
 from hoopcast.history.connection import connect, reaching_postgres
@@ -11,7 +11,6 @@ from hoopcast.history.migrations import migrate
 from hoopcast.settings import Settings
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.topics import PLAYS
-from tests.support.processes import hoopcast
 from tests.support.servers import new_database
 
 
@@ -84,12 +83,18 @@ def test_no_error_shows_a_password(dsn, nowhere):
     assert "sesame" not in str(raised.value)
 
 
-def test_migrate_makes_tables_and_models_and_the_topics_of_a_named_broker(settings, empty, kafka):
-    fresh = replace(settings, postgres_dsn=empty.postgres_dsn)
+def test_migrate_makes_tables_and_models_and_the_topics_of_a_named_broker(
+    settings, empty, kafka, run, monkeypatch
+):
+    monkeypatch.setenv("HOOPCAST_POSTGRES_DSN", empty.postgres_dsn)
+    monkeypatch.setenv("HOOPCAST_TOPIC_PREFIX", settings.topic_prefix)
     with admin(settings) as cluster:
         cluster.client.delete_topics([PLAYS.name(settings)])
-        assert "no topics were made" in hoopcast(replace(fresh, kafka_brokers=None), "migrate").stdout
-        assert hoopcast(fresh, "migrate").returncode == 0
+        assert "no topics were made" in run("migrate")
+        monkeypatch.setenv("HOOPCAST_KAFKA_BROKERS", kafka)
+        assert f"The topics {settings.topic_prefix}.* are up to date" in run("migrate")
+        ready = hoopcast.migrate()
+        assert (len(ready.models), ready.topic_prefix) == (3, settings.topic_prefix)
         assert PLAYS.name(settings) in cluster.client.list_topics()
     with connect(empty) as connection:
         assert connection.execute("SELECT count(*) FROM model_versions").fetchone() == (3,)

@@ -7,7 +7,6 @@ from hoopcast.errors import HoopcastError
 from hoopcast.history import model_versions
 from hoopcast.models import versions
 from hoopcast.models.versions import SHIPPED, shipped
-from tests.support.processes import hoopcast
 
 HOOPCAST, SNAPSHOT, LEADER = (shipped(name).ref for name in SHIPPED)
 
@@ -103,16 +102,16 @@ def test_the_papers_table_of_past_snapshots_can_be_queried(connection):
     assert games > 25_000
 
 
-def test_the_commands_promote_list_and_roll_back(settings, connection):
-    def run(*arguments):
-        return json.loads(hoopcast(settings, "models", *arguments, "--json").stdout)
+def test_the_commands_promote_list_and_roll_back(database, run):
+    def models(*arguments):
+        return json.loads(run("models", *arguments, "--json"))
 
-    leader = trained(connection, "leader")
-    assert run("promote", "leader", "--force") == {
+    leader = trained(database, "leader")
+    assert models("promote", "leader", "--force") == {
         "default": leader,
         "challengers": [HOOPCAST, SNAPSHOT],
         "comparison": None,
     }
-    roles = {version["ref"]: version["role"] for version in run("list")}
+    roles = {version["ref"]: version["role"] for version in models("list")}
     assert roles == {leader: "default", HOOPCAST: "challenger", SNAPSHOT: "challenger", LEADER: None}
-    assert run("rollback")["default"] == HOOPCAST
+    assert models("rollback")["default"] == HOOPCAST

@@ -18,7 +18,7 @@ from hoopcast.sources.espn.downloads import download_season
 from hoopcast.sources.espn.season_files import TEAM_BOX
 from hoopcast_cli.up.supervisor import HOOPCAST, environment_of
 from tests.support.feed_server import HANGS, Reply, feed_server
-from tests.support.processes import eventually, hoopcast
+from tests.support.processes import eventually
 
 
 def parquet(rows):
@@ -92,13 +92,14 @@ def as_if_fetched_in_march(settings):
         os.utime(path, (march, march))
 
 
-def test_pull_imports_a_season_and_refreshes_it(served, server, connection):
-    assert json.loads(hoopcast(served, "history", "pull", "2023-24", "--json").stdout)["games"] == 1
+def test_pull_imports_a_season_and_refreshes_it(served, server, database, run, monkeypatch):
+    monkeypatch.setenv("HOOPCAST_HOME", str(served.home))
+    monkeypatch.setenv("HOOPCAST_ARCHIVE_URL", served.archive_url)
+    assert json.loads(run("history", "pull", "2023-24", "--json"))["games"] == 1
     publish(server, season_files([1, 3]))
-    done = hoopcast(served, "history", "pull", "2023-24:2024-25")
-    assert done.returncode == 1
-    assert "there is no archive of 2024-25" in done.stderr
-    stored = load(connection, ["2023-24"])
+    with pytest.raises(SystemExit, match="there is no archive of 2024-25"):
+        run("history", "pull", "2023-24:2024-25")
+    stored = load(database, ["2023-24"])
     assert stored.games.select("game_id", "home_score").rows() == [("401", 50), ("403", 50)]
     assert stored.plays["game_id"].n_unique() == stored.box_scores["game_id"].n_unique() == 2
     assert stored.lines["line_margin"].to_list() == [6.5, 6.5]

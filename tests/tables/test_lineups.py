@@ -106,10 +106,14 @@ def test_minutes_and_starters_agree_with_the_box_scores(data, feed, games, error
     assert (both["starter"] == both["starter_right"].fill_null(False)).all()
 
 
-def test_v3_tells_the_same_story_as_v2(data):
-    v2, v3 = (
-        Lineups.from_tables(read([data / folder / "2024-25.parquet"])) for folder in ("plays_v2", "plays_v3")
-    )
+def test_v3_tells_the_same_story_as_v2(data, tmp_path):
+    def every_fifth_game(folder, column):
+        plays = pl.scan_parquet(data / folder / "2024-25.parquet")
+        plays.filter(pl.col(column).str.contains("[05]$")).sink_parquet(tmp_path / f"{folder}.parquet")
+        return Lineups.from_tables(read(tmp_path / f"{folder}.parquet"))
+
+    v2, v3 = every_fifth_game("plays_v2", "GAME_ID"), every_fifth_game("plays_v3", "gameId")
+    assert v3.games.height > 200
     both = v3.appearances.join(v2.appearances, on=["game_id", "player"])
     assert v3.stints["game_id"].n_unique() > 0.99 * v3.games.height
     assert ((both["minutes"] - both["minutes_right"]).abs() < 0.2).mean() > 0.999

@@ -10,8 +10,9 @@ from hoopcast.history.connection import connect
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.topics import EVALUATIONS, PLAYS, PROBABILITIES
+from hoopcast_cli.up.supervisor import environment_of
 from tests.support.pipeline import PROCESSORS, decoded, drain
-from tests.support.processes import eventually, hoopcast, serving
+from tests.support.processes import eventually, serving
 
 
 @pytest.fixture
@@ -24,13 +25,15 @@ def settings(unused, kafka):
 
 
 @pytest.mark.timeout(600)
-def test_a_game_at_half_time_is_finished_and_scored(use_the_release, settings):
+def test_a_game_at_half_time_is_finished_and_scored(use_the_release, settings, run, monkeypatch, capsys):
     left = use_the_release("stream", settings)
     assert all(left["unread"].values())
     expected, finished = left["evaluation"], left["finished"]
     before = decoded(settings, PROBABILITIES)
 
-    assert hoopcast(settings, "migrate").returncode == 0
+    for variable, value in environment_of(settings).items():
+        monkeypatch.setenv(variable, value)
+    run("migrate")
     with_plan = replace(settings, replay=left["plan"]["folder"])
     with serving(with_plan, "ingest", *PROCESSORS, instance="upgrade"):
         with Producer(settings) as writer:
@@ -63,6 +66,7 @@ def test_a_game_at_half_time_is_finished_and_scored(use_the_release, settings):
         assert [seq for (seq,) in connection.execute(stored, [scored.game_id])] == [each.seq for each in game]
         assert connection.execute("SELECT FROM games WHERE game_id = %s", [scored.game_id]).rowcount == 1
 
-    letters = json.loads(hoopcast(settings, "dead-letters", "--json").stdout)
+    capsys.readouterr()  # The services' logs were printed when they stopped.
+    letters = json.loads(run("dead-letters", "--json"))
     assert len(letters) == 1
     assert letters == left["dead-letters"]
