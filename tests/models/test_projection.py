@@ -22,7 +22,7 @@ def project(prior, league=NBA, **situation):
     snapshots, priors = situations(**situation | {"margin": prior.expected_margin}, league=league)
     version = shipped("hoopcast", league)
     p_home = version.p_home(snapshots, priors)
-    return projection(snapshots, prior, p_home, version.derived), p_home
+    return projection(snapshots, [prior] * len(snapshots), p_home, version.derived), p_home
 
 
 @pytest.mark.parametrize(("rules", "total"), [(NBA, 221.5), (WNBA, 163.5)])
@@ -96,5 +96,22 @@ def test_a_tie_at_the_horn_has_an_overtime_of_points_to_come():
 def test_a_certain_result_still_gives_numbers(p_home):
     snapshots, _ = situations(**at_random(5000))
     assert np.isfinite(
-        list(projection(snapshots, LINED, np.full(len(snapshots), p_home), None).values())
+        list(projection(snapshots, [LINED] * 5000, np.full(len(snapshots), p_home), None).values())
     ).all()
+
+
+def test_games_with_and_without_lines_get_together_what_each_gets_alone():
+    priors = [
+        LINED,
+        UNLINED,
+        replace(LINED, line_margin=-2.0, line_total=None),
+        replace(UNLINED, line_total=210.0),
+    ]
+    margins = [prior.expected_margin for prior in priors]
+    snapshots, columns = situations(lead=3, left=400.0, margin=margins)
+    version = shipped("hoopcast")
+    together = projection(snapshots, priors, version.p_home(snapshots, columns), version.derived)
+    for game, prior in enumerate(priors):
+        alone, _ = project(prior, lead=3, left=400.0)
+        known = {name: column[game] for name, column in together.items() if not np.isnan(column[game])}
+        assert known == pytest.approx({name: column[0] for name, column in alone.items()})

@@ -1,5 +1,7 @@
 """How a season's projected scores fared."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -16,8 +18,9 @@ def projected_seconds(season, version, projector):
     starts = np.searchsorted(seconds.game, np.arange(season.games.height + 1))
     for game, prior in enumerate(priors_from_table(season.games)):
         rows = slice(*starts[game : game + 2])
-        lined = projection(seconds[rows], prior, p_home[rows], projector)
-        unaided = projection(seconds[rows], Prior(prior.expected_margin, "rating"), p_home[rows], projector)
+        own = replace(seconds[rows], game=seconds.game[rows] - game)
+        lined = projection(own, [prior], p_home[rows], projector)
+        unaided = projection(own, [Prior(prior.expected_margin, "rating")], p_home[rows], projector)
         yield pl.DataFrame(
             {
                 "period": seconds.period[rows],

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from hoopcast.errors import HoopcastError
+from hoopcast.game.arrays import changed
 from hoopcast.game.plays import SIDE_OF
 from hoopcast.game.prior import Prior
 from hoopcast.game.seconds import every_second
@@ -36,7 +37,7 @@ COLUMNS = (
 )
 
 _PRIOR_FIELDS = ("expected_margin", "source", "net_pie", "expected_total", "line_margin", "line_total")
-_GAMES_AT_ONCE = 100
+_GAMES_AT_ONCE = 24  # Fewer spend their time in calls, and more outgrow the processor's cache.
 
 
 def with_priors(
@@ -85,19 +86,12 @@ def forecast_rows(
     snapshots = live.followed_by(_finals(folded, games))
     order = snapshots.game.argsort(kind="stable")
     snapshots, final = snapshots[order], order >= len(live)
-    p_model = version.p_home(snapshots, PriorColumns.from_table(games))
-
-    parts, numbered_alone = [], replace(snapshots, game=np.zeros_like(snapshots.game))
-    starts = snapshots.game.searchsorted(np.arange(games.height + 1))
-    for number, fields in enumerate(games.select(_PRIOR_FIELDS).iter_rows(named=True)):
-        if (own := slice(*starts[number : number + 2])).start < own.stop:
-            columns, projected = forecast_columns(
-                version, Prior(**fields), numbered_alone[own], p_model[own], final[own], p_model[own.start]
-            )
-            unknown = np.full(own.stop - own.start, np.nan)
-            parts.append(columns | {title: projected.get(name, unknown) for name, title in PROJECTED.items()})
-
-    rows = pl.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    priors = [Prior(**fields) for fields in games.select(_PRIOR_FIELDS).iter_rows(named=True)]
+    p_model = version.p_home(snapshots, PriorColumns.from_priors(*priors))
+    columns, projected = forecast_columns(version, priors, snapshots, p_model, final, p_model[0])
+    columns["p_change"][changed(snapshots.game)] = 0
+    unknown = np.full(len(snapshots), np.nan)
+    rows = pl.DataFrame(columns | {title: projected.get(name, unknown) for name, title in PROJECTED.items()})
     about = games.select(
         *("game_id", "date", "home_team", "away_team", "stage"),
         *("expected_margin", "line_margin", "line_total"),

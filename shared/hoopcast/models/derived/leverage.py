@@ -44,7 +44,7 @@ def _chances(snapshots: Snapshots, derived: Derived) -> Floats:
 
 def _outcomes(snapshots: Snapshots, derived: Derived) -> Snapshots:
     """Give, for each snapshot, the game after every way that the next possession can go."""
-    now = snapshots[np.repeat(np.arange(len(snapshots)), len(_SIDE))]
+    now = replace(snapshots, **{name: each.repeat(len(_SIDE), 0) for name, each in vars(snapshots).items()})
     outcome = np.arange(len(now)) % len(_SIDE)
     at_line = now.free_throws != 0
     ball = np.where(at_line, now.next_ball, -_SIDE[outcome])

@@ -4,6 +4,8 @@ Quantile regressions give a low, middle and high for the points still to come, a
 the three gives any other chance. The margin's curve is then reweighted to agree with the win probability.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hoopcast.game.arrays import Floats, Ints
@@ -16,47 +18,53 @@ from hoopcast.scoring import LEAST, MOST
 
 
 def projection(
-    snapshots: Snapshots, prior: Prior, p_home: Floats, derived: Derived | None = None
+    snapshots: Snapshots, priors: Sequence[Prior], p_home: Floats, derived: Derived | None = None
 ) -> dict[str, Floats]:
-    """Give the fields of `Projection` as columns, for one game's snapshots and their win probabilities.
+    """Give the fields of `Projection` as columns, for snapshots with their games' priors and probabilities.
 
-    `p_home_covers` and `p_over` are there only where `prior` has the line. A push does not beat it.
-    Neither is ever 0 or 1, but for a total that has already passed the line.
+    `p_home_covers` and `p_over` are NaN in a game without that line, and left out if no game has it. A push
+    does not beat it. Neither is ever 0 or 1, but for a total that has already passed the line.
     """
     derived = derived or first_derived()
     snapshots, over = past_period_end(snapshots, derived.trust_tenths)
-    when = between_rows(snapshots, derived.seconds_left)
+    row, towards_next = between_rows(snapshots, derived.seconds_left)
     lead, scored = snapshots.lead, snapshots.home_score + snapshots.away_score
-    expected_total = prior.expected_total or prior.line_total
+    by_game = [
+        (p.expected_margin, p.expected_total or p.line_total, p.line_margin, p.line_total) for p in priors
+    ]
+    expected_margin, expected_total, line_margin, line_total = np.array(by_game, float).T.take(
+        snapshots.game, 1
+    )
 
-    terms = margin_terms(snapshots, p_home, prior.expected_margin, derived.free_throw_rate)
-    to_come = _predict(derived.margin, terms, *when)
-    margin = Curve.from_quantiles(lead + to_come * ~over)
-    terms = total_terms(snapshots, p_home, expected_total or derived.usual_total)
-    to_come = _predict(derived.total if expected_total else derived.total_unaided, terms, *when)
+    terms = margin_terms(snapshots, p_home, expected_margin, derived.free_throw_rate)
+    margin = Curve.from_quantiles(lead + _predict(derived.margin, terms, row, towards_next) * ~over)
+    # A game with no expected total uses the second half of the rows.
+    unaided, rows = np.isnan(expected_total), np.concatenate([derived.total, derived.total_unaided])
+    terms = total_terms(snapshots, p_home, np.where(unaided, derived.usual_total, expected_total))
+    to_come = _predict(rows, terms, row + unaided * len(derived.total), towards_next)
     total = Curve.from_quantiles(scored + to_come * ~over)
 
     margins = MarginCurve.from_curve(margin, p_home).quantiles()
     totals = np.maximum(total.quantile(QUANTILES), scored)
     columns = dict(zip(("margin_low", "margin", "margin_high"), margins, strict=True))
     columns |= zip(("total_low", "total", "total_high"), totals, strict=True)
-    if prior.line_margin is not None:
+    if any(prior.line_margin is not None for prior in priors):
         with_tails = MarginCurve.from_curve(margin.with_tails(*derived.margin_tails, ~over), p_home)
-        columns["p_home_covers"] = np.clip(with_tails.above(_to_beat(prior.line_margin)), LEAST, MOST)
-    if prior.line_total is not None:
-        to_beat = _to_beat(prior.line_total)
-        p_over = np.clip(1 - total.with_tails(*derived.total_tails, ~over).below(to_beat), LEAST, MOST)
-        columns["p_over"] = np.where(scored > to_beat, 1.0, p_over)
+        columns["p_home_covers"] = with_tails.above(_to_beat(line_margin)).clip(LEAST, MOST)
+    if any(prior.line_total is not None for prior in priors):
+        to_beat = _to_beat(line_total)
+        p_over = 1 - total.with_tails(*derived.total_tails, ~over).below(to_beat)
+        columns["p_over"] = np.where(scored > to_beat, 1.0, p_over.clip(LEAST, MOST))
     return columns
 
 
 def margin_terms(
-    snapshots: Snapshots, p_home: Floats, expected_margin: Floats | float, free_throw_rate: float
+    snapshots: Snapshots, p_home: Floats, expected_margin: Floats, free_throw_rate: float
 ) -> Floats:
     lead = snapshots.lead + free_throw_rate * snapshots.free_throws
     ones, in_doubt = np.ones(len(snapshots)), p_home * (1 - p_home)
     ball, free_throws = snapshots.next_ball, snapshots.free_throws
-    return np.array([ones, lead, np.abs(lead), p_home, in_doubt, expected_margin * ones, ball, free_throws])
+    return np.array([ones, lead, np.abs(lead), p_home, in_doubt, expected_margin, ball, free_throws])
 
 
 def total_terms(snapshots: Snapshots, p_home: Floats, expected_total: Floats | float) -> Floats:
@@ -68,11 +76,11 @@ def total_terms(snapshots: Snapshots, p_home: Floats, expected_total: Floats | f
 
 
 def _predict(coefficients: Floats, terms: Floats, row: Ints, towards_next: Floats) -> Floats:
-    here, there = np.einsum("rntq,tn->rqn", coefficients[[row, row + 1]], terms)
+    here, there = np.einsum("rntq,tn->rqn", coefficients.take([row, row + 1], axis=0), terms)
     quantiles: Floats = here + (there - here) * towards_next
     return quantiles
 
 
-def _to_beat(line: float) -> float:
+def _to_beat(line: Floats) -> Floats:
     """Give the midpoint of the last whole number that does not beat `line` and the first that does."""
-    return line // 1 + 0.5
+    return np.floor(line) + 0.5

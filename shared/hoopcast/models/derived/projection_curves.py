@@ -33,7 +33,7 @@ class Curve:
     def with_tails(self, wide_share: float, extra_spread: float, where: Bools) -> Self:
         return replace(self, wide_share=np.where(where, wide_share, 0.0), extra_spread=extra_spread)
 
-    def below(self, value: float) -> Floats:
+    def below(self, value: Floats | float) -> Floats:
         spread = np.where(value < self.middle, self.spread_below, self.spread_above)
         half_gap = (value - self.middle) / 2
         narrow, wide = np.tanh(half_gap / spread), np.tanh(half_gap / (spread + self.extra_spread))
@@ -60,11 +60,11 @@ class MarginCurve:
     def from_curve(cls, curve: Curve, p_home: Floats) -> Self:
         return cls(curve, p_home, curve.below(-0.5), 1 - curve.below(0.5))
 
-    def above(self, value: float) -> Floats:
+    def above(self, value: Floats) -> Floats:
         below = self.curve.below(value)
-        if value > 0:
-            return self.p_home * (1 - below) / self.wins
-        return 1 - (1 - self.p_home) * below / self.loses
+        return np.where(
+            value > 0, self.p_home * (1 - below) / self.wins, 1 - (1 - self.p_home) * below / self.loses
+        )
 
     def quantiles(self) -> Floats:
         home_wins = 1 - self.p_home <= QUANTILES
