@@ -1,4 +1,4 @@
-"""The options that `pregame`, `series` and `totals` share, and the printing of their results."""
+"""The options that `pregame`, `season`, `series` and `totals` share, and the printing of their results."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -56,7 +56,20 @@ class Options:
         if self.report:  # This comes first, since a reader such as `head` may end the printing.
             report.save(self.report)
             progress.print(f"Wrote {self.report}.", soft_wrap=True)
-        show(report.backtest, report.sections, self.json)
+        self.show(report.backtest, report.sections)
+
+    def show(self, result: object, sections: Sequence[Section]) -> None:
+        if self.json:
+            print_json(result)
+            return
+        for section in sections:
+            if section is not sections[0]:
+                results.print()
+            results.print(printable(section.title), style="bold")
+            if section.rows:
+                results.print(section_table(section))
+            if section.note:
+                results.print(section.note)
 
 
 NO_OPTIONS = Options()
@@ -68,20 +81,6 @@ def two_teams(teams: Sequence[str]) -> Sequence[str]:
             'name two teams, the home team first, and quote a name of two words: BOS "New York"'
         )
     return teams
-
-
-def show(result: object, sections: Sequence[Section], json: bool) -> None:
-    if json:
-        print_json(result)
-        return
-    for section in sections:
-        if section is not sections[0]:
-            results.print()
-        results.print(printable(section.title), style="bold")
-        if section.rows:
-            results.print(section_table(section))
-        if section.note:
-            results.print(section.note)
 
 
 def section_table(section: Section) -> Table:

@@ -37,7 +37,7 @@ def test_the_series_moves_with_each_play_of_a_real_playoff_game(data, recent):
     )
     assert len({update.series.p_home for update in live}) > 100
     assert scheduled.projection.total == pytest.approx(prior.expected_total, abs=2)
-    assert scheduled.p_home == pytest.approx(at_tip_off(prior)["p_home"], abs=1e-4)
+    assert scheduled.p_home == pytest.approx(at_tip_off(prior, recent.league)["p_home"], abs=1e-4)
 
 
 def test_every_real_playoff_game_and_no_other_has_its_series(logs):

@@ -1,7 +1,6 @@
 import datetime as dt
 import json
 
-import polars as pl
 import pytest
 
 from hoopcast.forecasts.season.injuries import absences_ahead
@@ -74,6 +73,6 @@ def test_the_season_odds_lose_a_player_for_the_games_that_he_will_miss(status, r
         injuries=report("OKC", {SHAI: status}, day(reported), returns=returns and day(returns))
     )
     changes, absences = absences_ahead(DAY, PlayerRater(known), remaining)
-    assert sorted(changes.filter(pl.col("points") < -1, team="OKC")["date"]) == list(map(day, missed))
-    assert changes.height == len(missed)
+    assert sorted(remaining["date"].filter(changes > 1)) == list(map(day, missed))  # Denver is at home.
+    assert (changes != 0).sum() == len(missed)
     assert [(each.name, each.games) for each in absences] == [(SHAI, len(missed))] * bool(missed)

@@ -42,7 +42,7 @@ def test_a_team_of_no_known_conference_stops_the_season_odds_but_not_the_stream(
     opening, known = dt.date(2028, 10, 24), GameTables()
     listed = round_robin([*NBA.teams.codes, "SEA"], opening, "2028-29").select(SCHEDULE.names())
     with pytest.raises(NoConferenceError, match="SEA is in no conference"):
-        team_odds(*simulations_on([opening], known, listed), 10, 0)
+        team_odds(*simulations_on([opening], PlayerRater(known), listed), 10, 0)
     TonightsStakes().update(opening, PlayerRater(known), listed)
 
 

@@ -69,7 +69,7 @@ def test_forecasts_know_no_injury_report_from_tip_off_on(recent):
         players = PlayerRater(replace(known, injuries=pl.concat([*reports, *more])))
         changes, _ = absences_ahead(DAY, players, results.filter(pl.col("date") >= DAY))
         series = forecast_series(("OKC", "DEN"), DAY, None, players, None)
-        return past_forecasts(["2025-26"], players).margins[OURS].to_list(), changes.rows(), series.p_series
+        return past_forecasts(["2025-26"], players).margins[OURS].to_list(), changes.tolist(), series.p_series
 
     def ruled_out(day, hour):
         return report("OKC", {SHAI: "out"}, day, hour, returns=DAY + dt.timedelta(30))
@@ -107,7 +107,7 @@ def test_a_past_series_is_forecast_as_in_the_backtest_and_not_by_weights_that_ha
 
 
 def test_a_series_on_the_last_day_of_the_shipped_ratings_does_not_use_them(recent):
-    day = shipped_ratings().day
+    day = shipped_ratings(recent.league).day
     last_night = schedule(game(str(day - dt.timedelta(1)), won_by=1))
     known = replace(recent, games=pl.concat([recent.games, last_night]))
     assert forecast_series(("OKC", "IND"), day, None, PlayerRater(known), None).basis.last_game < day

@@ -13,8 +13,8 @@ import pytest
 import hoopcast
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.bracket import seeds_on
-from hoopcast.forecasts.season.odds import forecast_season, read_trend
-from hoopcast.forecasts.season.outlook import playoff_stakes, simulations_on, team_odds, with_team_changes
+from hoopcast.forecasts.season.odds import forecast_season
+from hoopcast.forecasts.season.outlook import playoff_stakes, simulations_on, team_odds
 from hoopcast.forecasts.season.remaining import remaining_games
 from hoopcast.forecasts.series import SeriesScore, forecast_bracket, forecast_series
 from hoopcast.game.game import Game, Header
@@ -38,7 +38,11 @@ from tests.support.schedule import game, schedule
 from tests.support.simulated import simulate_game
 
 TEAMS = sorted(NBA.teams.codes)
-NONE, MIDSEASON = SCHEDULE.to_frame(), dt.date(2024, 1, 15)
+MIDSEASON = dt.date(2024, 1, 15)
+
+
+def simulation_on(day, known):
+    return next(simulations_on([day], PlayerRater(known), SCHEDULE.to_frame()))
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +52,7 @@ def two_seasons(logs):
 
 @pytest.fixture(scope="module")
 def midseason(two_seasons):
-    return next(simulations_on([MIDSEASON], two_seasons, NONE))
+    return simulation_on(MIDSEASON, two_seasons)
 
 
 @pytest.fixture(scope="module")
@@ -98,14 +102,14 @@ def test_the_chances_add_up_and_a_seed_repeats_them(midseason):
 
 def test_the_odds_know_no_later_result(two_seasons, midseason):
     def odds(changed):
-        return team_odds(next(simulations_on([MIDSEASON], changed_from(changed, two_seasons), NONE)), 200, 0)
+        return team_odds(simulation_on(MIDSEASON, changed_from(changed, two_seasons)), 200, 0)
 
     assert odds(MIDSEASON) == team_odds(midseason, 200, 0) != odds(MIDSEASON - dt.timedelta(1))
 
 
 def test_a_weakened_team_wins_less(midseason):
-    days = pl.date_range(MIDSEASON, dt.date(2024, 4, 14), eager=True)
-    weakened = with_team_changes(midseason, pl.DataFrame({"team": "BOS", "date": days, "points": -5.0}))
+    change = pl.when(home_team="BOS").then(-5.0).when(away_team="BOS").then(5.0).otherwise(0)
+    weakened = replace(midseason, remaining=midseason.remaining.with_columns(margin_change=change))
     whole, short = ({row.team: row.wins for row in team_odds(each, 500, 0)} for each in (midseason, weakened))
     assert 4 < whole["BOS"] - short["BOS"] < 8
 
@@ -125,9 +129,7 @@ def test_an_injury_report_lowers_a_teams_odds_and_is_named():
 def test_play_in_games_that_were_played_stand(two_seasons):
     play_in = schedule(game("2023-04-11", "MIA", "ATL", won_by=-11, stage="play_in"))
     known = replace(two_seasons, games=pl.concat([two_seasons.games, play_in]))
-    rows = {
-        row.team: row for row in team_odds(next(simulations_on([dt.date(2023, 4, 12)], known, NONE)), 500, 0)
-    }
+    rows = {row.team: row for row in team_odds(simulation_on(dt.date(2023, 4, 12), known), 500, 0)}
     assert (rows["ATL"].p_seeds[6], rows["MIL"].p_seeds[0], rows["IND"].p_playoffs) == (1, 1, 0)
     assert 0.4 < rows["MIA"].p_seeds[7] == rows["MIA"].p_playoffs < 0.8
 
@@ -169,7 +171,7 @@ def test_a_schedule_is_imported_and_undone_or_else_fetched_once(
         forecast = hoopcast.season(dt.date(2023, 11, 8), simulations=300, history=history)
         assert json.loads(run(*asked, "--json")) == json.loads(msgspec.json.encode(forecast))
         assert forecast.games_left + sum(row.won for row in forecast.rows) == 1230
-        days = {point.date for point in read_trend(database, "2023-24").rows}
+        days = {point.date for point in hoopcast.season_trend("2023-24", history=history).rows}
         assert [day.day for day in sorted(days)] == [24, 31, 7]
         history.undo()
     with pytest.raises(SystemExit, match=r"no schedule of 2023-24, and none could be fetched \(NBA.com"):
@@ -197,7 +199,7 @@ def test_the_trend_of_a_historys_first_season_starts_once_there_are_ratings(data
     first = two_seasons.games.filter(season="2023-24")
     games.store(database, GameTables(first.filter(pl.col("date") < dt.date(2023, 11, 1))))
     schedules.store(database, first.filter(stage="regular").select(SCHEDULE.names()))
-    assert {point.date.day for point in read_trend(database, "2023-24").rows} == {31, 1}
+    assert {point.date.day for point in hoopcast.season_trend("2023-24").rows} == {31, 1}
 
 
 def test_a_games_stakes_average_to_the_odds_and_need_the_latest_results(midseason):

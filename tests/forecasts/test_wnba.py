@@ -113,7 +113,8 @@ def test_a_bracket_has_byes_and_a_series_the_round_in_which_its_teams_can_meet(k
 @pytest.mark.parametrize(("year", "left"), [(2014, [4, 2]), (2018, [6, 4, 2]), (2023, [4, 2])])
 def test_the_season_odds_add_up_under_each_format(known, year, left):
     day = dt.date(year, 7, 9)
-    (simulation,) = simulations_on([day], known.where(pl.col("season") == str(year)), SCHEDULE.to_frame())
+    rater = PlayerRater(known.where(pl.col("season") == str(year)))
+    (simulation,) = simulations_on([day], rater, SCHEDULE.to_frame())
     rows = team_odds(simulation, 500, 0)
     totals = np.sum([(row.p_playoffs, *row.p_rounds.values(), row.p_title) for row in rows], 0)
     assert totals == pytest.approx([8, *left, 1], abs=1e-4)
@@ -143,7 +144,7 @@ def test_a_season_with_a_new_team_and_more_games_is_played_out_whole():
     pairs, opening = [*permutations(GROWN, 2)] * 2, dt.date(2028, 5, 10)
     rows = [("2028", opening + dt.timedelta(place // 4), *pair, False) for place, pair in enumerate(pairs)]
     (simulation,) = simulations_on(
-        [opening], GameTables(league=WNBA), pl.DataFrame(rows, SCHEDULE, orient="row")
+        [opening], PlayerRater(GameTables(league=WNBA)), pl.DataFrame(rows, SCHEDULE, orient="row")
     )
     odds = {row.team: row for row in team_odds(simulation, 1000, 0)}
     assert sum(row.wins for row in odds.values()) == pytest.approx(len(pairs), abs=0.1)
@@ -186,7 +187,7 @@ def test_the_leagues_own_breaks_are_no_gaps(known):
 
 
 def test_a_simulated_bracket_shows_no_seed_as_sure_to_lose():
-    unlucky = BracketTeam.of("MIN", 6, (0.2, 0.01, 0.0), WNBA.seeding("2023"))
+    unlucky = BracketTeam.from_chances("MIN", 6, (0.2, 0.01, 0.0), WNBA.seeding("2023"))
     exact = BracketForecast(dt.date(2023, 9, 12), [unlucky], "", "wnba")
     shown = [_bracket_section(each).rows[0][-1] for each in (exact, replace(exact, simulations=20_000))]
     assert shown == ["0%", "<0.1%"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from hoopcast.forecasts import margins
 from hoopcast.forecasts.sections import Section, number, percent
 from hoopcast.text import printable
-from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, show, two_teams
+from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, two_teams
 
 _MARGINS = "A margin is the home team's points less the visitors'. hoopcast does not use the betting line."
 _JONES = (
@@ -49,11 +49,11 @@ def pregame(
         game = margins.pregame(
             *two_teams(teams), date=options.date, neutral=neutral, playoffs=playoffs, out=out
         )
-        show(game, _game_sections(game), options.json)
+        options.show(game, _game_sections(game))
     else:
         refuse("needs two teams", neutral=neutral, playoffs=playoffs, out=out)
         day = margins.pregame_day(options.date)
-        show(day, _day_sections(day.date, day.games), options.json)
+        options.show(day, _day_sections(day.date, day.games))
 
 
 def _day_sections(day: dt.date, forecasts: Sequence[margins.GameForecast]) -> list[Section]:

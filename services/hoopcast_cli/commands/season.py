@@ -7,7 +7,7 @@ from hoopcast.forecasts.season import odds
 from hoopcast.forecasts.season.results import SeasonAbsence, SeasonTeam
 from hoopcast.forecasts.sections import Section, percent, round_heading, sampled_percent
 from hoopcast.text import printable
-from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, show
+from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse
 
 
 def season(
@@ -43,11 +43,8 @@ def season(
         f"From {forecast.simulations:,} simulated seasons, with {forecast.games_left:,} games left. The range"
         f" holds 80% of them, and a round's column is the chance of reaching it.\n{forecast.basis}"
     )
-    show(
-        forecast,
-        [*sections, Section(f"{forecast.season}, on the morning of {forecast.date}", note)],
-        options.json,
-    )
+    sections.append(Section(f"{forecast.season}, on the morning of {forecast.date}", note))
+    options.show(forecast, sections)
 
 
 def _rounds_section(conference: str, teams: list[SeasonTeam], form: Callable[[float], str]) -> Section:

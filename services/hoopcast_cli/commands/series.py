@@ -10,7 +10,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.forecasts import series as playoffs
 from hoopcast.forecasts.sections import Section, percent, round_heading, sampled_percent
 from hoopcast_cli.output import OutputFile, progress
-from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, show, two_teams
+from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, two_teams
 
 
 def series(
@@ -61,15 +61,11 @@ def series(
     if teams:
         refuse("is for a whole bracket: name no teams", seeds=seeds, picture=picture)
         so_far = None if score is None else _parse_score(score)
+        pair = two_teams(teams)
         forecast = playoffs.series(
-            *two_teams(teams),
-            date=date,
-            season=season,
-            score=so_far,
-            classifier=classifier,
-            attributes=attributes,
+            *pair, date=date, season=season, score=so_far, classifier=classifier, attributes=attributes
         )
-        show(forecast, [_series_section(forecast)], options.json)
+        options.show(forecast, [_series_section(forecast)])
         return
     refuse("needs two teams", score=score)
     if picture:
@@ -81,7 +77,7 @@ def series(
     if picture:
         bracket.save_picture(picture)
         progress.print(f"Wrote {picture}.", soft_wrap=True)
-    show(bracket, [_bracket_section(bracket)], options.json)
+    options.show(bracket, [_bracket_section(bracket)])
 
 
 def _parse_score(text: str) -> tuple[int, int]:

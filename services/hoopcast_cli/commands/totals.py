@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hoopcast.forecasts.sections import Section, number, percent
 from hoopcast.forecasts.totals import TotalForecast, totals_day
 from hoopcast.forecasts.totals import totals as forecast_total
-from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, show, two_teams
+from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, two_teams
 
 _MEASURES = (
     "Total is both teams' points together. Pace is a team's possessions, and efficiency its points in 100 of"
@@ -44,11 +44,11 @@ def totals(
         game = forecast_total(
             *two_teams(teams), date=options.date, line=line, playoffs=playoffs, clustered=clustered
         )
-        show(game, _sections(game.date, [game]), options.json)
+        options.show(game, _sections(game.date, [game]))
     else:
         refuse("needs two teams", line=line, playoffs=playoffs)
         day = totals_day(options.date, clustered=clustered)
-        show(day, _sections(day.date, day.games), options.json)
+        options.show(day, _sections(day.date, day.games))
 
 
 def _sections(day: dt.date, forecasts: Sequence[TotalForecast]) -> list[Section]:

@@ -2,12 +2,12 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import polars as pl
 from msgspec import structs
 
-from hoopcast.database import History, use_history
+from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.inputs import at_tip_off, rating_priors
 from hoopcast.forecasts.match_ups import DayForecast, forecast_day, games_on, match_up, open_rater
@@ -60,45 +60,43 @@ def pregame(
     neutral: bool = False,
     playoffs: bool = False,
     out: Sequence[str] = (),
-    history: History | None = None,
+    history: HistoryLike = None,
 ) -> GameForecast:
     """Forecast a match-up on `date`, or today, by any injury reports and without those who are `out`."""
     with open_rater(history) as rater:
-        games, known = match_up(home, away, date, rater.known, neutral=neutral, playoffs=playoffs)
-        return _forecasts(games, replace(rater, known=known), [out] if isinstance(out, str) else out)[0]
+        game = match_up(home, away, date, rater.known, neutral=neutral, playoffs=playoffs)
+        return _forecasts(game, rater, [out] if isinstance(out, str) else out)[0]
 
 
-def pregame_day(date: dt.date | None = None, *, history: History | None = None) -> DayForecast[GameForecast]:
+def pregame_day(date: dt.date | None = None, *, history: HistoryLike = None) -> DayForecast[GameForecast]:
     """Forecast each game of `date`, or today. ESPN is asked for a day that the history does not span."""
     with use_history(history) as opened, open_rater(opened) as rater:
-        day = forecast_day(date, rater.known.league)
-        games, known = games_on(day, rater.known, opened.settings)
-        return DayForecast(day, _forecasts(games, replace(rater, known=known)))
+        day = forecast_day(date, opened.league)
+        return DayForecast(day, _forecasts(games_on(day, rater.known, opened.settings), rater))
 
 
-def _forecasts(games: pl.DataFrame, players: PlayerRater, out: Sequence[str] = ()) -> list[GameForecast]:
-    league, priors = players.known.league, priors_from_table(rating_priors(games, players))
+def _forecasts(games: pl.DataFrame, rater: PlayerRater, out: Sequence[str] = ()) -> list[GameForecast]:
+    league, priors = rater.known.league, priors_from_table(rating_priors(games, rater))
     forecasts = []
-    for game, prior, jones in zip(games.to_dicts(), priors, _by_jones(games, players.known), strict=True):
+    for game, prior, jones in zip(games.to_dicts(), priors, _by_jones(games, rater.known), strict=True):
         day, home, away = game["date"], game["home_team"], game["away_team"]
-        basis = Basis.on(prior.source, prior.as_of and league.calendar.game_date(prior.as_of), day, league)
+        last_game = prior.as_of and league.calendar.game_date(prior.as_of)
+        basis = Basis.from_last_game(prior.source, last_game, day, league)
         margin, absence = prior.expected_margin, None
         if out:
-            ratings = players.on(day) or players.on(basis.last_game + dt.timedelta(days=1))
+            ratings = rater.on(day) or rater.on(basis.last_game + dt.timedelta(days=1))
             if ratings is None:
                 raise HoopcastError(
                     f"leaving a player out needs plays from the months before {day}: import them"
                 )
-            reports = reports_between(players.known.injuries, day, day) if prior.injuries else {}
+            reports = reports_between(rater.known.injuries, day, day) if prior.injuries else {}
             cost = absence_cost(ratings, home, away, out, game["stage"] in PLAYOFF_STAGES, reports)
             change = _p_home(prior, margin + cost, league) - _p_home(prior, margin, league)
             absence = Absence(out, round(cost, 2), round(change, 4))
             margin += cost
-        p_home, rounded = _p_home(prior, margin, league), round(margin, 2)
+        ours = _p_home(prior, margin, league), round(margin, 2)
         forecasts.append(
-            GameForecast(
-                day, home, away, p_home, rounded, prior.line_margin, basis, absence, jones, prior.injuries
-            )
+            GameForecast(day, home, away, *ours, game["line_margin"], basis, absence, jones, prior.injuries)
         )
     return forecasts
 

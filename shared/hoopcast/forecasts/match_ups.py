@@ -4,21 +4,21 @@ import datetime as dt
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import polars as pl
 
 from hoopcast.blocking import run_blocking
-from hoopcast.database import History, use_history
+from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError
+from hoopcast.forecasts.inputs import with_lines
 from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.history.coverage import require_seasons
 from hoopcast.rating.players.rater import PlayerRater
-from hoopcast.rating.rated_games import between_league_teams, counted, teams_in
+from hoopcast.rating.rated_games import between_league_teams, counted
 from hoopcast.settings import Settings
-from hoopcast.sources.polling.responses import lines_of
 from hoopcast.sources.polling.scoreboard import Scoreboard
 from hoopcast.tables.archive import GAMES, GameTables
 from hoopcast.tables.convert import tables_from_games
@@ -39,14 +39,13 @@ class DayForecast(Generic[_Forecast]):
 
 
 @contextmanager
-def open_rater(history: History | None, seasons: Sequence[str] = ()) -> Iterator[PlayerRater]:
+def open_rater(history: HistoryLike, seasons: Sequence[str] = ()) -> Iterator[PlayerRater]:
     """Yield a rater for `history`, or else for the usual one. Each of `seasons` must be there, with dates."""
     with use_history(history) as opened:
         require_seasons(opened.connection, seasons, with_plays=False)
         rater = opened.player_rater()
-        if seasons and (
-            undated := set(seasons) - set(counted(rater.known.games, rater.known.league)["season"])
-        ):
+        theirs = rater.known.games.filter(pl.col("season").is_in(seasons))
+        if undated := set(seasons) - set(counted(theirs, opened.league)["season"]):
             raise HoopcastError(
                 f"the games of {describe_seasons(undated)} have no dates: import their game logs"
             )
@@ -62,8 +61,12 @@ def forecast_day(date: dt.date | None, league: League) -> dt.date:
 
 def find_team(typed: str, known: GameTables) -> str:
     """Find a team of the league, or one that has joined it since this release and so has only a code."""
-    played = teams_in(counted(known.games, known.league))
-    return typed.upper() if typed.upper() in played else known.league.teams.find(typed)
+
+    def has_played(code: str) -> bool:
+        its_games = known.games.filter(pl.any_horizontal(pl.col("home_team", "away_team") == code))
+        return not counted(its_games, known.league).is_empty()
+
+    return known.league.teams.find(typed, has_played)
 
 
 def find_teams(first: str, second: str, known: GameTables) -> tuple[str, str]:
@@ -76,8 +79,8 @@ def find_teams(first: str, second: str, known: GameTables) -> tuple[str, str]:
 
 def match_up(
     home: str, away: str, date: dt.date | None, known: GameTables, *, neutral: bool = False, playoffs: bool
-) -> tuple[pl.DataFrame, GameTables]:
-    """Return a table of one game, and `known` with the lines that may go with it.
+) -> pl.DataFrame:
+    """Return a table of one game, `with_lines`.
 
     A match-up that the history has takes its stage and court from there. Any other has no `game_id`.
     """
@@ -88,21 +91,21 @@ def match_up(
     game |= ({"neutral": True} if neutral else {}) | ({"stage": "playoffs"} if playoffs else {})
     # A line for these teams at the other court is another game's.
     lines = known.lines if game["neutral"] else known.lines.remove(date=day, home_team=away)
-    return pl.DataFrame([game], GAMES), replace(known, lines=lines)
+    return with_lines(pl.DataFrame([game], GAMES), lines)
 
 
-def games_on(day: dt.date, known: GameTables, settings: Settings) -> tuple[pl.DataFrame, GameTables]:
-    """Return the day's games and `known` with their lines: from the history if it spans that day, or ESPN."""
+def games_on(day: dt.date, known: GameTables, settings: Settings) -> pl.DataFrame:
+    """Return the day's games `with_lines`: from the history if it spans that day, and otherwise from ESPN."""
     nearby = known.games.filter((pl.col("date") - day).abs() <= _LONGEST_BREAK)["date"]
-    if day < known.league.calendar.today() and (nearby <= day).any() and (nearby >= day).any():
-        return known.games.filter(between_league_teams(known.league), date=day), known
-    scoreboard = run_blocking(_scoreboard(day, settings))
-    for reason in scoreboard.unreadable:
-        log.warning("left out: %s", reason)
-    listed = [game for game in scoreboard.games if game.status != "postponed"]
-    lines = pl.concat([known.lines, lines_of(listed)])
-    games = tables_from_games(listed).games.filter(between_league_teams(known.league), date=day)
-    return games, replace(known, lines=lines)
+    is_spanned = day < known.league.calendar.today() and (nearby <= day).any() and (nearby >= day).any()
+    games, lines = known.games, known.lines
+    if not is_spanned:
+        scoreboard = run_blocking(_scoreboard(day, settings))
+        for reason in scoreboard.unreadable:
+            log.warning("left out: %s", reason)
+        listed = tables_from_games([game for game in scoreboard.games if game.status != "postponed"])
+        games, lines = listed.games, pl.concat([lines, listed.lines])
+    return with_lines(games.filter(between_league_teams(known.league), date=day), lines)
 
 
 async def _scoreboard(day: dt.date, settings: Settings) -> Scoreboard:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from hoopcast.database import History
+from hoopcast.database import HistoryLike
 from hoopcast.errors import HoopcastError
+from hoopcast.forecasts.inputs import rated_days
 from hoopcast.forecasts.match_ups import find_team, open_rater
 from hoopcast.game.league import League
 from hoopcast.rating.gaps import complete_until, gaps_in
@@ -34,14 +35,14 @@ class LeagueRatings:
 
 
 def ratings(
-    date: dt.date | None = None, *, team: str | None = None, history: History | None = None
+    date: dt.date | None = None, *, team: str | None = None, history: HistoryLike = None
 ) -> LeagueRatings:
     """Rate every team and player, or one `team` and its players, from the games before `date` or from all."""
     with open_rater(history) as rater:
         chosen = pl.col("team") == find_team(team, rater.known) if team else pl.lit(True)
-        league = league_ratings(rater, date)
-    players = None if league.players is None else league.players.filter(chosen)
-    return replace(league, teams=league.teams.filter(chosen), players=players)
+        ranked = league_ratings(rater, date)
+    players = None if ranked.players is None else ranked.players.filter(chosen)
+    return replace(ranked, teams=ranked.teams.filter(chosen), players=players)
 
 
 def league_ratings(rater: PlayerRater, day: dt.date | None = None) -> LeagueRatings:
@@ -52,20 +53,17 @@ def league_ratings(rater: PlayerRater, day: dt.date | None = None) -> LeagueRati
     """
     league = rater.known.league
     results = counted(rater.known.games, league).filter(pl.col("date") < (day or dt.date.max))
-    left_out = results.clear()
+    left_out, asked_for = results.clear(), day or league.calendar.today()
     for gap in gaps_in(results, rater.checked, league):
         since = results.filter(pl.col("date") >= gap.first_after)
         # The shipped ratings have every game up to their own day.
         mended = any(gap.first_after <= shipped < (day or dt.date.max) for shipped in shipped_days(league))
         is_long = gap.days_of_play(league) > _LONG_GAP_DAYS
-        if is_long and not mended and 0 < since.height < _GAMES_TO_RANK_ON * len(league.teams.codes) / 2:
+        if is_long and not mended and since.height and _are_too_few(since, league):
             results, left_out = results.filter(pl.col("date") < gap.first_after), since
             rater = rater.before(gap.first_after)
             break
-    asked_for, game_days = (
-        day or league.calendar.today(),
-        [*shipped_days(league), *results["date"].unique()],
-    )
+    game_days = rated_days(rater.known)
     day = day or max(game_days) + _ONE_DAY
     resume = season_end_before(day, rater.known, rater.cache)
     teams, players = ratings_on(day, results, league, resume), rater.on(day)
@@ -87,10 +85,14 @@ def league_ratings(rater: PlayerRater, day: dt.date | None = None) -> LeagueRati
     )
 
 
+def _are_too_few(games: pl.DataFrame, league: League) -> bool:
+    return games.height < _GAMES_TO_RANK_ON * len(league.teams.codes) / 2
+
+
 def _still_playing(results: pl.DataFrame, season: str, league: League) -> pl.Expr:
     """Leave out a team that has folded or moved, once the latest `season` is well under way without it."""
     games = results.filter(season=season)
-    if games.height < _GAMES_TO_RANK_ON * len(league.teams.codes) / 2:
+    if _are_too_few(games, league):
         return pl.lit(True)
     joining = [team.code for team in league.teams if team.first > season]
     return pl.col("team").is_in([*teams_in(games), *joining])

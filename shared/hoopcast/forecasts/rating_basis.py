@@ -5,10 +5,20 @@ from dataclasses import dataclass
 from typing import Self
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import NBA, League, choose_league
+from hoopcast.game.league import League, choose_league
 from hoopcast.text import count_of
 
 _NAMES = {"players": "player ratings", "rating": "team ratings", "pace": "pace and efficiency"}
+
+
+class TooFewGamesError(HoopcastError):
+    """No ratings can be had for a day."""
+
+    def __init__(self, day: dt.date, league: League) -> None:
+        super().__init__(
+            f"too few games before {day} are known:"
+            f" add some with `hoopcast history import PATH{league.option}`"
+        )
 
 
 @dataclass(frozen=True)
@@ -21,12 +31,9 @@ class Basis:
     league: str
 
     @classmethod
-    def on(cls, source: str, last_game: dt.date | None, day: dt.date, league: League = NBA) -> Self:
+    def from_last_game(cls, source: str, last_game: dt.date | None, day: dt.date, league: League) -> Self:
         if last_game is None:
-            raise HoopcastError(
-                f"too few games before {day} are known:"
-                f" add some with `hoopcast history import PATH{league.option}`"
-            )
+            raise TooFewGamesError(day, league)
         return cls(source, last_game, (day - last_game).days, league.name)
 
     def __str__(self) -> str:

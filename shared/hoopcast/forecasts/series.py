@@ -9,15 +9,15 @@ from typing import Literal, Self
 
 import polars as pl
 
-from hoopcast.database import History, use_history
+from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.bracket import Bracket, require_still_in, seeds_on
+from hoopcast.forecasts.inputs import rated_with_strengths
 from hoopcast.forecasts.match_ups import find_team, find_teams, forecast_day, open_rater
 from hoopcast.forecasts.papers import require_papers
 from hoopcast.forecasts.rating_basis import Basis
 from hoopcast.forecasts.season.outlook import SIMULATIONS, basis_on, mean_seed, simulations_on, team_odds
 from hoopcast.forecasts.season.stored_schedule import keep_schedule
-from hoopcast.forecasts.series_strength import rated_with_strengths
 from hoopcast.game.arrays import Floats
 from hoopcast.game.league import choose_league
 from hoopcast.game.seeding import Seeding
@@ -67,7 +67,7 @@ class BracketTeam:
     p_rounds: dict[str, float]  # every round after the first, by its name
 
     @classmethod
-    def of(cls, team: str, seed: int, chances: Sequence[float], rules: Seeding) -> Self:
+    def from_chances(cls, team: str, seed: int, chances: Sequence[float], rules: Seeding) -> Self:
         """Name a team's `chances` of outlasting each round."""
         rounds = dict(zip((round.name for round in rules.rounds[1:]), chances[:-1], strict=True))
         semifinals = next((p for name, p in rounds.items() if name.endswith("semifinals")), None)
@@ -135,7 +135,7 @@ def series(
     score: tuple[int, int] | None = None,
     classifier: ClassifierName | None = None,
     attributes: AttributeSet = 1,
-    history: History | None = None,
+    history: HistoryLike = None,
 ) -> SeriesForecast:
     """Forecast a series on the morning of `date`, of the first day of a `season`'s playoffs, or of today.
 
@@ -154,7 +154,7 @@ def bracket(
     season: str | None = None,
     classifier: ClassifierName | None = None,
     attributes: AttributeSet = 1,
-    history: History | None = None,
+    history: HistoryLike = None,
 ) -> BracketForecast:
     """Forecast each team's reaching each round. The options are those of `series`.
 
@@ -187,7 +187,10 @@ def forecast_bracket(
     chances, basis = _chances(match_ups, rater, classifier, attributes, field.seeds)
     won_round = field.advance(match_ups, p_wins(match_ups, chances)).round(12)
     by_team = dict(zip(field.teams, won_round.T.tolist(), strict=True))
-    teams = [BracketTeam.of(team, field.seed_of(team), by_team[team], field.rules) for team in field.seeds]
+    teams = [
+        BracketTeam.from_chances(team, field.seed_of(team), by_team[team], field.rules)
+        for team in field.seeds
+    ]
     begun = match_ups.filter(pl.col("wins") + pl.col("losses") > 0)
     scores = starmap(SeriesScore, begun.select("round", "home_team", "away_team", "wins", "losses").rows())
     return BracketForecast(day, teams, basis, league.name, list(scores))
@@ -195,26 +198,27 @@ def forecast_bracket(
 
 def _simulated_bracket(day: dt.date, rater: PlayerRater, schedule: pl.DataFrame) -> BracketForecast:
     """Seed the likeliest teams, each with its chances over all the simulated seasons."""
-    (simulation,) = simulations_on([day], rater.known, schedule, rater)
+    (simulation,) = simulations_on([day], rater, schedule)
     rows, teams = team_odds(simulation, SIMULATIONS, 0), []
     rules = simulation.records.rules
     for conference in rules.conferences:
         theirs = sorted((row for row in rows if row.conference == conference), key=mean_seed)
         for seed, row in enumerate(theirs[: rules.places], start=1):
-            teams.append(BracketTeam.of(row.team, seed, (*row.p_rounds.values(), row.p_title), rules))
-    basis = basis_on(day, rater.known, rater.checked)
-    return BracketForecast(day, teams, basis, rater.known.league.name, simulations=SIMULATIONS)
+            teams.append(
+                BracketTeam.from_chances(row.team, seed, (*row.p_rounds.values(), row.p_title), rules)
+            )
+    return BracketForecast(day, teams, basis_on(day, rater), rater.known.league.name, simulations=SIMULATIONS)
 
 
 def forecast_series(
     pair: tuple[str, str],
     day: dt.date,
     score: tuple[int, int] | None,
-    players: PlayerRater,
+    rater: PlayerRater,
     classifier: ClassifierName | None = None,
     attributes: int = 1,
 ) -> SeriesForecast:
-    games, league = players.known.games, players.known.league
+    games, league = rater.known.games, rater.known.league
     series = series_between(pair, day, games, league)
     if not series["wins"][0] + series["losses"][0]:
         require_still_in(pair, day, games, league)
@@ -228,7 +232,7 @@ def forecast_series(
             )
         series = series.with_columns(**{its_wins: score[0], its_losses: score[1]})
     seeds = seeds_on(day, games, league) if classifier else []
-    chances, basis = _chances(series, players, classifier, attributes, seeds)
+    chances, basis = _chances(series, rater, classifier, attributes, seeds)
     (ends,) = endings(series, chances)
     ends = ends.T if turned else ends
     won = [(needed, losses) for losses in range(needed)]
@@ -257,46 +261,30 @@ def _day(date: dt.date | None, season: str | None, rater: PlayerRater) -> dt.dat
     return first_day(rater.known.games, season)
 
 
-def _our_chances(series: pl.DataFrame, players: PlayerRater) -> tuple[Floats, Basis]:
+def _our_chances(series: pl.DataFrame, rater: PlayerRater) -> tuple[Floats, Basis]:
     """Give our chance of each game of each of `series`, which are as they stand on one morning."""
-    day, games, league = series["date"][0], players.known.games, players.known.league
+    day, games, league = series["date"][0], rater.known.games, rater.known.league
     last_night = teams_in(games.filter(date=day - _ONE_DAY))
     tired = pl.any_horizontal(pl.col("home_team", "away_team").is_in(last_night))
     if last_night and day not in shipped_days(league):
         # Last night's game would count as tiredness in every game to come, so rate its teams a day later.
         # The shipped ratings serve any day after their own, so on that one they would look ahead.
-        series, players = (
-            series.with_columns(date=pl.when(tired).then(day + _ONE_DAY).otherwise(day)),
-            players.before(day),
-        )
-    series, strengths = rated_with_strengths(series, players)
+        series = series.with_columns(date=pl.when(tired).then(day + _ONE_DAY).otherwise(day))
+        rater = rater.before(day)
+    series, strengths = rated_with_strengths(series, rater)
     (strength,) = strengths.values()
     by_players = series.filter(source="players")
     source, last_game = (by_players if by_players.height else series).select("source", "last_game").row(0)
-    return strength.chances(series), Basis.on(source, last_game, day, league)
+    return strength.chances(series), Basis.from_last_game(source, last_game, day, league)
 
 
 def _chances(
-    series: pl.DataFrame, players: PlayerRater, classifier: str | None, attributes: int, seeds: Sequence[str]
+    series: pl.DataFrame, rater: PlayerRater, classifier: str | None, attributes: int, seeds: Sequence[str]
 ) -> tuple[Floats, Basis | str]:
     """Give the chance of each game of each series, and what those chances rest on."""
     if not classifier:
-        return _our_chances(series, players)
-    require_papers(players.known.league, "van Roon's classifier")
-    from hoopcast.forecasts.papers import van_roon
+        return _our_chances(series, rater)
+    require_papers(rater.known.league, "van Roon's classifier")
+    from hoopcast.forecasts.papers import van_roon  # loads scikit-learn
 
-    if classifier not in van_roon.CLASSIFIERS or attributes not in van_roon.ATTRIBUTE_SETS:
-        raise HoopcastError(f"choose one of {', '.join(van_roon.CLASSIFIERS)}, and attributes from 1 to 5")
-    day, season = series.select("date", "season").row(0)
-    known = players.known.where(pl.col("date") < day)
-    table = van_roon.attributes(known, van_roon.past_seeds(known.games) | {season: list(seeds)})
-    training = van_roon.past_games(known.games, table).filter(pl.col("season") < season)
-    series = van_roon.with_attributes(series, table)
-    if training.height < van_roon.LEAST_GAMES or not van_roon.have_attributes(series).all():
-        raise HoopcastError(
-            "a classifier needs seeded teams with box scores from this season, and earlier playoffs to learn"
-            " from: import the game logs, or leave it out"
-        )
-    basis = f"From van Roon's {classifier} on attribute set {attributes},"
-    basis += f" trained on {training.height:,} playoff games."
-    return van_roon.chances(classifier, attributes, training, series), basis
+    return van_roon.forecast(classifier, attributes, series, rater.known, seeds)

@@ -1,12 +1,11 @@
 """Both teams' points together, in games to come."""
 
 import datetime as dt
-from collections.abc import Set
 from dataclasses import dataclass
 
 import polars as pl
 
-from hoopcast.database import History, use_history
+from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.inputs import at_tip_off, played_with_lines
 from hoopcast.forecasts.match_ups import DayForecast, forecast_day, games_on, match_up, open_rater
@@ -15,7 +14,7 @@ from hoopcast.forecasts.rating_basis import Basis
 from hoopcast.game.prior import HIGHEST_TOTAL, LOWEST_TOTAL, Prior
 from hoopcast.rating.gaps import complete_until
 from hoopcast.rating.pace import expected_totals
-from hoopcast.rating.priors import lines_for
+from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.tables.archive import GameTables
 
 _FROM_THE_GAME = ("date", "home_team", "away_team", "total", "pace", "efficiency", "line")
@@ -55,7 +54,7 @@ def totals(
     line: float | None = None,
     playoffs: bool = False,
     clustered: bool = False,
-    history: History | None = None,
+    history: HistoryLike = None,
 ) -> TotalForecast:
     """Forecast a match-up's total points, and the chance of going over `line`, or else the game's own."""
     if line is not None and not LOWEST_TOTAL <= line <= HIGHEST_TOTAL:
@@ -63,40 +62,30 @@ def totals(
             f"a line is both teams' points together: give one from {LOWEST_TOTAL} to {HIGHEST_TOTAL}"
         )
     with open_rater(history) as rater:
-        return _forecasts(
-            *match_up(home, away, date, rater.known, playoffs=playoffs), rater.checked, clustered, line
-        )[0]
+        game = match_up(home, away, date, rater.known, playoffs=playoffs)
+        return _forecasts(game.with_columns(line_total=line) if line else game, rater, clustered)[0]
 
 
 def totals_day(
-    date: dt.date | None = None, *, clustered: bool = False, history: History | None = None
+    date: dt.date | None = None, *, clustered: bool = False, history: HistoryLike = None
 ) -> DayForecast[TotalForecast]:
     """Forecast each total of `date`, or today. `clustered` adds the calls of the over/under paper."""
     with use_history(history) as opened, open_rater(opened) as rater:
-        day = forecast_day(date, rater.known.league)
-        return DayForecast(
-            day, _forecasts(*games_on(day, rater.known, opened.settings), rater.checked, clustered)
-        )
+        day = forecast_day(date, opened.league)
+        return DayForecast(day, _forecasts(games_on(day, rater.known, opened.settings), rater, clustered))
 
 
-def _forecasts(
-    games: pl.DataFrame, known: GameTables, checked: Set[dt.date], clustered: bool, line: float | None = None
-) -> list[TotalForecast]:
+def _forecasts(games: pl.DataFrame, rater: PlayerRater, clustered: bool) -> list[TotalForecast]:
+    known = rater.known
     if clustered:
         require_papers(known.league, "the clustered method")
     expected = expected_totals(games, known)
-    games = (
-        games.with_row_index()
-        .hstack(expected)
-        .with_columns(
-            line=line or lines_for(games, known.lines)["line_total"],
-            last_game=complete_until(expected["last_game"], known.games, checked, known.league),
-        )
-    )
+    last_game = complete_until(expected["last_game"], known.games, rater.checked, known.league)
+    games = games.with_row_index().hstack(expected).with_columns(line="line_total", last_game=last_game)
     calls = _calls(games, known) if clustered and games.height else {}
     forecasts = []
     for game in games.to_dicts():
-        basis = Basis.on("pace", game["last_game"], game["date"], known.league)
+        basis = Basis.from_last_game("pace", game["last_game"], game["date"], known.league)
         prior = Prior(0.0, "neutral_court", expected_total=game["total"], line_total=game["line"])
         projected = at_tip_off(prior, known.league)
         forecasts.append(

@@ -39,6 +39,6 @@ class TonightsStakes:
         tomorrow, stakes = today + dt.timedelta(days=1), {}
         with suppress(NoScheduleError, NoConferenceError), threadpool_limits(1, "blas"):
             if (remaining_games(today, known, schedule)["date"] <= tomorrow).any():
-                (simulation,) = simulations_on([today], known, schedule, players)
+                (simulation,) = simulations_on([today], players, schedule)
                 stakes = playoff_stakes(simulation, tomorrow)
         self._stakes, self._simulated_from = stakes, inputs

@@ -31,8 +31,12 @@ def plain(axes: Axes) -> Axes:
     return axes
 
 
-def reliability_diagram(bins: Mapping[str, ReliabilityBins]) -> Figure:
-    figure, axes = one_plot(HALF, "Forecast for the home team", "Share that the home team won")
+def reliability_diagram(
+    bins: Mapping[str, ReliabilityBins],
+    across: str = "Forecast for the home team",
+    up: str = "Share that the home team won",
+) -> Figure:
+    figure, axes = one_plot(HALF, across, up)
     axes.plot([0, 1], [0, 1], color=GUIDE, linewidth=0.8, linestyle="--")
     for model, its_bins in bins.items():
         axes.plot(*its_bins.curve(), label=model, marker="o", markersize=4, linewidth=1.1)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from hoopcast.text import count_of
+
 
 def priors_used(sources: Iterable[str]) -> dict[str, int]:
     """Count how many games got their prior from each source, the commonest first."""
@@ -10,7 +12,5 @@ def priors_used(sources: Iterable[str]) -> dict[str, int]:
 
 
 def describe_priors(used: dict[str, int], heading: str = "Prior used") -> str:
-    counts = (
-        f"{source.replace('_', ' ')} in {count:,} game{'s' * (count != 1)}" for source, count in used.items()
-    )
+    counts = (f"{source.replace('_', ' ')} in {count_of(count, 'game')}" for source, count in used.items())
     return f"{heading}: {', '.join(counts)}."

@@ -8,16 +8,15 @@ import numpy as np
 import polars as pl
 from sklearn.linear_model import LogisticRegression
 
-from hoopcast.database import History
-from hoopcast.forecasts.backtests import backtest_report
-from hoopcast.forecasts.backtests.backtest_report import BacktestReport, score_cells, seasons_of
-from hoopcast.forecasts.backtests.jones_sections import PAPER, jones_sections
+from hoopcast.database import HistoryLike, league_of
+from hoopcast.forecasts.backtests.backtest_report import BacktestReport, reliabilities, score_cells
+from hoopcast.forecasts.backtests.jones_report import jones_sections, residual_plots
 from hoopcast.forecasts.evaluation import MARGIN, OURS, MethodScore, score_methods
 from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.papers import jones
 from hoopcast.forecasts.papers.jones_studies import JonesStudies, replicate, residuals
 from hoopcast.forecasts.sections import Section, number
-from hoopcast.game.league import League, choose_league
+from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.models.hoopcast import edge
 from hoopcast.rating.players.rater import PlayerRater
@@ -116,13 +115,14 @@ def chances_of(games: pl.DataFrame, margins: pl.Series, league: League) -> pl.Se
 
 
 def backtest_pregame(
-    seasons: str, *, benchmark: str | Path | None = None, history: History | None = None
+    seasons: str, *, benchmark: str | Path | None = None, history: HistoryLike = None
 ) -> BacktestReport[MarginBacktest]:
     """Score every method on `seasons`, like "2015-16:2021-22". `benchmark` is a CSV of FiveThirtyEight's."""
-    league, tested = choose_league(held=history.league if history else None), seasons_of(seasons, history)
+    league = league_of(history)
+    tested = league.calendar.parse_seasons(seasons)
     fivethirtyeight = game_chances(Path(benchmark), league) if benchmark else None
-    with open_rater(history, tested) as players:
-        forecasts = past_forecasts(tested, players)
+    with open_rater(history, tested) as rater:
+        forecasts = past_forecasts(tested, rater)
     if fivethirtyeight is not None:
         theirs = chances_for(forecasts.games, fivethirtyeight).alias(_FIVETHIRTYEIGHT)
         chances = forecasts.chances.insert_column(forecasts.chances.get_column_index(_LINE), theirs)
@@ -138,28 +138,27 @@ def backtest_pregame(
         rated_by=priors_used(forecasts.games["source"]),
         methods=methods,
         margin_mae={method: mae for method, mae in errors.row(0, named=True).items() if mae is not None},
-        thesis=replicate(players.known) if league.has_papers else None,
-        with_injury_reports=_reported_games(forecasts, players.known.injuries),
+        thesis=replicate(rater.known) if league.has_papers else None,
+        with_injury_reports=_reported_games(forecasts, rater.known.injuries),
     )
     drawn = (OURS, _LINE, _FIVETHIRTYEIGHT, "Jones: logistic, season mean")
-    figures = backtest_report.reliabilities(forecasts.chances.rename(_credited), forecasts.home_won, drawn)
+    figures = reliabilities(forecasts.chances.rename(_credited), forecasts.home_won, drawn)
     if backtest.thesis:
-        plots = backtest_report.residual_plots(*residuals(players.known, backtest.thesis.refitted))
-        figures |= {f"Jones's spread model: {title.lower()}": plot for title, plot in plots.items()}
+        figures |= residual_plots(*residuals(rater.known, backtest.thesis.refitted))
     return BacktestReport(
         "Margins and winners before tip-off", backtest, _sections(backtest, league), figures
     )
 
 
-def past_forecasts(seasons: Sequence[str], players: PlayerRater) -> PastForecasts:
+def past_forecasts(seasons: Sequence[str], rater: PlayerRater) -> PastForecasts:
     """Forecast every game of `seasons` by our ratings, by the line and by Jones (2016)."""
-    known, league = players.known, players.known.league
+    known, league = rater.known, rater.known.league
     games = counted(known.games, league).filter(
         _fitted_for(seasons[0], league) | pl.col("season").is_in(seasons)
     )
     # One walk through the seasons serves both, since a game with no id has no starters.
     both = pl.concat([games.with_columns(game_id=pl.lit(None, pl.String)), games])
-    priors, with_starters = priors_for(both, known, "rating", players).iter_slices(games.height)
+    priors, with_starters = priors_for(both, known, "rating", rater).iter_slices(games.height)
     reported = priors["injuries"].struct.field("margin_change")
     by_ratings = {OURS: priors["expected_margin"]}
     if reported.filter(games["season"].is_in(seasons)).count():
@@ -216,12 +215,7 @@ def _sections(backtest: MarginBacktest, league: League) -> list[Section]:
         )
         title = f"The {reported.games:,} games with an injury report"
         sections.append(Section(title, note, _HEADER, [_cells(result) for result in reported.methods]))
-    if not league.has_papers:
-        return [
-            *sections,
-            Section("Jones (2016)", f"{PAPER}, studied the NBA alone, so its methods are left out."),
-        ]
-    return [*sections, *jones_sections(backtest.thesis)]
+    return [*sections, *jones_sections(backtest.thesis, league)]
 
 
 def _answer(backtest: MarginBacktest) -> Section:

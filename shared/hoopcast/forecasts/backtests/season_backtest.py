@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from hoopcast.database import History
+from hoopcast.database import HistoryLike, league_of
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.backtests.backtest_report import BacktestReport
+from hoopcast.forecasts.backtests.backtest_report import BacktestReport, reliabilities
 from hoopcast.forecasts.bracket import Bracket, seeds_on
 from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.season.outlook import simulations_on, team_odds
@@ -25,8 +25,7 @@ from hoopcast.rating.playoffs.series_rules import p_wins
 from hoopcast.rating.playoffs.strength import with_differences
 from hoopcast.rating.rated_games import team_games
 from hoopcast.rating.team_ratings import weigh_terms
-from hoopcast.reports.figures import reliability_diagram
-from hoopcast.scoring import brier, reliability
+from hoopcast.scoring import brier
 from hoopcast.tables.schedule import SCHEDULE
 
 SIMULATIONS = 5000
@@ -74,26 +73,23 @@ class SeasonScores:
 
 @dataclass(frozen=True)
 class SeasonBacktest:
-    rows: list[
-        SeasonScores
-    ]  # all the seasons, and then those that chose the settings and the later ones apart
+    """The scores of all the seasons, and then apart those that chose the settings and the later ones."""
+
+    rows: list[SeasonScores]
 
 
 def backtest_season(
-    seasons: str, *, simulations: int = SIMULATIONS, seed: int = 0, history: History | None = None
+    seasons: str, *, simulations: int = SIMULATIONS, seed: int = 0, history: HistoryLike = None
 ) -> BacktestReport[SeasonBacktest]:
     """Score the odds of three mornings of each of `seasons`, from earlier games alone."""
+    league = league_of(history)
     with open_rater(history) as rater:
-        known = rater.known
-        made = walk_forward(known.league.calendar.parse_seasons(seasons), rater, simulations, seed)
+        made = walk_forward(league.calendar.parse_seasons(seasons), rater, simulations, seed)
     parts = made.partition_by("tuned_on")
-    backtest = SeasonBacktest([scores(part) for part in [made, *parts[: 2 * (len(parts) > 1)]]])
-    bins = reliability(made["p_playoffs"].to_numpy(), made["made_playoffs"].to_numpy())
-    figure = reliability_diagram({"hoopcast": bins})
-    figure.axes[0].set(xlabel="Chance of the playoffs", ylabel="Share that made them")
-    return BacktestReport(
-        "Season odds", backtest, _sections(backtest.rows, known.league), {"Reliability": figure}
-    )
+    backtest = SeasonBacktest([scores(part) for part in ([made, *parts] if len(parts) > 1 else [made])])
+    chances, labels = made.select(hoopcast="p_playoffs"), ("Chance of the playoffs", "Share that made them")
+    figures = reliabilities(chances, made["made_playoffs"], chances.columns, *labels)
+    return BacktestReport("Season odds", backtest, _sections(backtest.rows, league), figures)
 
 
 def walk_forward(seasons: Sequence[str], rater: PlayerRater, simulations: int, seed: int) -> pl.DataFrame:
@@ -113,7 +109,7 @@ def walk_forward(seasons: Sequence[str], rater: PlayerRater, simulations: int, s
         raise HoopcastError(f"{describe_seasons(seasons)} was cut short, so it has nothing to score")
     odds = [
         _odds(each, known.games, simulations, seed)
-        for each in simulations_on(days, known, SCHEDULE.to_frame(), rater)
+        for each in simulations_on(days, rater, SCHEDULE.to_frame())
     ]
     stage = pl.col("stage")
     happened = team_games(known.games, known.league).group_by("season", "team")
@@ -180,7 +176,7 @@ def scores(made: pl.DataFrame) -> SeasonScores:
     p_title, made_playoffs = pl.col("p_title"), made["made_playoffs"].to_numpy()
     low = (pl.col("p_playoffs") * _FIFTHS).floor().clip(0, _FIFTHS - 1)
     fifths = made.group_by(low=low).agg(pl.len(), pl.mean("p_playoffs", "made_playoffs")).sort("low")
-    favourites = made.sort("p_title", "team").unique("date", keep="last")
+    favourites = made.sort("p_title", "team").unique("date", keep="last", maintain_order=True)
     totals = made.select(
         mornings=pl.n_unique("date"),
         in_range=pl.col("final_wins").is_between("wins_low", "wins_high").mean(),

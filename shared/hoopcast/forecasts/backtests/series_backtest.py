@@ -8,23 +8,23 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from hoopcast.database import History
+from hoopcast.database import HistoryLike, league_of
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.backtests import backtest_report
-from hoopcast.forecasts.backtests.backtest_report import BacktestReport, score_cells, seasons_of
+from hoopcast.forecasts.backtests.backtest_report import BacktestReport, reliabilities, score_cells
 from hoopcast.forecasts.evaluation import OURS, MethodScore, has_seasons, score_methods
 from hoopcast.forecasts.inputs import rated_series
 from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.papers import van_roon
 from hoopcast.forecasts.papers.van_roon import ATTRIBUTE_SETS, CLASSIFIERS
 from hoopcast.forecasts.sections import Section
-from hoopcast.game.league import NBA, League, choose_league
+from hoopcast.game.league import NBA, League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import p_wins
 from hoopcast.rating.playoffs.strength import Strength
 from hoopcast.sources.other.benchmarks import chances_for, series_chances
+from hoopcast.tables.archive import GameTables
 
 PUBLISHED_SEASONS, PUBLISHED_TEST = NBA.calendar.parse_seasons("2002-03:2010-11"), "2011-12"
 HOME_COURT, _PRICES = "home court wins", "series prices"
@@ -43,8 +43,10 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class PastPlayoffs:
+    """The series that were played, and the playoff games that van Roon's classifiers learn from."""
+
     series: pl.DataFrame  # played, with differences and attributes
-    games: pl.DataFrame | None  # with attributes, in the league that van Roon studied
+    games: pl.DataFrame  # with attributes
     league: League
 
     def tested(self, seasons: Sequence[str]) -> pl.DataFrame:
@@ -52,10 +54,7 @@ class PastPlayoffs:
 
     def walk_forward(self, seasons: Sequence[str]) -> pl.DataFrame:
         """Give each method's chance for the team with home court in each of the `tested`."""
-        ours = self.ours(seasons)
-        if self.games is None:
-            return ours.with_columns(pl.lit(1.0).alias(HOME_COURT))
-        return ours.hstack(self.classified(self.games, seasons, lambda season: pl.col("season") < season))
+        return self.ours(seasons).hstack(self.classified(seasons, lambda season: pl.col("season") < season))
 
     def ours(self, seasons: Sequence[str]) -> pl.DataFrame:
         ours = []
@@ -66,15 +65,13 @@ class PastPlayoffs:
             ours.append(pl.DataFrame({OURS: whole, f"{OURS}, rating alone": by_rating}))
         return pl.concat(ours)
 
-    def classified(
-        self, games: pl.DataFrame, seasons: Sequence[str], learns_from: Callable[[str], pl.Expr]
-    ) -> pl.DataFrame:
+    def classified(self, seasons: Sequence[str], learns_from: Callable[[str], pl.Expr]) -> pl.DataFrame:
         """Give the chances by van Roon's classifiers, or null with too little to learn from."""
         tested = self.tested(seasons)
         found = {method: np.full(tested.height, np.nan) for method in _METHODS}
         for season in seasons:
             rows = (tested["season"] == season) & van_roon.have_attributes(tested)
-            series, training = tested.filter(rows), games.filter(learns_from(season))
+            series, training = tested.filter(rows), self.games.filter(learns_from(season))
             if series.height and training.height >= van_roon.LEAST_GAMES:
                 for method, (classifier, attribute_set) in _METHODS.items():
                     chances = van_roon.chances(classifier, attribute_set, training, series)
@@ -83,12 +80,10 @@ class PastPlayoffs:
 
     def as_published(self, seasons: Sequence[str]) -> list[MethodScore]:
         """Score as van Roon did: each season learns from all the others, even later ones."""
-        if self.games is None or not has_seasons(self.games, [*PUBLISHED_SEASONS, *seasons]):
+        if not has_seasons(self.games, [*PUBLISHED_SEASONS, *seasons]):
             return []
         among_them = pl.col("season").is_in(PUBLISHED_SEASONS)
-        chances = self.classified(
-            self.games, seasons, lambda season: among_them & (pl.col("season") != season)
-        )
+        chances = self.classified(seasons, lambda season: among_them & (pl.col("season") != season))
         return score_methods(chances, self.tested(seasons)["won"])
 
 
@@ -103,14 +98,14 @@ class SeriesBacktest:
 
 
 def backtest_series(
-    seasons: str, *, benchmark: str | Path | None = None, history: History | None = None
+    seasons: str, *, benchmark: str | Path | None = None, history: HistoryLike = None
 ) -> BacktestReport[SeriesBacktest]:
     """Score every method on the playoffs of `seasons`. `benchmark` is a CSV of series prices."""
-    league = choose_league(held=history.league if history else None)
+    league = league_of(history)
     prices = series_chances(Path(benchmark), league) if benchmark else None
-    names = seasons_of(seasons, history)
-    with open_rater(history, names) as players:
-        playoffs = past_playoffs(names, players)
+    names = league.calendar.parse_seasons(seasons)
+    with open_rater(history, names) as rater:
+        playoffs = past_playoffs(names, rater)
     tested, chances = playoffs.tested(names), playoffs.walk_forward(names)
     if prices is not None:
         theirs = chances_for(tested, prices).alias(_PRICES)
@@ -118,33 +113,27 @@ def backtest_series(
     methods = score_methods(chances, tested["won"])
     published = playoffs.as_published(PUBLISHED_SEASONS), playoffs.as_published([PUBLISHED_TEST])
     backtest = SeriesBacktest(names, chances.height, methods[0].brier, methods, *published)
-    figures = backtest_report.reliabilities(
-        chances, tested["won"], (OURS, _PRICES, method_name("naive-bayes", 1))
+    drawn = OURS, _PRICES, method_name("naive-bayes", 1)
+    figures = reliabilities(
+        chances, tested["won"], drawn, "Chance given to home court", "Share of series that it won"
     )
-    figures["Reliability"].axes[0].set(
-        xlabel="Chance given to home court", ylabel="Share of series that it won"
-    )
-    return BacktestReport(
-        "Playoff series", backtest, [_answer(backtest), *_sections(backtest, players.known.league)], figures
-    )
+    return BacktestReport("Playoff series", backtest, _sections(backtest, league), figures)
 
 
-def past_playoffs(seasons: Sequence[str], players: PlayerRater) -> PastPlayoffs:
+def past_playoffs(seasons: Sequence[str], rater: PlayerRater) -> PastPlayoffs:
     """Gather every finished series up to the last of `seasons`, or of van Roon's if that is later."""
-    league = players.known.league
-    played = played_series(players.known.games, league)
+    league = rater.known.league
+    played = played_series(rater.known.games, league)
     if missing := set(seasons) - set(played["season"]):
         raise HoopcastError(
             f"the history has no whole series of {describe_seasons(missing)}: import playoff logs"
         )
-    if not league.has_papers:
-        return PastPlayoffs(
-            rated_series(played.filter(pl.col("season") <= max(seasons)), players), None, league
-        )
     needed = played.filter(pl.col("season") <= max(*seasons, PUBLISHED_TEST))
-    table = van_roon.attributes(players.known, van_roon.past_seeds(players.known.games))
-    series = van_roon.with_attributes(rated_series(needed, players), table)
-    return PastPlayoffs(series, van_roon.past_games(players.known.games, table), league)
+    # Another league has nothing for the classifiers to learn from.
+    studied = rater.known if league.has_papers else GameTables()
+    table = van_roon.attributes(studied, van_roon.past_seeds(studied.games))
+    series = van_roon.with_attributes(rated_series(needed, rater), table)
+    return PastPlayoffs(series, van_roon.past_games(studied.games, table), league)
 
 
 def _answer(backtest: SeriesBacktest) -> Section:
@@ -181,19 +170,19 @@ def _sections(backtest: SeriesBacktest, league: League) -> list[Section]:
         ("Method", "Series", "Brier", "Brier difference", "Accuracy", "Mean p(winner)"),
         [(*score_cells(result), f"{result.winner_chance:.1%}") for result in backtest.methods],
     )
-    left_out, then = backtest.each_left_out_2003_to_2011, backtest.then_on_2012
-    if not league.has_papers:
-        return [scores]
-    if not left_out:
+    studies = _study_sections(backtest) if league.has_papers else []
+    return [_answer(backtest), scores, *studies]
+
+
+def _study_sections(backtest: SeriesBacktest) -> list[Section]:
+    if not backtest.each_left_out_2003_to_2011:
         needed = describe_seasons([*PUBLISHED_SEASONS, PUBLISHED_TEST])
-        return [scores, Section("van Roon (2012)", f"Its studies need the logs of {needed}, with playoffs.")]
-    sections = [
-        scores,
-        _study("van Roon (2012): 2003 to 2011, each left out in turn", left_out, "77%", "75.2%"),
-    ]
-    if then:
-        sections.append(_study("van Roon (2012): then 2012", then, "60%", "74.11%"))
-    return sections
+        return [Section("van Roon (2012)", f"Its studies need the logs of {needed}, with playoffs.")]
+    studies = (
+        ("2003 to 2011, each left out in turn", backtest.each_left_out_2003_to_2011, "77%", "75.2%"),
+        ("then 2012", backtest.then_on_2012, "60%", "74.11%"),
+    )
+    return [_study(title, results, *published) for title, results, *published in studies if results]
 
 
 def _study(title: str, results: list[MethodScore], right: str, winner: str) -> Section:
@@ -203,7 +192,7 @@ def _study(title: str, results: list[MethodScore], right: str, winner: str) -> S
         for name, each in by_method.items()
     }
     return Section(
-        title,
+        f"van Roon (2012): {title}",
         f"Accuracy / mean p(winner), in percent. Published, as the best of many tries: {right} accuracy by"
         f" neighbours-15 on attribute set 4, and {winner} to the winner by naive-bayes on attribute set 1."
         f" Home court won {by_method[HOME_COURT].accuracy.mean:.1%} of these"

@@ -6,12 +6,13 @@ from itertools import groupby
 from typing import Self
 
 import polars as pl
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
-from hoopcast.database import History
+from hoopcast.database import HistoryLike, league_of
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.backtests import backtest_report
-from hoopcast.forecasts.backtests.backtest_report import BacktestReport, seasons_of
+from hoopcast.forecasts.backtests.backtest_report import BacktestReport
 from hoopcast.forecasts.evaluation import OURS, hit_rate
 from hoopcast.forecasts.inputs import played_with_lines
 from hoopcast.forecasts.match_ups import open_rater
@@ -20,7 +21,9 @@ from hoopcast.forecasts.sections import Section, interval, number
 from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.rating.pace import expected_totals
+from hoopcast.reports.figures import HALF, one_plot
 from hoopcast.scoring import Interval, resampled_mean
+from hoopcast.tables.archive import GameTables
 
 BREAK_EVEN = 110 / 210  # a bet risks 110 to win 100
 PUBLISHED_SEASON = "2020-21"
@@ -84,37 +87,50 @@ class TotalBacktest:
     clustered: list[ClassifierScore]
     clustered_as_published: list[ClassifierScore]
 
-    @classmethod
-    def from_games(cls, games: pl.DataFrame, featured: pl.DataFrame, seasons: Sequence[str]) -> Self:
-        """Score finished `games` with our `total` and any `line_total`, and the same `featured`."""
-        tested = games.filter(pl.col("season").is_in(seasons), pl.col("total").is_not_null())
-        if tested.is_empty():
-            raise HoopcastError("those seasons have too few dated games to forecast: import their game logs")
-        errors = tested.select(
-            ours=(POINTS - pl.col("total")).abs(), market=(POINTS - pl.col("line_total")).abs()
-        )
-        ours, market = errors.drop_nulls().to_numpy().T
 
-        calls = walk_forward(featured, seasons)
-        gap, settled = pl.col("total") - pl.col("line_total"), tested.filter(WENT_OVER.is_not_null())
-        clear = settled.filter(gap.abs() >= _CLEAR_GAP)
-        bets = _bets(OURS, settled, gap) + _bets(f"{OURS}, {_CLEAR_GAP} or more from the line", clear, gap)
-        for each in calls:
-            method = f"{each['classifier'][0]}, chosen subclusters"
-            bets += _bets(method, each.filter("bet"), pl.col("leaning"))
-        return cls(
-            seasons=seasons,
-            games=tested.height,
-            mae=float(errors["ours"].to_numpy().mean()),
-            games_with_line=len(market),
-            market_mae=float(market.mean()) if len(market) else None,
-            versus_market=resampled_mean(ours - market) if len(market) else None,
-            break_even=BREAK_EVEN,
-            bets=bets,
-            edge_shown=any(each.shows_an_edge for each in bets),
-            clustered=_measures(calls),
-            clustered_as_published=_measures(_as_published(featured)),
-        )
+def backtest_totals(seasons: str, *, history: HistoryLike = None) -> BacktestReport[TotalBacktest]:
+    """Score our totals and the clustered over/under method on `seasons`, beside the market."""
+    tested = league_of(history).calendar.parse_seasons(seasons)
+    with open_rater(history, tested) as rater:
+        known = rater.known
+    backtest = _scored(tested, known)
+    figures = _hit_rate_chart(backtest.bets) if backtest.bets else {}
+    return BacktestReport(
+        "Total points, and bets on over or under", backtest, _sections(backtest, known.league), figures
+    )
+
+
+def _scored(seasons: Sequence[str], known: GameTables) -> TotalBacktest:
+    games = played_with_lines(known)
+    games = games.with_columns(expected_totals(games, known)["total"])
+    tested = games.filter(pl.col("season").is_in(seasons), pl.col("total").is_not_null())
+    if tested.is_empty():
+        raise HoopcastError("those seasons have too few dated games to forecast: import their game logs")
+    errors = tested.select(
+        ours=(POINTS - pl.col("total")).abs(), market=(POINTS - pl.col("line_total")).abs()
+    )
+    ours, market = errors.drop_nulls().to_numpy().T
+
+    featured = with_features(games if known.league.has_papers else games.clear(), known)
+    calls = walk_forward(featured, seasons)
+    gap, settled = pl.col("total") - pl.col("line_total"), tested.filter(WENT_OVER.is_not_null())
+    clear = settled.filter(gap.abs() >= _CLEAR_GAP)
+    bets = _bets(OURS, settled, gap) + _bets(f"{OURS}, {_CLEAR_GAP} or more from the line", clear, gap)
+    for each in calls:
+        bets += _bets(f"{each['classifier'][0]}, chosen subclusters", each.filter("bet"), pl.col("leaning"))
+    return TotalBacktest(
+        seasons=seasons,
+        games=tested.height,
+        mae=float(errors["ours"].to_numpy().mean()),
+        games_with_line=len(market),
+        market_mae=float(market.mean()) if len(market) else None,
+        versus_market=resampled_mean(ours - market) if len(market) else None,
+        break_even=BREAK_EVEN,
+        bets=bets,
+        edge_shown=any(each.shows_an_edge for each in bets),
+        clustered=_measures(calls),
+        clustered_as_published=_measures(_as_published(featured)),
+    )
 
 
 def walk_forward(featured: pl.DataFrame, seasons: Sequence[str]) -> list[pl.DataFrame]:
@@ -156,22 +172,6 @@ def _measures(calls: list[pl.DataFrame]) -> list[ClassifierScore]:
             if games.select(WENT_OVER).n_unique() == 2
         ]
     return measures
-
-
-def backtest_totals(seasons: str, *, history: History | None = None) -> BacktestReport[TotalBacktest]:
-    """Score our totals and the clustered over/under method on `seasons`, beside the market."""
-    tested = seasons_of(seasons, history)
-    with open_rater(history, tested) as rater:
-        known = rater.known
-    games = played_with_lines(known)
-    games = games.with_columns(expected_totals(games, known)["total"])
-    featured = with_features(games if known.league.has_papers else games.clear(), known)
-    backtest = TotalBacktest.from_games(games, featured, tested)
-    rates = {bets.method: bets.hit_rate for bets in backtest.bets}
-    figures = backtest_report.hit_rates(rates, BREAK_EVEN) if rates else {}
-    return BacktestReport(
-        "Total points, and bets on over or under", backtest, _sections(backtest, known.league), figures
-    )
 
 
 def _sections(backtest: TotalBacktest, league: League) -> list[Section]:
@@ -247,3 +247,15 @@ def _measure_sections(how: str, scores: list[ClassifierScore]) -> list[Section]:
         Section(f"Clustered, {how}: {classifier}", "", header, [*map(row, its_own)])
         for classifier, its_own in groupby(scores, lambda each: each.classifier)
     ]
+
+
+def _hit_rate_chart(all_bets: list[Bets]) -> dict[str, Figure]:
+    figure, axes = one_plot(HALF, "Hit rate, with its 95% interval", "")
+    for bets in all_bets:
+        method, rate = bets.method.replace(", ", ",\n"), bets.hit_rate
+        axes.plot([rate.low or 0, rate.high or 0], [method, method], color="C0")
+        axes.plot(rate.mean, method, "o", color="C0")
+    axes.axvline(BREAK_EVEN, color="C3", linestyle="--", linewidth=1)
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.invert_yaxis()
+    return {f"Hit rates beside the {BREAK_EVEN:.1%} that breaks even": figure}

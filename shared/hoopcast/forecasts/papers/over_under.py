@@ -1,7 +1,6 @@
 """The clustered over/under method: K-means twice over, then three classifiers tuned in each subcluster."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -30,50 +29,32 @@ CLASSIFIERS: dict[str, tuple[Any, dict[str, list[float]]]] = {
 }
 
 
-@dataclass(frozen=True)
-class Tuned:
-    """One classifier, with the settings that did best in cross-validation on its training games."""
+def _tuned(classifier: str, training: Floats, over: Bools, rows: Floats) -> tuple[Floats, float]:
+    """Tune a classifier by cross-validation, and give its leaning on each of `rows` and its accuracy.
 
-    model: Any  # None if those were too few, or all went one way
-    accuracy: float
-
-    @classmethod
-    def fit(cls, classifier: str, rows: Floats, over: Bools) -> Self:
-        if min(over.sum(), (~over).sum()) < _FOLDS:
-            return cls(None, 0.0)
-        search = GridSearchCV(*CLASSIFIERS[classifier], cv=_FOLDS).fit(rows, over)
-        return cls(search.best_estimator_, search.best_score_)
-
-    def leaning(self, rows: Floats) -> Floats:
-        """Return a score that is above 0 for over, and the further from 0 the surer."""
-        if self.model is None or not len(rows):
-            return np.zeros(len(rows))
-        if isinstance(self.model, RandomForestClassifier):
-            return np.asarray(self.model.predict_proba(rows)[:, 1] - 0.5)
-        return np.asarray(self.model.decision_function(rows))
+    A leaning is above 0 for over, and the further from 0 the surer. Both are 0 if too few games went one way.
+    """
+    if min(over.sum(), (~over).sum()) < _FOLDS:
+        return np.zeros(len(rows)), 0.0
+    search = GridSearchCV(*CLASSIFIERS[classifier], cv=_FOLDS).fit(training, over)
+    if not len(rows):
+        return np.zeros(0), search.best_score_
+    if isinstance(search.best_estimator_, RandomForestClassifier):
+        return search.predict_proba(rows)[:, 1] - 0.5, search.best_score_
+    return search.decision_function(rows), search.best_score_
 
 
-@dataclass(frozen=True)
-class Clustering:
-    scaler: Any
-    clusters: Any
-    subclusters: list[Any]
+def _subclusters(training: Floats, rows: Floats) -> tuple[Ints, Ints]:
+    """Cluster `training` twice over, and give the subcluster, from 0, of each of those and of `rows`."""
+    clusters = KMeans(_CLUSTERS, n_init=5, random_state=0).fit(training)
+    members = (training[clusters.labels_ == cluster] for cluster in range(_CLUSTERS))
+    within = [KMeans(_SUBCLUSTERS, n_init=5, random_state=0).fit(each) for each in members]
 
-    @classmethod
-    def fit(cls, rows: Floats) -> Self:
-        scaler = StandardScaler().fit(rows)
-        scaled = scaler.transform(rows)
-        clusters = KMeans(_CLUSTERS, n_init=5, random_state=0).fit(scaled)
-        within = (scaled[clusters.labels_ == cluster] for cluster in range(_CLUSTERS))
-        subclusters = [KMeans(_SUBCLUSTERS, n_init=5, random_state=0).fit(each) for each in within]
-        return cls(scaler, clusters, subclusters)
+    def placed(games: Floats) -> Ints:
+        cluster: Ints = clusters.predict(games)
+        return cluster * _SUBCLUSTERS + np.choose(cluster, [each.predict(games) for each in within])
 
-    def place(self, rows: Floats) -> tuple[Floats, Ints]:
-        """Return the rows standardised, and the subcluster of each, numbered from 0."""
-        scaled = self.scaler.transform(rows)
-        cluster = self.clusters.predict(scaled)
-        within = np.choose(cluster, [each.predict(scaled) for each in self.subclusters])
-        return scaled, cluster * _SUBCLUSTERS + within
+    return placed(training), placed(rows)
 
 
 def calls(training: Floats, over: Bools, rows: Floats) -> pl.DataFrame:
@@ -82,24 +63,24 @@ def calls(training: Floats, over: Bools, rows: Floats) -> pl.DataFrame:
     `unclustered` is the leaning of the same classifier tuned on all the training games. The subclusters to
     bet are those in which it did best on the training games.
     """
-    clustering = Clustering.fit(training)
-    (training, trained_in), (rows, found_in) = clustering.place(training), clustering.place(rows)
+    scaler = StandardScaler().fit(training)
+    training, rows = scaler.transform(training), scaler.transform(rows)
+    trained_in, found_in = _subclusters(training, rows)
     subclusters = range(_CLUSTERS * _SUBCLUSTERS)
     names = [f"{1 + each // _SUBCLUSTERS}.{1 + each % _SUBCLUSTERS}" for each in subclusters]
 
     def by(classifier: str) -> pl.DataFrame:
-        leaning, accuracies = np.zeros(len(rows)), []
+        leaning, accuracies = np.zeros(len(rows)), np.zeros(len(subclusters))
         for each in subclusters:
-            tuned = Tuned.fit(classifier, training[trained_in == each], over[trained_in == each])
-            leaning[found_in == each] = tuned.leaning(rows[found_in == each])
-            accuracies.append(tuned.accuracy)
+            learnt, asked = trained_in == each, found_in == each
+            leaning[asked], accuracies[each] = _tuned(classifier, training[learnt], over[learnt], rows[asked])
         columns = {
             "row": np.arange(len(rows)),
             "classifier": classifier,
             "subcluster": np.take(names, found_in),
             "leaning": leaning,
             "bet": np.isin(found_in, np.argsort(accuracies)[-_SUBCLUSTERS_BET:]),
-            "unclustered": Tuned.fit(classifier, training, over).leaning(rows),
+            "unclustered": _tuned(classifier, training, over, rows)[0],
         }
         return pl.DataFrame(columns)
 

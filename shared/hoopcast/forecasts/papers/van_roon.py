@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.bracket import seeds_on
 from hoopcast.forecasts.papers.box_scores import REBOUNDS, SHOOTING, with_box_scores
 from hoopcast.game.arrays import Floats
@@ -55,8 +56,8 @@ def attributes(known: GameTables, seeds: Mapping[str, Sequence[str]]) -> pl.Data
     """Return a row for each `season` and seeded `team` that has box scores, in the paper's units."""
     played = with_box_scores(known).filter(stage="regular")
 
-    def means(of: str) -> pl.DataFrame:
-        counts = played.group_by("season", team=of).agg(pl.selectors.integer().mean())
+    def means(side: str) -> pl.DataFrame:
+        counts = played.group_by("season", team=side).agg(pl.selectors.integer().mean())
         turnovers = _GAMES_A_SEASON * pl.col("tov")
         return counts.select("season", "team", "pts", **SHOOTING, reb=REBOUNDS, tov=turnovers)
 
@@ -102,6 +103,27 @@ def past_games(games: pl.DataFrame, table: pl.DataFrame) -> pl.DataFrame:
     hosted = series_so_far(games, NBA).filter("at_home")
     pairs = hosted.select("season", "round", "won", home_team="team", away_team="opponent")
     return with_attributes(pairs, table).drop_nulls()
+
+
+def forecast(
+    classifier: str, attribute_set: int, series: pl.DataFrame, known: GameTables, seeds: Sequence[str]
+) -> tuple[Floats, str]:
+    """Give the `chances` of one morning's `series`, learnt from earlier seasons, and their basis."""
+    if classifier not in CLASSIFIERS or attribute_set not in ATTRIBUTE_SETS:
+        raise HoopcastError(f"choose one of {', '.join(CLASSIFIERS)}, and attributes from 1 to 5")
+    day, season = series.select("date", "season").row(0)
+    known = known.where(pl.col("date") < day)
+    table = attributes(known, past_seeds(known.games) | {season: list(seeds)})
+    training = past_games(known.games, table).filter(pl.col("season") < season)
+    series = with_attributes(series, table)
+    if training.height < LEAST_GAMES or not have_attributes(series).all():
+        raise HoopcastError(
+            "a classifier needs seeded teams with box scores from this season, and earlier playoffs to learn"
+            " from: import the game logs, or leave it out"
+        )
+    basis = f"From van Roon's {classifier} on attribute set {attribute_set},"
+    basis += f" trained on {training.height:,} playoff games."
+    return chances(classifier, attribute_set, training, series), basis
 
 
 def chances(classifier: str, attribute_set: int, training: pl.DataFrame, series: pl.DataFrame) -> Floats:

@@ -6,16 +6,15 @@ import numpy as np
 import polars as pl
 
 from hoopcast.forecasts.season.results import SeasonAbsence
+from hoopcast.game.arrays import Floats
 from hoopcast.rating.players.injuries import POINTS_THAT_MATTER, Availability, reports_between
 from hoopcast.rating.players.rater import PlayerRater
-
-_CHANGES = pl.Schema({"team": pl.String(), "date": pl.Date(), "points": pl.Float64()})
 
 
 def absences_ahead(
     day: dt.date, rater: PlayerRater, remaining: pl.DataFrame
-) -> tuple[pl.DataFrame, list[SeasonAbsence]]:
-    """Give the changes that `with_team_changes` takes, and the absences that matter, the largest first.
+) -> tuple[Floats, list[SeasonAbsence]]:
+    """Give the change in the margin of each `remaining` game, and the absences that matter, largest first.
 
     A report covers its own game, and one who is out also misses those before the day on which he `returns`.
     """
@@ -26,13 +25,13 @@ def absences_ahead(
         for report in latest.values()
         if report.date == day or any((player["returns"] or day) > day for player in report.players)
     ]
+    changes, absences = np.zeros(remaining.height), []
     if not current or (ratings := rater.on(day)) is None:
-        return _CHANGES.to_frame(), []
+        return changes, []
     rated = {ratings.teams[place]: place for place in np.flatnonzero(ratings.well_known)}
     current = [report for report in current if report.team in rated]
     teams = np.array([rated[report.team] for report in current], int)
     sides = Availability.of(ratings, teams, np.zeros(len(teams), np.bool_), current, reports)
-    changes, absences = [], []
     for player, cost in zip(sides.listed, sides.costs(), strict=True):
         report, career = current[player.side], ratings.careers[player.person]
         played_since = (
@@ -41,13 +40,14 @@ def absences_ahead(
         is_missed = pl.col("date") == report.date
         if player.status == "out" and player.returns and not played_since:
             is_missed |= pl.col("date") < player.returns
-        its_games = pl.any_horizontal(pl.col("home_team", "away_team") == report.team)
-        dates = remaining.filter(its_games, is_missed)["date"]
+        at_home, away = (
+            remaining.select((pl.col("home_team", "away_team") == report.team) & is_missed).to_numpy().T
+        )
         # The team's rating already reflects the games that he has lately missed.
         points = float(cost * career["attendance"])
-        changes += [(report.team, date, -points) for date in dates.unique()]
-        if len(dates) and points >= POINTS_THAT_MATTER:
+        changes += points * away - points * at_home
+        if (missed := int((at_home | away).sum())) and points >= POINTS_THAT_MATTER:
             name = ratings.people.names[player.person]
-            absences.append(SeasonAbsence(report.team, name, player.status, len(dates), round(points, 2)))
+            absences.append(SeasonAbsence(report.team, name, player.status, missed, round(points, 2)))
     absences.sort(key=lambda each: -each.points * each.games)
-    return pl.DataFrame(changes, _CHANGES, orient="row"), absences
+    return changes, absences

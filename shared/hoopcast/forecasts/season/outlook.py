@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.rating_basis import Basis
+from hoopcast.forecasts.inputs import rated_days, rated_with_strengths
+from hoopcast.forecasts.rating_basis import Basis, TooFewGamesError
 from hoopcast.forecasts.season.injuries import absences_ahead
 from hoopcast.forecasts.season.remaining import remaining_games
 from hoopcast.forecasts.season.results import SeasonTeam
 from hoopcast.forecasts.season.simulation import Simulation
-from hoopcast.forecasts.series_strength import rated_with_strengths
 from hoopcast.game.arrays import Bools, Ints
 from hoopcast.game.prior import PlayoffStakes
 from hoopcast.rating.gaps import complete_until
@@ -23,8 +23,7 @@ from hoopcast.rating.playoffs.strength import shipped_strength
 from hoopcast.rating.playoffs.tie_breaks import Records
 from hoopcast.rating.rated_games import counted, team_games, teams_in
 from hoopcast.rating.team_checkpoints import season_end_before
-from hoopcast.rating.team_ratings import TeamRatings, ratings_before, shipped_days, weigh_terms
-from hoopcast.tables.archive import GameTables
+from hoopcast.rating.team_ratings import TeamRatings, ratings_before, weigh_terms
 
 SIMULATIONS, MOST_SIMULATIONS = 20_000, 1_000_000
 _TAIL = 0.1  # of the seasons, on each side of the range of wins
@@ -35,17 +34,17 @@ MatchUp = tuple[dt.date, str, str]  # the date, the home team and the visitors
 
 
 def simulations_on(
-    days: Sequence[dt.date], known: GameTables, schedules: pl.DataFrame, players: PlayerRater | None = None
+    days: Sequence[dt.date], rater: PlayerRater, schedule: pl.DataFrame
 ) -> Iterator[Simulation]:
     """Set up a simulation for each of `days`, which are in order. The history is rated once for them all."""
-    league, players = known.league, players or PlayerRater(known)
-    left = {day: remaining_games(day, known, schedules) for day in days}
-    rated = ratings_before(days, known.games, league, season_end_before(days[0], known, players.cache))
-    if unrated := [day for day in days if day not in rated]:
-        Basis.on("rating", None, unrated[0], league)  # says that too few games are known
-    simulations = [_simulation(day, known, rated[day].predict_to(day), left[day]) for day in days]
+    known, league = rater.known, rater.known.league
+    left = {day: remaining_games(day, known, schedule) for day in days}
+    if days[0] <= min(rated_days(known)):
+        raise TooFewGamesError(days[0], league)
+    rated = ratings_before(days, known.games, league, season_end_before(days[0], known, rater.cache))
+    simulations = [_simulation(day, rater, rated[day].predict_to(day), left[day]) for day in days]
     # One series against the first team tells how the series model rates each of the others.
-    yardsticks = [
+    against_the_first = [
         as_they_stand(
             [(1, team, each.records.teams[0]) for team in each.records.teams[1:]],
             each.day,
@@ -54,57 +53,48 @@ def simulations_on(
         )
         for each in simulations
     ]
-    series, strengths = rated_with_strengths(pl.concat(yardsticks), players)
+    series, strengths = rated_with_strengths(pl.concat(against_the_first), rater)
     for each in simulations:
         theirs = series.filter(date=each.day)
         by_teams = weigh_terms(theirs.with_columns(neutral=True), each.last_night, each.ratings.teams)
         edges = np.append(0, theirs["rating"].to_numpy() - by_teams @ each.ratings.mean)
-        changes, absences = absences_ahead(each.day, players, each.remaining)
-        rated_by_players = replace(
-            each, strength=strengths[each.season], playoff_edges=edges, absences=absences
-        )
-        yield with_team_changes(rated_by_players, changes)
+        yield replace(each, strength=strengths[each.season], playoff_edges=edges)
 
 
-def _simulation(day: dt.date, known: GameTables, ratings: TeamRatings, remaining: pl.DataFrame) -> Simulation:
-    league, calendar = known.league, known.league.calendar
-    season = calendar.season_of(day)
+def _simulation(
+    day: dt.date, rater: PlayerRater, ratings: TeamRatings, remaining: pl.DataFrame
+) -> Simulation:
+    """Gather what is known on one morning, with stand-ins for the series model and the playoff edges."""
+    known, league = rater.known, rater.known.league
+    season = league.calendar.season_of(day)
     earlier = counted(known.games.filter(pl.col("date") < day, season=season), league)
     results = earlier.filter(stage="regular")
     teams = teams_in(pl.concat([results, remaining], how="diagonal"))
     play_in = team_games(earlier.filter(stage="play_in"), league).filter("won").select("team", "opponent")
-    (season_before,) = calendar.seasons_before(season, 1)
+    (season_before,) = league.calendar.seasons_before(season, 1)
     last_playoffs = team_games(known.games.filter(season=season_before, stage="playoffs"), league)
+    changes, absences = absences_ahead(day, rater, remaining)
     return Simulation(
         day=day,
         season=season,
         ratings=ratings.with_teams(teams),
         records=Records.of(results, league.seeding(season), teams),
-        remaining=remaining.with_columns(margin_change=0.0),
+        remaining=remaining.with_columns(margin_change=changes),
         last_night=earlier.filter(date=day - dt.timedelta(days=1)),
         play_in_winners={frozenset(pair): pair[0] for pair in play_in.iter_rows()},
         strength=shipped_strength(league),
         playoff_edges=np.zeros(len(teams)),
         playoff_wins=dict(last_playoffs.group_by("team").agg(pl.sum("won")).iter_rows()),
+        absences=absences,
     )
 
 
-def with_team_changes(simulation: Simulation, changes: pl.DataFrame) -> Simulation:
-    """Move the margins of coming games. `changes` has a `team`, a `date`, and the `points` that it gains."""
-    remaining, totals = simulation.remaining, changes.group_by("team", "date").agg(pl.sum("points"))
-    for side, sign in ("home_team", 1), ("away_team", -1):
-        found = remaining.join(totals.rename({"team": side}), [side, "date"], "left", maintain_order="left")
-        remaining = remaining.with_columns(pl.col("margin_change") + sign * found["points"].fill_null(0))
-    return replace(simulation, remaining=remaining)
-
-
-def basis_on(day: dt.date, known: GameTables, checked: frozenset[dt.date]) -> Basis:
+def basis_on(day: dt.date, rater: PlayerRater) -> Basis:
     """Say how old the team ratings are on the morning of `day`."""
-    league = known.league
-    days = *counted(known.games, league)["date"].unique(), *shipped_days(league)
-    rated = (each for each in days if each < day)
-    last_game = pl.Series([max(rated, default=None)], dtype=pl.Date)
-    return Basis.on("rating", complete_until(last_game, known.games, checked, league)[0], day, league)
+    known = rater.known
+    last_game = pl.Series([max(each for each in rated_days(known) if each < day)])
+    until = complete_until(last_game, known.games, rater.checked, known.league).item()
+    return Basis.from_last_game("rating", until, day, known.league)
 
 
 def team_odds(simulation: Simulation, seasons: int, seed: int) -> list[SeasonTeam]:

@@ -5,7 +5,7 @@ ratings assume that it does. Arrays have a column for each season.
 """
 
 import datetime as dt
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
@@ -57,7 +57,7 @@ class Simulation:
     strength: Strength
     playoff_edges: Floats  # the points by which each team's players rate it above its results
     playoff_wins: Mapping[str, int]  # in the season before
-    absences: Sequence[SeasonAbsence] = ()  # behind any `margin_change`
+    absences: list[SeasonAbsence]  # behind any `margin_change`
 
     def batches(self, seasons: int, seed: int) -> Iterator[Batch]:
         random = np.random.default_rng(seed)

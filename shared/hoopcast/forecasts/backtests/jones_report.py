@@ -1,11 +1,18 @@
-"""The tables in which the pregame backtest repeats the studies of Jones (2016)."""
+"""The tables and charts in which the pregame backtest repeats the studies of Jones (2016)."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.stats import probplot
 
 from hoopcast.forecasts.papers.jones import CANDIDATES, PUBLISHED
 from hoopcast.forecasts.papers.jones_studies import LEVEL, TRAINING, JonesStudies
 from hoopcast.forecasts.sections import Section, number
+from hoopcast.game.arrays import Floats
+from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
+from hoopcast.reports.figures import GUIDE, HALF, one_plot
 
-PAPER = "Eric Scot Jones's master's thesis, Predicting Outcomes of NBA Basketball Games (2016)"
+_PAPER = "Eric Scot Jones's master's thesis, Predicting Outcomes of NBA Basketball Games (2016)"
 
 _VARIABLES = {
     "fg_pct": "Field goal %",
@@ -21,9 +28,11 @@ _VARIABLES = {
 }
 
 
-def jones_sections(studies: JonesStudies | None) -> list[Section]:
+def jones_sections(studies: JonesStudies | None, league: League) -> list[Section]:
+    if not league.has_papers:
+        return [Section("Jones (2016)", f"{_PAPER}, studied the NBA alone, so its methods are left out.")]
     methods = (
-        f"The rows marked Jones follow {PAPER}. Its spread model predicts the margin, and its logistic model"
+        f"The rows marked Jones follow {_PAPER}. Its spread model predicts the margin, and its logistic model"
         " the winner, from seven differences between the teams' box scores. Before a game these are estimated"
         " from each team's last three games (their mean, their median, or weighted 1-2-1 by rank) or from"
         " its season so far. The 70/30 blend is 70% that spread and 30% the difference in mean margin."
@@ -83,3 +92,22 @@ def _bracket_section(studies: JonesStudies) -> Section:
     )
     header = ("Season", "Method", "Winners picked, round by round", "Champion", "Right")
     return Section("Jones's playoff brackets", note, header, rows, labels=4)
+
+
+def residual_plots(fitted: Floats, errors: Floats) -> dict[str, Figure]:
+    """Draw the four checks that Jones (2016) makes of the least-squares fit."""
+    standard, residual = errors / errors.std(), "Standardised residual"
+    (quantiles, ordered), _ = probplot(standard)
+    scatters = {  # each with the slope of the line that it should follow
+        "residuals against fitted margins": ("Fitted margin", fitted, standard, 0),
+        "normal probability plot": ("Normal quantile", quantiles, ordered, 1),
+        "residuals in date order": ("Game", np.arange(len(standard)), standard, 0),
+    }
+    figures = {}
+    for title, (across, x, y, slope) in scatters.items():
+        figures[title], axes = one_plot(HALF, across, residual)
+        axes.scatter(x, y, s=4, alpha=0.4, linewidths=0, rasterized=True)
+        axes.axline((0, 0), slope=slope, color=GUIDE, linewidth=0.8)
+    figures["histogram of residuals"], axes = one_plot(HALF, residual, "Games")
+    axes.hist(standard, bins=40)
+    return {f"Jones's spread model: {title}": figure for title, figure in figures.items()}
