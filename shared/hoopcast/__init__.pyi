@@ -49,7 +49,9 @@ from .forecasts.match_ups import DayForecast as DayForecast
 from .forecasts.rankings import LeagueRatings as LeagueRatings
 from .forecasts.rankings import ratings as ratings
 from .forecasts.season.odds import season as season
+from .forecasts.season.odds import season_trend as season_trend
 from .forecasts.season.results import SeasonForecast as SeasonForecast
+from .forecasts.season.results import SeasonTrend as SeasonTrend
 from .forecasts.series import BracketForecast as BracketForecast
 from .forecasts.series import SeriesForecast as SeriesForecast
 from .forecasts.series import bracket as bracket
