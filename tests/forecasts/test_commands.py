@@ -1,6 +1,7 @@
 import asyncio
 import datetime as dt
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -102,8 +103,10 @@ def test_a_day_is_forecast_in_a_notebook_whose_loop_is_running_from_the_historys
     async def cell(history):
         return pregame_day(history=history)
 
+    settings = replace(settings, user_agent="curl/8 my-app/1")
     with feed_server() as server, open_history(settings=server.as_feeds_of(settings)) as history:
         assert asyncio.run(cell(history)).games == []
+    assert {request.headers["User-Agent"] for request in server.requests} == {"curl/8 my-app/1"}
 
 
 def test_a_gap_in_the_history_is_not_taken_for_a_day_without_games(ask, database, logs):

@@ -113,7 +113,7 @@ async def _scoreboard(day: dt.date, settings: Settings) -> Scoreboard:
     from hoopcast.sources.polling.http import PollError, open_session
 
     try:
-        async with open_session() as session:
+        async with open_session(settings) as session:
             return await Espn(session, settings).scoreboard(day).read()
     except PollError as error:
         raise HoopcastError(f"cannot ask ESPN for the games of {day}: {error}; or name two teams") from None
