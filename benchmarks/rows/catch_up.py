@@ -8,11 +8,10 @@ from benchmarks.interfaces import duration, timed
 from benchmarks.lab import Lab
 from benchmarks.processes import run
 from benchmarks.table import Row, growth
-from hoopcast.history.retrying import RetryingDatabase
 from hoopcast.settings import Settings
 from hoopcast.sources.feed_clients import Espn
 from hoopcast.sources.polling.http import open_session
-from hoopcast_ingest.live.catch_up import CatchUp
+from hoopcast_ingest.catch_up.results import CatchUp
 from tests.support.feed_server import feed_server
 from tests.support.recorded_games import EspnGame
 from tests.support.season_archive import RECORDED, serve_archive
@@ -43,10 +42,7 @@ def measure(lab: Lab) -> Iterator[Row]:
 async def catch_up(settings: Settings, missed: list[dt.date]) -> None:
     """Run what a new ingest runs, two days after the last of the `missed` days."""
     now = dt.datetime.combine(missed[-1] + dt.timedelta(days=2), dt.time(17), dt.UTC).timestamp()
-    async with open_session() as session:
-        espn, database = Espn(session, settings), RetryingDatabase(settings, "benchmark")
+    async with open_session(settings) as session:
         rated_until = missed[0] - dt.timedelta(days=1)
-        complete = await CatchUp(
-            espn, database, rated_until, lambda: None, settings.poll_seconds, lambda: now
-        ).run()
+        complete = await CatchUp(Espn(session, settings), rated_until, lambda: None, lambda: now).run()
     assert complete, "some days are still missing"

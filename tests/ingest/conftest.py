@@ -9,11 +9,9 @@ import pytest
 from hoopcast.game.game import Game
 from hoopcast.history import finals, games
 from hoopcast.publishing.publisher import IngestPublisher
-from hoopcast.sources.feed_clients import Espn, Nba
 from hoopcast.sources.polling.http import open_session
 from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.game_poller import GamePoller
-from hoopcast_ingest.live.injuries import InjuryWatcher
 from hoopcast_ingest.live.known_games import first_listed
 from hoopcast_ingest.live.run import follow_games
 from tests.support.feed_server import feed_server
@@ -40,22 +38,16 @@ class Watch:
         self.game, self.server, self.settings, self.run = game, server, settings, run
         self.clock = Clock()
         self.publisher = IngestPublisher(replace(settings, postgres_dsn=None), self.clock)
-        feeds = {"espn": Espn(session, settings), "nba": Nba(session, settings)}
-        self.feed = feeds.pop(game.feed)
-        (self.standby,) = feeds.values()
-        injuries = InjuryWatcher(settings, self.publisher.take_injuries)
-        context = PollContext(
-            self.feed, self.standby, self.publisher, None, settings.poll_seconds, self.clock, injuries
-        )
+        context = PollContext(replace(settings, feed=game.feed), session, self.publisher, self.clock)
+        self.feeds = context.feeds
         listing = self.listing(listed)
         self.poller = GamePoller(first_listed(listing, listing.game_id), listing, context)
 
     def listing(self, status, game=None):
         game = game or self.game
-        feed = self.feed if game.feed == self.feed.name else self.standby
         game.list_on(self.server, status)
         day = [game.date] if game.feed == "espn" else []
-        (listed,) = self.run(feed.scoreboard(*day).read()).games
+        (listed,) = self.run(self.feeds[game.feed].scoreboard(*day).read()).games
         return listed
 
     def poll(self, *copies):
@@ -63,7 +55,7 @@ class Watch:
         pauses = []
         for copy in copies:
             self.game.play_on(self.server, copy)
-            pauses.append(self.run(self.poller.poll()))
+            pauses.append(self.run(self.poller.poll(self.game.feed)))
             self.clock.now += pauses[-1] or 0
         return pauses
 

@@ -8,10 +8,8 @@ import pytest
 from hoopcast.game.league import NBA
 from hoopcast.history import games
 from hoopcast.history.checked_days import checked_days
-from hoopcast.history.retrying import RetryingDatabase
 from hoopcast.sources.feed_clients import Espn
-from hoopcast_ingest.live.catch_up import CatchUp
-from hoopcast_ingest.live.scoreboards import today
+from hoopcast_ingest.catch_up.results import CatchUp
 from tests.support.feed_server import BLOCKED, BROKEN, HANGS, NO_FILE, Reply
 from tests.support.processes import eventually
 from tests.support.recorded_games import EspnGame
@@ -23,10 +21,10 @@ def catch_up(settings, server, session, run, clock):
     """One pass by a new ingest whose ratings end five days ago."""
 
     def once():
-        espn, database = Espn(session, server.as_feeds_of(settings)), RetryingDatabase(settings, "test")
-        rated_until = today(NBA, clock()) - timedelta(days=5)
+        espn = Espn(session, replace(server.as_feeds_of(settings), poll_seconds=0.001))
+        rated_until = NBA.calendar.date_at(clock()) - timedelta(days=5)
         server.requests.clear()
-        return run(CatchUp(espn, database, rated_until, lambda: None, 0.001, clock).run())
+        return run(CatchUp(espn, rated_until, lambda: None, clock).run())
 
     return once
 
@@ -107,13 +105,14 @@ def winter(day):
 def after_a_gap(settings, server, session):
     """A new ingest on 21 January 2026 whose ratings end with the year before, unless it is told a day."""
     served = replace(
-        server.as_feeds_of(settings), archive_url=f"http://127.0.0.1:{server.server_port}/archives"
+        server.as_feeds_of(settings),
+        archive_url=f"http://127.0.0.1:{server.server_port}/archives",
+        poll_seconds=0.001,
     )
     noon = datetime(2026, 1, 21, 17, tzinfo=UTC).timestamp()
 
     def start(rated_until=date(2025, 12, 31)):
-        database = RetryingDatabase(settings, "test")
-        return CatchUp(Espn(session, served), database, rated_until, lambda: None, 0.001, lambda: noon)
+        return CatchUp(Espn(session, served), rated_until, lambda: None, lambda: noon)
 
     return start
 

@@ -71,7 +71,7 @@ def test_a_basket_that_only_the_scoreboard_has_counts_within_ten_seconds(watch, 
     scored_at, told = followed.clock.now, (42, 31) if witness == "the game's reply" else (42, 29)
     if witness == "the day's scoreboard":
         server.serve(espn.scoreboard_path, {"events": [espn.event("live", score=(42, 31))]})
-        followed.poller.relist(*followed.run(followed.feed.scoreboard(espn.date).read()).games)
+        followed.poller.relist(*followed.run(followed.feeds["espn"].scoreboard(espn.date).read()).games)
     followed.poll_for(12, espn.copy(BASKET, score=told))
     followed.poll(espn.copy(BASKET + 1, score=(42, 31)))
     _, counted, mended = followed.records()

@@ -64,7 +64,7 @@ def test_the_other_feed_is_asked_after_thirty_seconds_or_two_refusals(
     followed.poll(espn.copy(50))
     began, waited = followed.clock.now, 0
     espn.play_on(followed.server, failure)
-    while followed.run(followed.poller.poll()) and not followed.poller.is_wanted("nba"):
+    while followed.run(followed.poller.poll("espn")) and not followed.poller.is_wanted("nba"):
         waited += 2
         followed.clock.now = began + waited
     assert soonest <= waited <= latest

@@ -241,7 +241,7 @@ def test_a_team_of_neither_side_leaves_possession_unknown_and_the_game_goes_on(w
 def test_another_code_of_a_team_is_the_same_team(watch, espn, server):
     followed = watch(espn)
     server.serve(espn.scoreboard_path, {"events": [espn.event("live", teams=("BRK", "GS"))]})
-    (listed,) = followed.run(followed.feed.scoreboard(espn.date).read()).games
+    (listed,) = followed.run(followed.feeds["espn"].scoreboard(espn.date).read()).games
     followed.poller.relist(listed)
     followed.poll(espn.copy(20, teams=("BKN", "GSW")))
     assert {(update.home_team, update.away_team) for update in followed.updates()} == {("BKN", "GSW")}

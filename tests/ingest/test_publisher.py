@@ -23,7 +23,6 @@ from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS
 from hoopcast.streaming.producer import Producer
 from hoopcast.tables.convert import tables_from_games
 from hoopcast_cli.up.supervisor import environment_of
-from hoopcast_ingest.live.scoreboards import today
 from tests.support.pipeline import updates_of
 from tests.support.plays_topic import published
 from tests.support.processes import eventually
@@ -59,7 +58,7 @@ def test_the_header_is_filled_in_and_frozen_at_tip_off(settings, clock):
     last = records[-1]
     assert (last.run, last.header.home_team, last.header.away_team) == ("live", "GSW", "NYK")
     assert (last.header.date, last.header.models) == (
-        today(NBA, clock()),
+        NBA.calendar.date_at(clock()),
         tuple(shipped(n).ref for n in SHIPPED),
     )
 
@@ -110,7 +109,7 @@ def test_a_fetch_time_from_the_future_holds_back_no_later_copy(settings, clock):
 
 @pytest.mark.parametrize("teams", [("LAL", "DEN"), ("BOS", "NYK")])
 def test_an_id_that_is_used_again_next_day_is_refused(settings, clock, teams):
-    day = today(NBA, clock())
+    day = NBA.calendar.date_at(clock())
     with Publisher(settings, clock) as publisher:
         publisher.publish("1", Header("BOS", "NYK", "live", day - timedelta(days=1)), "final", PLAYS)
         with pytest.raises(HoopcastError, match="the id of NYK at BOS"):
@@ -132,7 +131,7 @@ def test_an_impossible_start_time_is_taken_as_unknown(settings, clock, starts_at
         header = Header("BOS", "NYK", "live", starts_at=starts_at)
         publisher.publish("game", header, "live", PLAYS[:3])
     (record,) = published(settings)
-    assert (record.header.starts_at, record.header.date) == (None, today(NBA, clock()))
+    assert (record.header.starts_at, record.header.date) == (None, NBA.calendar.date_at(clock()))
 
 
 def test_as_of_rises_even_if_the_clock_goes_back(settings, clock):
@@ -250,7 +249,7 @@ def test_a_model_that_does_not_exist_is_refused_at_the_start(settings):
 
 
 def test_the_last_ratings_and_promotions_outlast_postgres(settings, postgres, clock):
-    day = today(NBA, clock()) - timedelta(days=3)
+    day = NBA.calendar.date_at(clock()) - timedelta(days=3)
     header = msgspec.structs.replace(HEADER, origin="live", date=day)
     rout = Game(
         game_id="rout", header=header, status="final", as_of=0, plays=[], home_score=150, away_score=80

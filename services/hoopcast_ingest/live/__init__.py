@@ -1,1 +1,5 @@
-"""Following real games: `run` starts a `Schedule`, which gives each listed game a `GamePoller`."""
+"""Following real games.
+
+`run` starts a `ScoreboardPoller`, which gives each listed game a `GamePoller`. That asks the feeds, and its
+`GamePublisher` decides what their replies publish.
+"""

@@ -1,34 +1,38 @@
-"""What the pollers of all the games share."""
+"""What the tasks of live ingest share."""
 
 import datetime as dt
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+import aiohttp
 
 from hoopcast.publishing.publisher import IngestPublisher
-from hoopcast.sources.feed_clients import Feed
+from hoopcast.settings import Settings
+from hoopcast.sources.feed_clients import Espn, Feed, Nba
 from hoopcast_ingest.live.injuries import InjuryWatcher
 from hoopcast_ingest.live.pacing import RequestBudget
 from hoopcast_ingest.live.recording import Recording
-from hoopcast_ingest.live.scoreboards import today
 
 
-@dataclass(frozen=True)
 class PollContext:
-    """Games come from `feed`, and from `standby` when that fails. `interval` is in seconds."""
+    """Games come from the feed named `preferred`, and from `standby` when that fails."""
 
-    feed: Feed
-    standby: Feed
-    publisher: IngestPublisher
-    recording: Recording | None
-    interval: float
-    now: Callable[[], float]
-    injuries: InjuryWatcher
-    budget: RequestBudget = field(default_factory=RequestBudget)
+    def __init__(
+        self,
+        settings: Settings,
+        session: aiohttp.ClientSession,
+        publisher: IngestPublisher,
+        now: Callable[[], float],
+    ) -> None:
+        self.league, self.publisher, self.now = settings.league, publisher, now
+        self.interval = settings.poll_seconds
+        self.espn, self.nba = Espn(session, settings), Nba(session, settings)
+        self.feeds: dict[str, Feed] = {feed.name: feed for feed in (self.espn, self.nba)}
+        self.preferred = settings.feed
+        (self.standby,) = self.feeds.keys() - {self.preferred}
+        self.recording = Recording(settings.record) if settings.record else None
+        self.injuries = InjuryWatcher(self.espn, publisher.take_injuries, now)
+        self.budget = RequestBudget()
 
     @property
     def today(self) -> dt.date:
-        return today(self.feed.settings.league, self.now())
-
-    @property
-    def feeds(self) -> dict[str, Feed]:
-        return {feed.name: feed for feed in (self.feed, self.standby)}
+        return self.league.calendar.date_at(self.now())

@@ -1,4 +1,4 @@
-"""One game, from the day's scoreboard until long after its final, on whichever feed gives it."""
+"""Polling one game, from the day's scoreboard until long after its final, on whichever feed gives it."""
 
 import asyncio
 from contextlib import suppress
@@ -6,30 +6,25 @@ from dataclasses import dataclass
 from typing import Literal
 
 import structlog
-from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.game import Game, Header
+from hoopcast.game.game import Game
 from hoopcast.messages.followed_games import FollowedGame
-from hoopcast.publishing import Line
 from hoopcast.publishing.records import STALE_SECONDS, Stopwatch
-from hoopcast.sources.feed_clients import Source
 from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.responses import Report
-from hoopcast_ingest.live.backoff import Backoff, Outage, grace_period, scaled
+from hoopcast.sources.polling.source import Source, require_same_game
+from hoopcast_ingest.backoff import Backoff, Outage, scaled
 from hoopcast_ingest.live.context import PollContext
+from hoopcast_ingest.live.game_publisher import GamePublisher
 from hoopcast_ingest.live.known_games import note_listing
-from hoopcast_ingest.live.live_score import LiveScore
 from hoopcast_ingest.live.pacing import Pacer
-from hoopcast_ingest.live.sides import hosted_by, line_for
-from hoopcast_ingest.live.stale_filter import StaleFilter, reaches_the_end
+from hoopcast_ingest.live.stale_filter import reaches_the_end
 
 State = Literal["scheduled", "live", "stale", "unsettled"]
 
 _HOUR = 3600.0
 _GIVE_UP_SECONDS = 24 * _HOUR
-# A basket that only the scoreboard has is believed after this part of the grace period: 3 s of 30.
-_SCORE_GRACE = 1 / 10
 
 # These pauses are at the default interval. After the final, each is twice the one before.
 _BEFORE_TIP_OFF_SECONDS = 300
@@ -42,7 +37,7 @@ log = structlog.get_logger(__name__)
 
 @dataclass
 class _Endpoint:
-    """The game on one feed."""
+    """A game's listing on one feed, its documents there, and how their polls have gone."""
 
     listed: Game
     source: Source[Report]
@@ -52,33 +47,30 @@ class _Endpoint:
 
 
 class GamePoller:
-    """Publishes a game from one feed at a time, and changes feeds only when that one is down."""
+    """Follows a game on one feed at a time, and changes feeds only when that one is down."""
 
     def __init__(self, followed: FollowedGame, listed: Game, context: PollContext) -> None:
         self.followed = followed
-        self.line: Line | None = None
         self._context, self._stopwatch = context, Stopwatch(context.now)
-        self._filter = StaleFilter(grace_period(context.interval))
-        self._score = self._new_score()
+        self._publisher = GamePublisher(followed, context)
         self._pacer = Pacer(context.interval, context.budget)
         self._endpoints: dict[str, _Endpoint] = {}
         self._wake = {name: asyncio.Event() for name in context.feeds}  # Each cuts a pause short.
         self._has_switched = False
         self._publishing = asyncio.Lock()
         self._changed_at, self._answered_at = context.now(), self._stopwatch()
-        for listing in list(self.followed.listings.values()):
+        for listing in [*followed.listings.values(), listed]:
             self.relist(listing)
-        self.relist(listed)
-        is_live = "live" in (self.followed.status, self.listed.status)
-        context.publisher.resume(self.followed.game_id, is_live=is_live, has_plays=self.followed.started)
+        is_live = "live" in (followed.status, self.listed.status)
+        context.publisher.resume(followed.game_id, is_live=is_live, has_plays=followed.started)
 
     @property
     def listed(self) -> Game:
-        return self._in_use.listed
+        return self._endpoints[self.followed.feed].listed
 
     @property
     def game(self) -> Game:
-        return self._filter.believed or self.listed
+        return self._publisher.filter.believed or self.listed
 
     @property
     def state(self) -> State | None:
@@ -94,11 +86,11 @@ class GamePoller:
     @property
     def outage(self) -> Outage:
         """This is the outage, if any, of the feed in use."""
-        return self._in_use.outage
+        return self._endpoints[self.followed.feed].outage
 
     @property
     def may_switch(self) -> bool:
-        """If so, the other feed's scoreboard is needed, to find the game there."""
+        """A game that may switch needs the other feed's scoreboard, to be found there."""
         return self.followed.status != "final" and bool(self.followed.moving_to or self.outage.error)
 
     def relist(self, listed: Game) -> bool:
@@ -113,7 +105,7 @@ class GamePoller:
         if listed.official_score != endpoint.listed.official_score:
             self._wake[name].set()  # The plays may lack this basket, and the sooner we see that the better.
         self._endpoints[name], endpoint.listed = endpoint, listed
-        self._take_line(listed)
+        self._publisher.take_line(listed)
         if is_news:
             self._changed_at = context.now()
             for wake in self._wake.values():
@@ -131,9 +123,8 @@ class GamePoller:
             for task in polling:
                 task.cancel()
 
-    async def poll(self, feed: str | None = None) -> float | None:
-        """Ask a feed once. Returns the seconds until the next time, or None if that was the last."""
-        name = feed or self.followed.feed
+    async def poll(self, name: str) -> float | None:
+        """Ask a feed once, and return the seconds until the next time, or None if that was the last."""
         endpoint = self._endpoints[name]
         endpoint.retry_after = 0.0
         endpoint.outage.before_poll()
@@ -164,15 +155,6 @@ class GamePoller:
         is_down = self.outage.has_lasted if self._has_switched else self.outage.is_down
         return feed in self._endpoints and self.may_switch and (is_down or feed == followed.moving_to)
 
-    @property
-    def _in_use(self) -> _Endpoint:
-        return self._endpoints[self.followed.feed]
-
-    @property
-    def _header(self) -> Header:
-        """The header is the scoreboard's, which knows more of the occasion than a game's own reply."""
-        return replace(hosted_by(self.followed.home_team, self.listed).header, prior=None)
-
     async def _keep_polling(self, name: str) -> None:
         loop = asyncio.get_running_loop()
         while True:
@@ -192,11 +174,11 @@ class GamePoller:
 
     async def _read(self, name: str, endpoint: _Endpoint) -> None:
         listed, followed = endpoint.listed, self.followed
-        unpublished = self._filter.believed is None and not followed.started
+        unpublished = self._publisher.filter.believed is None and not followed.started
         not_begun = listed.status in ("scheduled", "postponed") and listed.home_score is None
         if unpublished and not_begun and name == followed.feed:
             async with self._publishing:
-                await self._publish(hosted_by(followed.home_team, listed))
+                await self._publisher.publish(listed, self.listed)
         try:
             await self._read_reply(name, endpoint)
         except HoopcastError as error:
@@ -224,69 +206,23 @@ class GamePoller:
         async with self._publishing:
             if not self.is_wanted(name):
                 return None
-            followed, before = self.followed, self._filter.believed
-            just_restarted = before is None and self._stopwatch() < grace_period(self._context.interval)
-            if just_restarted and followed.status == "final" and reported.status != "final":
-                raise PollError("older", "the reply is older than the final")
-            reply = self._with_status(hosted_by(followed.home_team, reported), self._endpoints[name].listed)
-            game = self._filter.consider(reply, self._stopwatch())
-            if name != followed.feed:
+            before = self._publisher.filter.believed
+            game = self._publisher.consider(reported, self._endpoints[name].listed)
+            if name != self.followed.feed:
                 self._switch_to(name)
-            self._take_line(reported)
-            await self._publish(game, fetched_at)
+            self._publisher.take_line(reported)
+            await self._publisher.publish(game, self.listed, fetched_at)
             if game != before:
                 self._changed_at = self._context.now()
             return game
 
-    def _with_status(self, reply: Game, listed: Game) -> Game:
-        """A suspended game stays so until it is played again, even if it is listed for another day."""
-        followed = self.followed
-        in_play = reply.status == "live" and reply.plays
-        suspended = followed.started and followed.status == "postponed" and not in_play
-        if reply.status != "final" and (suspended or listed.status == "postponed"):
-            return replace(reply, status="postponed")
-        if followed.started and not reply.plays and reply.status != "postponed":
-            raise PollError("empty", "the reply has no plays, and the last one had")
-        return reply
-
     def _switch_to(self, name: str) -> None:
-        followed = self.followed
-        reason = self.outage.error or "HOOPCAST_FEED was changed"
-        log.warning(
-            f"the game goes on from {self._context.feeds[name].title}",
-            game_id=followed.game_id,
-            reason=str(reason),
-        )
+        followed, title = self.followed, self._context.feeds[name].title
+        reason = str(self.outage.error or "HOOPCAST_FEED was changed")
+        log.warning(f"the game goes on from {title}", game_id=followed.game_id, reason=reason)
         followed.feed, followed.moving_to = name, None
-        self._has_switched, self._score = True, self._new_score()
-
-    def _take_line(self, game: Game) -> None:
-        if self.line is None or not self.followed.started:
-            self.line = line_for(self.followed.home_team, game) or self.line
-
-    async def _publish(self, game: Game, fetched_at: float | None = None) -> None:
-        followed = self.followed
-        score: tuple[int | None, int | None] = game.home_score, game.away_score
-        if game.status == "live":
-            listed = hosted_by(followed.home_team, self.listed)
-            score = self._score.confirmed(game, listed, self._stopwatch())
-        await asyncio.to_thread(
-            self._context.publisher.publish,
-            followed.game_id,
-            self._header,
-            game.status,
-            game.plays,
-            home_score=score[0],
-            away_score=score[1],
-            players=game.players,
-            box_scores=game.box_scores,
-            line=self.line,
-            fetched_at=fetched_at,
-        )
-        followed.status, followed.started = game.status, followed.started or bool(game.plays)
-
-    def _new_score(self) -> LiveScore:
-        return LiveScore(_SCORE_GRACE * grace_period(self._context.interval))
+        self._has_switched = True
+        self._publisher.reset_score()
 
     def _has_begun(self) -> bool:
         listed = (endpoint.listed.status for endpoint in self._endpoints.values())
@@ -295,7 +231,7 @@ class GamePoller:
     def _pause(self, answered: Source[Report] | None = None) -> float | None:
         """Return the seconds until the next poll, or None if there is to be none."""
         interval, status, quiet_for = self._context.interval, self.game.status, self._quiet_for()
-        believed, listed = self._filter.believed, self.listed.status
+        believed, listed = self._publisher.filter.believed, self.listed.status
         called_off = status == listed == "postponed" and not self.followed.started
         if called_off or quiet_for > _GIVE_UP_SECONDS:
             if self.state:
@@ -312,7 +248,7 @@ class GamePoller:
         if not answered:
             return interval
         # While the scoreboard and the game's own reply disagree, one of them is about to change.
-        in_doubt = self._score.in_doubt or status != listed
+        in_doubt = self._publisher.score.in_doubt or status != listed
         return self._pacer.pause(
             self.game,
             self._context.now(),
@@ -325,9 +261,3 @@ class GamePoller:
         """Return the seconds since the game last changed or was due to start, negative before that."""
         starts_at = self.listed.header.starts_at
         return self._context.now() - max(self._changed_at, starts_at.timestamp() if starts_at else 0)
-
-
-def require_same_game(reported: Game, listed: Game) -> None:
-    ours, theirs = (f"{g.game_id}, {g.header.away_team} at {g.header.home_team}" for g in (listed, reported))
-    if ours != theirs:
-        raise PollError("wrong_game", f"set aside: the schedule has {ours}, and the reply is of {theirs}")

@@ -12,22 +12,20 @@ import structlog
 from hoopcast.game.game import Game
 from hoopcast.history import injuries
 from hoopcast.history.retrying import RetryingDatabase
-from hoopcast.settings import Settings
 from hoopcast.sources.espn.injuries import injuries_in
 from hoopcast.sources.feed_clients import Espn
 from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.source import Replies
-from hoopcast_ingest.live.backoff import scaled
-from hoopcast_ingest.live.scoreboards import today
+from hoopcast_ingest.backoff import scaled
 
 _ASK_SECONDS = 300
 
 log = structlog.get_logger(__name__)
 
 
-class _Sighting(NamedTuple):
+class _Summary(NamedTuple):
     listed: Game
-    summary: bytes
+    body: bytes
     seen_at: dt.datetime
     on_news: Callable[[], None]
 
@@ -35,9 +33,9 @@ class _Sighting(NamedTuple):
 class InjuryWatcher:
     """Reads and stores the lists in tasks of its own, so that neither a reply nor Postgres delays a game."""
 
-    def __init__(self, settings: Settings, take: Callable[[pl.DataFrame], None]) -> None:
-        self._settings, self._take = settings, take
-        self._unread: asyncio.Queue[_Sighting] = asyncio.Queue()
+    def __init__(self, espn: Espn, take: Callable[[pl.DataFrame], None], now: Callable[[], float]) -> None:
+        self._espn, self._settings, self._take, self._now = espn, espn.settings, take, now
+        self._unread: asyncio.Queue[_Summary] = asyncio.Queue()
         self._unstored: asyncio.Queue[pl.DataFrame] = asyncio.Queue()
         self._latest: dict[str, object] = {}  # each team's last list
 
@@ -47,25 +45,25 @@ class InjuryWatcher:
         """Take any feed's replies about a game, and return at once. A changed list calls `on_news`."""
         if _is_to_come(listed, fetched_at):
             seen_at = dt.datetime.fromtimestamp(fetched_at, dt.UTC)
-            for summary in replies.values():
-                self._unread.put_nowait(_Sighting(listed, summary, seen_at, on_news))
+            for body in replies.values():
+                self._unread.put_nowait(_Summary(listed, body, seen_at, on_news))
 
-    async def run(self, espn: Espn, now: Callable[[], float]) -> None:
+    async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
             if self._settings.postgres_dsn:
                 tasks.create_task(self._keep_storing())
-            if self._settings.feed != espn.name:
-                tasks.create_task(self._keep_asking(espn, now))
+            if self._settings.feed != self._espn.name:
+                tasks.create_task(self._keep_asking())
             while True:
-                sighting = await self._unread.get()
+                summary = await self._unread.get()
                 try:
-                    await self._read(sighting)
+                    await self._read(summary)
                 except Exception as error:  # The game goes on without it.
-                    log.warning("injuries were not read", game_id=sighting.listed.game_id, reason=str(error))
+                    log.warning("injuries were not read", game_id=summary.listed.game_id, reason=str(error))
 
-    async def _read(self, sighting: _Sighting) -> None:
-        game, summary, seen_at, on_news = sighting
-        reports = await asyncio.to_thread(injuries_in, summary, game.header, seen_at)
+    async def _read(self, summary: _Summary) -> None:
+        game, body, seen_at, on_news = summary
+        reports = await asyncio.to_thread(injuries_in, body, game.header, seen_at)
         lists = {row["team"]: row for row in reports.drop("reported_at").to_dicts()}
         changed = [team for team, row in lists.items() if self._latest.get(team) != row]
         if changed:
@@ -84,11 +82,12 @@ class InjuryWatcher:
             except Exception as error:  # Tonight's priors have the list all the same.
                 log.warning("injuries were not stored", reason=str(error))
 
-    async def _keep_asking(self, espn: Espn, now: Callable[[], float]) -> None:
+    async def _keep_asking(self) -> None:
         """Ask for the summaries, as no game's poller does while the games come from the other feed."""
+        espn, now, calendar = self._espn, self._now, self._settings.league.calendar
         while True:
             with suppress(PollError):
-                for listed in (await espn.scoreboard(today(self._settings.league, now())).read()).games:
+                for listed in (await espn.scoreboard(calendar.date_at(now())).read()).games:
                     if _is_to_come(listed, now()):
                         with suppress(PollError):
                             self.offer(listed, await espn.game(listed.game_id).fetch(), now())

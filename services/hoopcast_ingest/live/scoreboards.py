@@ -3,40 +3,35 @@
 import asyncio
 import datetime as dt
 import math
-from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from hoopcast.game.game import Game
-from hoopcast.game.league import League
 from hoopcast.game.prior import Prior
-from hoopcast.sources.feed_clients import Espn, Nba, Source
+from hoopcast.sources.feed_clients import Source
 from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.scoreboard import Scoreboard
-from hoopcast_ingest.live.backoff import Backoff
+from hoopcast_ingest.backoff import Backoff
+from hoopcast_ingest.live.context import PollContext
 
-MatchUp = tuple[dt.date | None, str, str]
+_MatchUp = tuple[dt.date | None, str, str]
 
 _LINES_SECONDS = 300.0
 _WAIT_FOR_LINES_SECONDS = 5.0
 
 
-def today(league: League, now: float) -> dt.date:
-    return league.calendar.game_date(dt.datetime.fromtimestamp(now, dt.UTC))
-
-
 class EspnScoreboard:
     """Lists today's games, and once yesterday's, which may have run past midnight or ended unwatched."""
 
-    def __init__(self, espn: Espn, interval: float, now: Callable[[], float]) -> None:
-        self._espn, self._now = espn, now
-        self._backoff = Backoff("espn", "scoreboard", interval, day="yesterday")
+    def __init__(self, context: PollContext) -> None:
+        self._context, self._espn, self._now = context, context.espn, context.now
+        self._backoff = Backoff("espn", "scoreboard", context.interval, day="yesterday")
         self._today: tuple[dt.date, Source[Scoreboard]] | None = None
         self._yesterday_due = 0.0
 
     async def read(self) -> Scoreboard:
-        day = today(self._espn.settings.league, self._now())
+        day = self._context.today
         if self._today is None or self._today[0] != day:
             self._today, self._yesterday_due = (day, self._espn.scoreboard(day)), 0.0
         listed, earlier = await self._today[1].read(), Scoreboard([], [])
@@ -54,10 +49,10 @@ class EspnScoreboard:
 class NbaScoreboard:
     """Lists the NBA's games with ESPN's lines, since the NBA gives none."""
 
-    def __init__(self, nba: Nba, espn: Espn, interval: float, now: Callable[[], float]) -> None:
-        self._source, self._espn, self._now = nba.scoreboard(), espn, now
-        self._backoff = Backoff("espn", "line", interval)
-        self._lines: dict[MatchUp, Prior | None] = {}
+    def __init__(self, context: PollContext) -> None:
+        self._source, self._espn, self._now = context.nba.scoreboard(), context.espn, context.now
+        self._backoff = Backoff("espn", "line", context.interval)
+        self._lines: dict[_MatchUp, Prior | None] = {}
         self._lines_due = 0.0
 
     async def read(self) -> Scoreboard:
@@ -94,5 +89,5 @@ class NbaScoreboard:
         self._lines[_match_up(offered)] = line or self._lines.get(_match_up(offered))
 
 
-def _match_up(game: Game) -> MatchUp:
+def _match_up(game: Game) -> _MatchUp:
     return game.header.date, game.header.home_team, game.header.away_team

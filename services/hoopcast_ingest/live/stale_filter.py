@@ -22,8 +22,7 @@ class StaleFilter:
         self.believed: Game | None = None
         self._hold = hold
         self._replaced: set[int] = set()
-        self._last_printed: tuple[Game, int] | None = None
-        self._believed_print = 0
+        self._believed_fingerprint = 0
         self._doubt: tuple[object, float] | None = None
         self._status_since = 0.0
 
@@ -32,15 +31,17 @@ class StaleFilter:
         believed = self.believed
         if believed and reply.status == "postponed" and not reply.plays:
             reply = replace(reply, plays=believed.plays)
-        if believed and self._steps_back(believed, reply, now):
+        fingerprint = _fingerprint(reply)
+        if believed and self._steps_back(believed, reply, fingerprint, now):
             if not self._has_lasted("a step back", now):
                 raise PollError("older", "the reply is older than the last")
         elif _is_early_final(reply, believed) and not self._has_lasted(len(reply.plays), now):
-            return self._believe(replace(reply, status="live", home_score=None, away_score=None), now)
+            live = replace(reply, status="live", home_score=None, away_score=None)
+            return self._believe(live, _fingerprint(live), now)
         self._doubt = None
-        return self._believe(reply, now)
+        return self._believe(reply, fingerprint, now)
 
-    def _steps_back(self, believed: Game, reply: Game, now: float) -> bool:
+    def _steps_back(self, believed: Game, reply: Game, fingerprint: int, now: float) -> bool:
         if believed.status == "postponed" and now - self._status_since >= self._hold:
             return False  # no cache is this old, so the game is resumed or played anew
         (sure, sure_reach), (told, told_reach) = _without_jumps(believed), _without_jumps(reply)
@@ -52,31 +53,28 @@ class StaleFilter:
         if any(play.id not in ids for play in sure) and (told_reach, len(told)) < (sure_reach, len(sure)):
             return True
         mends_a_jump = any(play not in reply.plays for play in believed.plays[len(sure) :])
-        return self._fingerprint(reply) in self._replaced and not mends_a_jump
+        return fingerprint in self._replaced and not mends_a_jump
 
     def _has_lasted(self, doubted: object, now: float) -> bool:
         if self._doubt is None or self._doubt[0] != doubted:
             self._doubt = doubted, now
         return now - self._doubt[1] >= self._hold
 
-    def _believe(self, game: Game, now: float) -> Game:
+    def _believe(self, game: Game, fingerprint: int, now: float) -> Game:
         if self.believed is None or self.believed.status != game.status:
             self._status_since = now
         if self.believed and len(game.plays) < len(self.believed.plays) / 2:
             self._replaced.clear()  # the game has begun again, and may well begin as it did before
         elif self.believed and self.believed.plays:
-            self._replaced.add(self._believed_print)
-        self.believed, self._believed_print = game, self._fingerprint(game)
-        self._replaced.discard(self._believed_print)
+            self._replaced.add(self._believed_fingerprint)
+        self.believed, self._believed_fingerprint = game, fingerprint
+        self._replaced.discard(fingerprint)
         return game
 
-    def _fingerprint(self, game: Game) -> int:
-        """A reply is encoded once, though it is looked up and then remembered."""
-        if self._last_printed is None or self._last_printed[0] is not game:
-            result = (game.home_score, game.away_score) if game.status == "final" else None
-            encoded = msgspec.msgpack.encode((game.plays, result, game.status == "postponed"))
-            self._last_printed = game, hash(encoded)
-        return self._last_printed[1]
+
+def _fingerprint(game: Game) -> int:
+    result = (game.home_score, game.away_score) if game.status == "final" else None
+    return hash(msgspec.msgpack.encode((game.plays, result, game.status == "postponed")))
 
 
 def reaches_the_end(game: Game) -> bool:

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from hoopcast.game.game import Game
 from hoopcast.messages.feed_status import FEED_STATUS_KEY, FeedState, FeedStatus
 from hoopcast.publishing.records import Stopwatch
-from hoopcast.sources.feed_clients import Espn
 from hoopcast.sources.polling.http import PollError
 from hoopcast.streaming.topics import FEED_STATUS
+from hoopcast.text import count_of
 from hoopcast_ingest.live.context import PollContext
-from hoopcast_ingest.live.schedule import Schedule
+from hoopcast_ingest.live.scoreboard_poller import ScoreboardPoller
 
 _REPEAT_SECONDS = 50.0
 _CHECK_SECONDS = 0.5
@@ -29,8 +29,8 @@ log = structlog.get_logger(__name__)
 class StatusReporter:
     """Publishes the status when it changes, and at least once a minute."""
 
-    def __init__(self, schedule: Schedule, context: PollContext, espn: Espn) -> None:
-        self._schedule, self._context, self._espn = schedule, context, espn
+    def __init__(self, poller: ScoreboardPoller, context: PollContext) -> None:
+        self._poller, self._context = poller, context
         self._stopwatch = Stopwatch(context.now)
         self._calendar: list[dt.date] = []
         self._calendar_due = 0.0
@@ -51,38 +51,38 @@ class StatusReporter:
 
     async def _status(self) -> FeedStatus | None:
         """Return the status, of which there is none until a scoreboard has answered or failed."""
-        schedule, day = self._schedule, self._context.today
-        name, problems = schedule.feed_of_new_games, self._problems()
-        listings = schedule.listings[name]
+        poller, day = self._poller, self._context.today
+        name, problems = poller.feed_of_new_games, self._problems()
+        listings = poller.listings[name]
         listed = listings.latest.games if listings.latest and not listings.outage.is_down else None
-        playing = [each for each in schedule.open_games if each.state in ("live", "stale")]
+        playing = [each for each in poller.open_games if each.state in ("live", "stale")]
         flowing = [each for each in playing if not each.outage.is_down]
         if (playing and not flowing) or (listed is None and not flowing):
             return self._failing(name, problems) if problems else None
 
-        games = max(sum(game.header.date == day for game in listed or []), len(schedule.open_games))
+        games = max(sum(game.header.date == day for game in listed or []), len(poller.open_games))
         if not games:
             return await self._no_games(name, day, listed or [])
         in_use = sorted({each.followed.feed for each in flowing}) or [name]
         titles = " and ".join(self._context.feeds[feed].title for feed in in_use)
-        message = f"{games} game{'s' * (games > 1)} today, from {titles}."
-        preferred = self._context.feed.name
+        message = f"{count_of(games, 'game')} today, from {titles}."
+        preferred = self._context.preferred
         if preferred in problems and preferred not in in_use:
             message += f" {self._describe(preferred, problems[preferred])}"
         return self._status_now("following", message, preferred if preferred in in_use else in_use[0], games)
 
     def _problems(self) -> dict[str, PollError]:
         """Return each feed's latest failure: of a game that is stuck on it, or else of its scoreboard."""
-        schedule = self._schedule
-        outages = [(name, listings.outage) for name, listings in schedule.listings.items()]
-        outages += [(each.followed.feed, each.outage) for each in schedule.open_games if each.outage.is_down]
+        poller = self._poller
+        outages = [(name, listings.outage) for name, listings in poller.listings.items()]
+        outages += [(each.followed.feed, each.outage) for each in poller.open_games if each.outage.is_down]
         return {name: outage.error for name, outage in outages if outage.error}
 
     def _failing(self, name: str, problems: dict[str, PollError]) -> FeedStatus:
         refused = any(error.outcome in ("blocked", "rate_limited") for error in problems.values())
         advice = "try another network or set HOOPCAST_USER_AGENT, and " if refused else ""
         sentences = [self._describe(*problem) for problem in problems.items()]
-        doctor = f"hoopcast doctor{self._espn.settings.league.option}"
+        doctor = f"hoopcast doctor{self._context.league.option}"
         sentences.append(f"Both feeds are being tried. If this lasts, {advice}run `{doctor}`.")
         return self._status_now("refused" if refused else "unreachable", " ".join(sentences), name)
 
@@ -91,7 +91,7 @@ class StatusReporter:
             self._calendar_due = self._stopwatch() + _CALENDAR_SECONDS
             with suppress(PollError, TimeoutError):  # the status is true without the next date
                 async with asyncio.timeout(_WAIT_FOR_CALENDAR_SECONDS):
-                    self._calendar = await self._espn.calendar(day).read()
+                    self._calendar = await self._context.espn.calendar(day).read()
         if name == "nba" and (day in self._calendar if self._calendar else listed):
             message = (
                 f"No games are listed for today yet: {self._context.feeds[name].title} shows yesterday's"

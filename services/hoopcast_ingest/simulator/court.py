@@ -2,10 +2,9 @@
 
 from random import Random
 
-from hoopcast.game.plays import SIGN_OF, Kind, Side
+from hoopcast.game.plays import OTHER_SIDE, SIGN_OF, Kind, Side
 from hoopcast_ingest.simulator.scoresheet import Scoresheet
 
-_OPPONENT: dict[Side, Side] = {"home": "away", "away": "home"}
 _SHOT_CLOCK = 24
 
 # How a try at the basket ends, if not in a shot.
@@ -38,7 +37,7 @@ class Court:
     def play_game(self) -> None:
         sheet = self._sheet
         tip_winner = self._play_period(None)
-        for opener in [_OPPONENT[tip_winner]] * (self._periods - 2) + [tip_winner]:
+        for opener in [OTHER_SIDE[tip_winner]] * (self._periods - 2) + [tip_winner]:
             self._play_period(opener)
         while not sheet.lead("home") and sheet.period < sheet.league.clock.max_periods:
             self._play_period(None)
@@ -52,7 +51,7 @@ class Court:
         ball, fresh = opener, True
         while sheet.clock > 0:
             keeps_ball = self._attack(ball, fresh)
-            ball, fresh = ball if keeps_ball else _OPPONENT[ball], not keeps_ball
+            ball, fresh = ball if keeps_ball else OTHER_SIDE[ball], not keeps_ball
         sheet.write(Kind.PERIOD_END, None, f"End of period {sheet.period}")
         return opener
 
@@ -74,7 +73,7 @@ class Court:
         if ending < _TURNOVER + _COMMON_FOUL:
             return self._common_foul(side, "personal foul")
         if ending < _TURNOVER + _COMMON_FOUL + _SHOOTING_FOUL:
-            sheet.foul(Kind.SHOOTING_FOUL, _OPPONENT[side], "shooting foul")
+            sheet.foul(Kind.SHOOTING_FOUL, OTHER_SIDE[side], "shooting foul")
             return self._free_throws(side, 2)
         needs_three = closing and time_left < _SHOT_CLOCK + 12 * (-lead - 3) and lead <= -3
         needs_two = closing and time_left < _SHOT_CLOCK and lead == -2
@@ -93,7 +92,7 @@ class Court:
         return self._rng.triangular(3, _SHOT_CLOCK, 10.5) if fresh else self._rng.triangular(1, 14, 5)
 
     def _common_foul(self, side: Side, text: str) -> bool:
-        in_the_penalty = self._sheet.foul(Kind.FOUL, _OPPONENT[side], text)
+        in_the_penalty = self._sheet.foul(Kind.FOUL, OTHER_SIDE[side], text)
         return self._free_throws(side, 2) if in_the_penalty else True
 
     def _shot(self, side: Side, value: int, hurried: bool) -> bool:
@@ -106,7 +105,7 @@ class Court:
             return self._rebound(side, _OFFENSIVE_REBOUND)
         sheet.write(Kind.SHOT, side, f"makes a {value}-point shot", points=value, shot_value=value)
         if value == 2 and self._happens(_AND_ONE):
-            sheet.foul(Kind.SHOOTING_FOUL, _OPPONENT[side], "shooting foul")
+            sheet.foul(Kind.SHOOTING_FOUL, OTHER_SIDE[side], "shooting foul")
             return self._free_throws(side, 1)
         return False
 
@@ -122,7 +121,7 @@ class Court:
         if not self._sheet.clock:
             return False
         kept = self._happens(second_chance)
-        side, text = (shooter, "offensive rebound") if kept else (_OPPONENT[shooter], "defensive rebound")
+        side, text = (shooter, "offensive rebound") if kept else (OTHER_SIDE[shooter], "defensive rebound")
         self._sheet.write(Kind.REBOUND, side, text)
         return kept
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from hoopcast.game.game import Game
 from hoopcast.sources.polling.http import Document, PollError
 from hoopcast.sources.polling.responses import EmptyReplyError
 
@@ -42,6 +43,13 @@ class Source(Generic[Content]):
             except Exception as error:  # whatever one game's reply holds, the others go on
                 raise PollError("unreadable", str(error)) from None
         return self._latest[1]
+
+
+def require_same_game(reported: Game, listed: Game) -> None:
+    """Raise `PollError` unless a reply has the id and the teams that the scoreboard lists."""
+    ours, theirs = (f"{g.game_id}, {g.header.away_team} at {g.header.home_team}" for g in (listed, reported))
+    if ours != theirs:
+        raise PollError("wrong_game", f"set aside: the schedule has {ours}, and the reply is of {theirs}")
 
 
 async def _if_there(document: Document) -> bytes | None:

@@ -1,4 +1,4 @@
-"""Each game on the scoreboards gets a poller in a task of its own, so that a slow game delays no other."""
+"""Polling the scoreboards. Each listed game gets a task of its own, so that a slow one delays no other."""
 
 import asyncio
 from collections import Counter
@@ -10,11 +10,10 @@ import structlog
 from hoopcast.game.game import Game
 from hoopcast.messages.followed_games import FollowedGame
 from hoopcast.publishing.records import Stopwatch
-from hoopcast.sources.feed_clients import Espn, Nba
 from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.scoreboard import Scoreboard
 from hoopcast.telemetry import metrics
-from hoopcast_ingest.live.backoff import Backoff, Outage, scaled
+from hoopcast_ingest.backoff import Backoff, Outage, scaled
 from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.game_poller import GamePoller, State
 from hoopcast_ingest.live.known_games import KnownGames, note_listing
@@ -38,17 +37,14 @@ class Listings:
     latest: Scoreboard | None = None
 
 
-class Schedule:
+class ScoreboardPoller:
     """Games are taken from the preferred feed's scoreboard, and from the other's while that is down."""
 
-    def __init__(
-        self, context: PollContext, espn: Espn, nba: Nba, tasks: asyncio.TaskGroup, known: KnownGames
-    ) -> None:
+    def __init__(self, context: PollContext, tasks: asyncio.TaskGroup, known: KnownGames) -> None:
         self._context, self._tasks, self._known = context, tasks, known
-        interval, now = context.interval, context.now
         self.listings = {
-            "espn": Listings(EspnScoreboard(espn, interval, now), Outage(interval, Stopwatch(now))),
-            "nba": Listings(NbaScoreboard(nba, espn, interval, now), Outage(interval, Stopwatch(now))),
+            "espn": Listings(EspnScoreboard(context), Outage(context.interval, Stopwatch(context.now))),
+            "nba": Listings(NbaScoreboard(context), Outage(context.interval, Stopwatch(context.now))),
         }
         self._pollers: dict[str, GamePoller] = {}
         for game in known.games.values():
@@ -61,10 +57,10 @@ class Schedule:
 
     @property
     def feed_of_new_games(self) -> str:
-        feed, standby = self._context.feed.name, self._context.standby.name
-        return standby if self.listings[feed].outage.is_down else feed
+        context = self._context
+        return context.standby if self.listings[context.preferred].outage.is_down else context.preferred
 
-    async def poll_scoreboard(self, name: str) -> None:
+    async def keep_polling(self, name: str) -> None:
         interval, listings = self._context.interval, self.listings[name]
         backoff, loop = Backoff(name, "scoreboard", interval), asyncio.get_running_loop()
         while True:
@@ -98,7 +94,7 @@ class Schedule:
             await asyncio.sleep(min(self._context.interval, 1))
 
     def _is_wanted(self, name: str) -> bool:
-        if name in (self._context.feed.name, self.feed_of_new_games):
+        if name in (self._context.preferred, self.feed_of_new_games):
             return True
         pollers = [each for each in self._pollers.values() if each.followed.status != "final"]
         return any(each.followed.feed == name or each.may_switch for each in pollers)

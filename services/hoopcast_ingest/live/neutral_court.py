@@ -3,10 +3,8 @@
 from msgspec.structs import replace
 
 from hoopcast.game.game import Game
-from hoopcast.game.plays import Side
+from hoopcast.game.plays import OTHER_SIDE
 from hoopcast.publishing import Line
-
-_OTHER: dict[Side, Side] = {"home": "away", "away": "home"}
 
 
 def hosted_by(home_team: str, game: Game) -> Game:
@@ -17,7 +15,7 @@ def hosted_by(home_team: str, game: Game) -> Game:
     plays = [
         replace(
             play,
-            side=play.side and _OTHER[play.side],
+            side=play.side and OTHER_SIDE[play.side],
             home_score=play.away_score,
             away_score=play.home_score,
             provider_p_home=None if play.provider_p_home is None else 1 - play.provider_p_home,
@@ -30,8 +28,8 @@ def hosted_by(home_team: str, game: Game) -> Game:
         plays=plays,
         home_score=game.away_score,
         away_score=game.home_score,
-        players=[replace(player, side=_OTHER[player.side]) for player in game.players],
-        box_scores=[replace(box, side=_OTHER[box.side]) for box in game.box_scores],
+        players=[replace(player, side=OTHER_SIDE[player.side]) for player in game.players],
+        box_scores=[replace(box, side=OTHER_SIDE[box.side]) for box in game.box_scores],
     )
 
 

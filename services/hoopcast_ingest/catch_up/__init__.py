@@ -1,0 +1,1 @@
+"""What live ingest adds to the history in the background: missed results, and the season's schedule."""

@@ -1,0 +1,75 @@
+"""What is published of one game: the replies that are believed, with its confirmed score and its line."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from hoopcast.game.game import Game
+from hoopcast.messages.followed_games import FollowedGame
+from hoopcast.publishing import Line
+from hoopcast.publishing.records import Stopwatch
+from hoopcast.sources.polling.http import PollError
+from hoopcast_ingest.backoff import grace_period
+from hoopcast_ingest.live.context import PollContext
+from hoopcast_ingest.live.live_score import LiveScore
+from hoopcast_ingest.live.neutral_court import hosted_by, line_for
+from hoopcast_ingest.live.stale_filter import StaleFilter
+
+# A basket that only the scoreboard has is believed after this part of the grace period: 3 s of 30.
+_SCORE_GRACE = 1 / 10
+
+
+class GamePublisher:
+    """Publishes a game under one id and one home team, whichever feed its replies come from."""
+
+    def __init__(self, followed: FollowedGame, context: PollContext) -> None:
+        self._followed, self._publisher = followed, context.publisher
+        self._stopwatch, self._grace = Stopwatch(context.now), grace_period(context.interval)
+        self._line: Line | None = None
+        self.filter = StaleFilter(self._grace)
+        self.reset_score()
+
+    def reset_score(self) -> None:
+        """Forget which baskets the plays lack, as another feed's plays may have them."""
+        self.score = LiveScore(_SCORE_GRACE * self._grace)
+
+    def take_line(self, game: Game) -> None:
+        if self._line is None or not self._followed.started:
+            self._line = line_for(self._followed.home_team, game) or self._line
+
+    def consider(self, reply: Game, listed: Game) -> Game:
+        """Return the game to publish for a feed's reply and listing, or raise `PollError` to hold it back."""
+        followed = self._followed
+        just_restarted = self.filter.believed is None and self._stopwatch() < self._grace
+        if just_restarted and followed.status == "final" and reply.status != "final":
+            raise PollError("older", "the reply is older than the final")
+        # A suspended game stays so until it is played again, even if it is listed for another day.
+        in_play = reply.status == "live" and reply.plays
+        suspended = followed.started and followed.status == "postponed" and not in_play
+        if reply.status != "final" and (suspended or listed.status == "postponed"):
+            reply = replace(reply, status="postponed")
+        elif followed.started and not reply.plays and reply.status != "postponed":
+            raise PollError("empty", "the reply has no plays, and the last one had")
+        return self.filter.consider(hosted_by(followed.home_team, reply), self._stopwatch())
+
+    async def publish(self, game: Game, listed: Game, fetched_at: float | None = None) -> None:
+        """Send the game under its listing's header, which knows more of the occasion than its own."""
+        followed = self._followed
+        game, listed = hosted_by(followed.home_team, game), hosted_by(followed.home_team, listed)
+        home_score, away_score = game.home_score, game.away_score
+        if game.status == "live":
+            home_score, away_score = self.score.confirmed(game, listed, self._stopwatch())
+        await asyncio.to_thread(
+            self._publisher.publish,
+            followed.game_id,
+            replace(listed.header, prior=None),
+            game.status,
+            game.plays,
+            home_score=home_score,
+            away_score=away_score,
+            players=game.players,
+            box_scores=game.box_scores,
+            line=self._line,
+            fetched_at=fetched_at,
+        )
+        followed.status, followed.started = game.status, followed.started or bool(game.plays)
