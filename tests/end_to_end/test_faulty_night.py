@@ -115,9 +115,9 @@ class Script:
     def clean_game(self):
         encode, game = msgspec.json.encode, self.last_feed
         if game is self.espn:
-            return espn_replies.summary(encode(game.final())).game
+            return espn_replies.summary(encode(game.final()), NBA).game
         box, play_by_play = map(encode, game.final())
-        return live_data.game(play_by_play, box).game
+        return live_data.game(play_by_play, box, NBA).game
 
 
 def score_after(plays):

@@ -7,6 +7,7 @@ import pytest
 
 from hoopcast.analysis.datasets import season_dataset
 from hoopcast.analysis.scorecards import score
+from hoopcast.game.league import NBA
 from hoopcast.models.versions import shipped
 from hoopcast.rating.priors import priors_for
 from hoopcast.sources import files
@@ -27,7 +28,7 @@ def offline(paths):
     """Each Brier score of the season's first games, by model, as a backtest finds it."""
     archive = files.read(paths)
     games = archive.games.filter(pl.col("season") == SEASON).sort("date").head(120)
-    sample = season_dataset(SEASON, games.hstack(priors_for(games, archive, "line")), archive.plays)
+    sample = season_dataset(SEASON, games.hstack(priors_for(games, archive, "line")), archive.plays, NBA)
     versions = [shipped(name) for name in ("hoopcast", "snapshot", "leader")]
     return {
         (game_id, version.ref): brier

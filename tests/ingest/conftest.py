@@ -9,6 +9,7 @@ import pytest
 from hoopcast.game.game import Game
 from hoopcast.history import finals, games
 from hoopcast.publishing.publisher import IngestPublisher
+from hoopcast.settings import Settings
 from hoopcast.sources.polling.http import open_session
 from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.game_poller import GamePoller
@@ -97,7 +98,7 @@ def run():
 @pytest.fixture
 def session(run):
     async def opened():
-        return open_session()
+        return open_session(Settings())
 
     session = run(opened())
     yield session

@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from hoopcast.game.game import Game
+from hoopcast.game.league import NBA
 from hoopcast.sources.espn import site_api as espn_replies
 from hoopcast.streaming.topics import FEED_STATUS, FOLLOWED_GAMES
 from tests.ingest.conftest import copies, history_after
@@ -174,7 +175,7 @@ def test_a_scoreboard_that_fails_from_the_start_gives_way_in_time(
 
 
 def test_the_released_list_of_open_games_is_followed_on_either_feed(live, follow_until, espn, nba, server):
-    (listed,) = espn_replies.scoreboard(msgspec.json.encode({"events": [espn.event("live")]})).games
+    (listed,) = espn_replies.scoreboard(msgspec.json.encode({"events": [espn.event("live")]}), NBA).games
     (live.home / "unsettled").mkdir(parents=True)
     (live.home / f"unsettled/{live.topic_prefix}.espn.json").write_bytes(msgspec.json.encode([listed]))
     nba.list_on(server, "final")

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from prometheus_client import REGISTRY
 from structlog.testing import capture_logs
 
+from hoopcast.game.league import NBA
 from hoopcast.sources.espn.site_api import summary
 from tests.support.feed_server import BLOCKED, BROKEN, EMPTY, NO_FILE, Reply
 from tests.support.pipeline import forecasts_of, updates_of
@@ -60,7 +61,7 @@ def test_a_wrong_score_on_one_row_does_not_move_the_probability(watch, espn, row
     faulty = edited(espn.plays, row, **shown)
     followed = watch(espn)
     followed.poll(espn.copy(faulty[: row + 1]), espn.copy(faulty[:HALFTIME]))
-    truth = summary(msgspec.json.encode(espn.copy(HALFTIME))).game
+    truth = summary(msgspec.json.encode(espn.copy(HALFTIME)), NBA).game
     last = followed.records()[-1]
     assert last.plays != truth.plays
     assert moments(followed.updates()) == moments(updates_of([replace(last, plays=truth.plays)]))

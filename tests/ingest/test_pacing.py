@@ -7,6 +7,7 @@ import msgspec
 import pytest
 
 from benchmarks.poll_counts import count_polls, recorded_games
+from hoopcast.game.league import NBA
 from hoopcast.sources.espn import site_api
 from hoopcast.sources.espn.summary_plays import SummaryPlays
 from hoopcast_ingest.live.pacing import RequestBudget
@@ -95,4 +96,4 @@ def test_keeping_plays_between_polls_changes_no_answer(espn):
     for _ in range(150):
         rng.choice(edits)()
         reply = msgspec.json.encode(told)
-        assert site_api.summary(reply, polled=polled) == site_api.summary(reply)
+        assert site_api.summary(reply, NBA, polled=polled) == site_api.summary(reply, NBA)

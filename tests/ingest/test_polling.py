@@ -17,7 +17,7 @@ from tests.support.recorded_games import EspnGame
 
 def failure_of(url, run, timeout=10):
     async def fetch():
-        async with open_session(timeout=timeout) as session:
+        async with open_session(Settings(), timeout) as session:
             await Document(session, url, {}).fetch()
 
     with pytest.raises(PollError) as raised:
@@ -71,7 +71,7 @@ def test_espn_accepts_our_agent_and_the_setting_replaces_it(server, run, agent, 
 @pytest.mark.parametrize("known_to", ["certifi", "the system", "nobody"])
 def test_a_certificate_is_verified_by_certifis_roots_or_the_systems(run, monkeypatch, tmp_path, known_to):
     async def fetch(url):
-        async with open_session() as session:
+        async with open_session(Settings()) as session:
             return await Document(session, url, {}).fetch()
 
     authority, root, tls = trustme.CA(), tmp_path / "root.pem", ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

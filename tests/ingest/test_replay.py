@@ -12,6 +12,7 @@ import pytest
 from hoopcast.errors import HoopcastError
 from hoopcast.game.fold import fold
 from hoopcast.game.game import Game
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import Kind, Play, PlayColumns
 from hoopcast.game.seconds import every_second
 from hoopcast.history import games
@@ -67,7 +68,7 @@ def test_a_paced_game_closes_the_same_seconds_as_the_whole_game(tmp_path, speed)
     game = msgspec.structs.replace(game, plays=[*game.plays[:100], *game.plays[101:], late_entry])
     progress = progress_of(decoded(Plan.create(tmp_path, "paced", [game], Pace(speed))))
 
-    whole = every_second(fold(PlayColumns.from_plays(game.plays)))
+    whole = every_second(fold(PlayColumns.from_plays(game.plays, NBA)))
     closed = [step.seconds.unpack() for step in progress if step.seconds]
     for column in ("home_score", "away_score", "possession", "free_throws"):
         assert [value for seconds in closed for value in getattr(seconds, column)] == getattr(

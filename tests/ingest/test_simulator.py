@@ -104,7 +104,9 @@ def test_the_fold_foresees_every_free_throw_and_ends_on_the_final_score(games, s
 
 def test_the_shipped_model_is_roughly_calibrated_on_simulated_games(games, snapshots):
     seconds = every_second(snapshots)[::20]
-    p_home = shipped(DEFAULT).p_home(seconds, PriorColumns.of(*(game.header.prior for game in games)))
+    p_home = shipped(DEFAULT).p_home(
+        seconds, PriorColumns.from_priors(*(game.header.prior for game in games))
+    )
     home_won = (margins(games) > 0)[seconds.game]
     bins = reliability(p_home, home_won)
     assert np.abs(np.subtract(bins.p_sum, bins.happened)).sum() / len(seconds) < 0.03

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import WNBA
+from hoopcast.game.league import NBA, WNBA
 from hoopcast.publishing import Header, Publisher
 from hoopcast.sources.espn import site_api
 from hoopcast.streaming.admin import create_topics
@@ -57,7 +57,7 @@ def test_espns_recorded_replies_are_read_as_the_wnbas_and_refused_as_the_nbas(wn
     ]
     assert site_api.summary(summary, WNBA).game.header.season == "2025"
     with pytest.raises(HoopcastError, match="--league wnba"):
-        site_api.summary(summary)
+        site_api.summary(summary, NBA)
 
 
 def test_a_publisher_refuses_a_header_of_the_other_league(wnba):

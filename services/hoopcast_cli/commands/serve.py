@@ -9,7 +9,6 @@ import threading
 from collections.abc import Coroutine
 from contextlib import suppress
 from importlib import import_module
-from typing import Literal
 
 import structlog
 import uvloop
@@ -19,15 +18,14 @@ from hoopcast.servers.home import make_home_private
 from hoopcast.settings import Settings, unknown_variables
 from hoopcast.telemetry.health import HEALTH, serve_health
 from hoopcast.telemetry.logs import configure_logs
-
-Service = Literal["ingest", "snapshot-state", "predictor", "evaluator", "gateway"]
+from hoopcast_cli.service_names import ServiceName
 
 _EXIT_SECONDS = 3
 
 log = structlog.get_logger(__name__)
 
 
-def serve(service: Service, /) -> None:
+def serve(service: ServiceName, /) -> None:
     """Run one service, configured by HOOPCAST_* variables.
 
     Parameters
@@ -52,7 +50,7 @@ def serve(service: Service, /) -> None:
     sys.exit(status)
 
 
-def _run(service: Service, settings: Settings, runner: asyncio.Runner) -> int:
+def _run(service: ServiceName, settings: Settings, runner: asyncio.Runner) -> int:
     """Run the service, and return the exit status."""
     try:
         serve_health(settings)

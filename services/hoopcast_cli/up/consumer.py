@@ -32,12 +32,8 @@ class BackgroundConsumer:
     def take(self) -> Iterator[BoardRecord]:
         """Give what has come since the last call. Of a game's updates, only the newest is worth decoding."""
         records = [record for _ in range(self._batches.qsize()) for record in self._batches.get()]
-        yield from _decoded(
-            {
-                (record.topic.stem, record.key): record for record in records if record.topic != EVALUATIONS
-            }.values()
-        )
-        yield from _decoded(record for record in records if record.topic == EVALUATIONS)
+        newest = {(each.topic.stem, each.key): each for each in records if each.topic != EVALUATIONS}
+        return _decoded([*newest.values(), *(each for each in records if each.topic == EVALUATIONS)])
 
     def close(self) -> None:
         self._closing.set()

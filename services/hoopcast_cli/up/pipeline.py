@@ -18,16 +18,15 @@ from hoopcast.servers.sharing import Shared, share_kafka, share_postgres
 from hoopcast.settings import Settings
 from hoopcast.streaming.admin import admin, create_topics
 from hoopcast.streaming.topics import FORECASTS, PLAYS, SNAPSHOTS, group_name
+from hoopcast_cli.service_names import SERVICES
 from hoopcast_cli.up.claim import claim_home
 from hoopcast_cli.up.notices import Notices
 from hoopcast_cli.up.preparing import Playlist, prepare
-from hoopcast_cli.up.supervisor import Restartable, Service, Supervisor
+from hoopcast_cli.up.supervisor import Service, Supervisor
 from hoopcast_ingest.replay.plan import Plan
 
-SERVICES = ("ingest", "snapshot-state", "predictor", "evaluator", "gateway")
-
 # Upstream first: a stage's input is only complete once the stage before it has caught up.
-STAGES = (("snapshot-state", PLAYS), ("predictor", SNAPSHOTS), ("evaluator", FORECASTS), ("evaluator", PLAYS))
+STAGES = [(service, topic) for topic in (PLAYS, SNAPSHOTS, FORECASTS) for service in topic.consumers]
 _JOINING_SECONDS = 15
 
 
@@ -86,7 +85,7 @@ def start_pipeline(settings: Settings, playlist: Playlist | None, cleanup: ExitS
         _wait_for_processors(settings, readers)
     ingest.launch()
 
-    children: list[Restartable] = [*servers, *services]
+    children: list[Shared | Service] = [*servers, *services]
     supervisors = [Supervisor(child, time.monotonic()) for child in children]
     return Pipeline(settings, Plan.open(plan_folder) if playlist else None, logs, supervisors, notices)
 
@@ -117,9 +116,8 @@ def _wait_for_processors(settings: Settings, readers: list[Service]) -> None:
         time.sleep(0.2)
         # A new broker has no coordinator for the groups yet.
         with suppress(HoopcastError), admin(settings) as cluster:
-            if all(
-                each["group_state"] == "Stable" for each in cluster.client.describe_groups(groups).values()
-            ):
+            described = cluster.client.describe_groups(groups).values()
+            if all(each["group_state"] == "Stable" for each in described):
                 return
 
 

@@ -4,13 +4,17 @@ import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
 
 from hoopcast.servers.process import Process
+from hoopcast.servers.sharing import Shared
 from hoopcast.settings import Settings
 
 # Safe path: a folder named like one of our packages, where the user happens to stand, is not imported.
 HOOPCAST = (sys.executable, "-P", "-m", "hoopcast_cli")
+
+# A process that lasts this long was not failing at its start.
+SETTLED_SECONDS = 30
+PAUSES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)
 
 
 class Service:
@@ -31,23 +35,11 @@ def environment_of(settings: Settings) -> dict[str, str]:
     return os.environ | {name: "" if value is None else str(value) for name, value in ours.items()}
 
 
-# A process that lasts this long was not failing at its start.
-SETTLED_SECONDS = 30
-PAUSES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)
-
-
-class Restartable(Protocol):
-    @property
-    def process(self) -> Process: ...
-
-    def launch(self) -> None: ...
-
-
 @dataclass
 class Supervisor:
     """Looks after one launched process, pausing longer after each quick failure."""
 
-    child: Restartable
+    child: Service | Shared
     started_at: float
     failures: int = 0
     restart_at: float | None = None

@@ -79,14 +79,12 @@ class Watch:
         return moved_on
 
     def _consumer(self) -> BackgroundConsumer:
-        settings, plan = self._pipeline.settings, self._pipeline.plan
+        plan, topics, since = self._pipeline.plan, [PROBABILITIES, EVALUATIONS], self._launched_at
         if not plan:
-            return BackgroundConsumer(
-                settings, [PROBABILITIES, EVALUATIONS, FEED_STATUS], datetime.now(UTC) - TODAY
-            )
-        # At full speed a game goes by in one record, so none is ever in play and its updates are not read.
-        topics = [PROBABILITIES, EVALUATIONS] if plan.pace else [EVALUATIONS]
-        return BackgroundConsumer(settings, topics, self._launched_at)
+            topics, since = [*topics, FEED_STATUS], datetime.now(UTC) - TODAY
+        elif not plan.pace:  # At full speed a game goes by in one record, so none is ever in play.
+            topics = [EVALUATIONS]
+        return BackgroundConsumer(self._pipeline.settings, topics, since)
 
     def _is_of_this_launch(self, record: BoardRecord) -> bool:
         return not isinstance(record, FeedStatus) or record.checked_at >= self._launched_at

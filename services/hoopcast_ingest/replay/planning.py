@@ -41,7 +41,7 @@ def plan_replay(
     _require_playable(settings, games)
     pace = Pace(speed)
     with _database(settings) as connection:
-        models = running_models(connection, settings.model, settings.league)
+        models = running_models(connection, settings)
         given = files.read(paths, settings.league)
         stored = load(connection, plays="none") if connection else GameTables(league=settings.league)
         known = merge([stored, given])
@@ -73,11 +73,10 @@ def plan_demo(
         raise HoopcastError(f"a demo has at most {MOST_SIMULATED_GAMES:,} games")
     pace = _DEMO_PACE if speed is None else Pace(speed)
     with _database(settings) as connection:
-        models = running_models(connection, settings.model, settings.league)
+        models = running_models(connection, settings)
     seed = secrets.randbelow(10**6) if seed is None else seed
-    night = simulate_night(
-        seed, games or min(_DEMO_GAMES, len(settings.league.teams.codes) // 2), settings.league
-    )
+    games = games or min(_DEMO_GAMES, len(settings.league.teams.codes) // 2)
+    night = simulate_night(seed, games, settings.league)
     records = (replace(game, header=replace(game.header, models=models)) for game in night)
     run = new_run("simulated")
     return Plan.create(folder or settings.home / "replays" / run, run, records, pace)

@@ -11,7 +11,7 @@ from hoopcast.doctor.checks import Check, Diagnosis, Name
 from hoopcast.doctor.feeds import check_internet
 from hoopcast.doctor.servers import check_history, check_kafka
 from hoopcast.servers.cleanup import sure_cleanup
-from hoopcast.servers.running import with_local_servers
+from hoopcast.servers.sharing import with_local_servers
 from hoopcast.settings import Settings
 
 __all__ = ["Check", "Diagnosis", "diagnose"]

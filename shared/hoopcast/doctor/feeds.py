@@ -1,9 +1,7 @@
 """Checks of what lies on the internet: both feeds, the archives, and our clock against theirs."""
 
 import asyncio
-import datetime as dt
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 
 import aiohttp
@@ -14,7 +12,7 @@ from hoopcast.rating.team_ratings import shipped_ratings
 from hoopcast.settings import Settings
 from hoopcast.sources.espn.downloads import archive_addresses
 from hoopcast.sources.feed_clients import Espn, Nba, Source
-from hoopcast.sources.polling.http import PollError, open_session
+from hoopcast.sources.polling.http import PollError, open_session, seconds_until
 from hoopcast.sources.polling.scoreboard import Scoreboard
 
 TIMEOUT_SECONDS = 4.0
@@ -63,11 +61,9 @@ def _with_standby(feed: Check, other: Check) -> Check:
 
 
 async def _archives(session: aiohttp.ClientSession, settings: Settings) -> Check:
-    address = archive_addresses(
-        settings, settings.league.calendar.season_of(shipped_ratings(settings.league).day)
-    )[0]
+    season = settings.league.calendar.season_of(shipped_ratings(settings.league).day)
     try:
-        async with session.get(address) as reply:
+        async with session.get(archive_addresses(settings, season)[0]) as reply:
             if reply.status != HTTPStatus.OK:
                 problem = f"They answered HTTP {reply.status}."
             elif await reply.content.readexactly(len(_PARQUET)) != _PARQUET:
@@ -101,8 +97,7 @@ async def _skew(session: aiohttp.ClientSession, url: str) -> float | None:
     """Return how many seconds our clock is ahead of a server's. A refusal has a date too."""
     with suppress(aiohttp.ClientError, TimeoutError, ValueError):
         async with session.get(url, allow_redirects=False) as reply:
-            sent = parsedate_to_datetime(reply.headers.get("Date", ""))
-            skew = (dt.datetime.now(dt.UTC) - sent.replace(tzinfo=sent.tzinfo or dt.UTC)).total_seconds()
+            skew = -seconds_until(reply.headers.get("Date", ""))
             # A cache may keep the date of its copy, and then says how old that is.
             return skew if skew < 0 else max(skew - int(reply.headers.get("Age", 0)), 0)
     return None

@@ -21,7 +21,7 @@ from hoopcast.text import count_of
 
 _BOOTSTRAP_SECONDS = 3
 _NOT_RUNNING = "The local server is not running; `hoopcast up` starts it."
-UNKNOWN_RATINGS = Check("ratings", "warning", "Their age is unknown.", "Mend Postgres, and run this again.")
+_UNKNOWN_RATINGS = Check("ratings", "warning", "Their age is unknown.", "Mend Postgres, and run this again.")
 
 
 def check_kafka(settings: Settings) -> list[Check]:
@@ -36,14 +36,8 @@ def check_kafka(settings: Settings) -> list[Check]:
         return [Check("kafka", "failed", sentence(error), None if "HOOPCAST_" in str(error) else advice)]
     answers = f"{', '.join(settings.brokers)} answers"
     if missing := sum(topic.name(settings) not in existing for topic in CATALOGUE):
-        return [
-            Check(
-                "kafka",
-                "warning",
-                f"{answers}, but lacks {missing} of the topics.",
-                _how_to_migrate(settings),
-            )
-        ]
+        finding = f"{answers}, but lacks {missing} of the topics."
+        return [Check("kafka", "warning", finding, _how_to_migrate(settings))]
     return [Check("kafka", "ok", f"{answers}, and has every topic.")]
 
 
@@ -68,11 +62,11 @@ def check_history(settings: Settings) -> list[Check]:
         with reaching_postgres(), connect(settings) as connection:
             if pending := migrations.pending(connection):
                 finding = f"It answers, but lacks {len(pending)} of the migrations."
-                return [Check("postgres", "warning", finding, _how_to_migrate(settings)), UNKNOWN_RATINGS]
+                return [Check("postgres", "warning", finding, _how_to_migrate(settings)), _UNKNOWN_RATINGS]
             ratings = _ratings(settings, games.load(connection, plays="none").games, checked_days(connection))
     except HoopcastError as error:
         advice = "Check that the server is running, and HOOPCAST_POSTGRES_DSN."
-        return [Check("postgres", "failed", sentence(error), advice), UNKNOWN_RATINGS]
+        return [Check("postgres", "failed", sentence(error), advice), _UNKNOWN_RATINGS]
     return [Check("postgres", "ok", "It answers, and is migrated."), ratings]
 
 

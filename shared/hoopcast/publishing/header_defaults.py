@@ -12,7 +12,6 @@ import structlog
 
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.game.game import MAX_MODELS, Header, Player
-from hoopcast.game.league import NBA, League
 from hoopcast.game.prior import Prior
 from hoopcast.history import games, model_versions, schedules
 from hoopcast.history.connection import Connection, connect, reaching_postgres
@@ -42,15 +41,13 @@ class Line(NamedTuple):
     total: float | None = None
 
 
-def running_models(
-    connection: Connection | None, default: str | None, league: League = NBA
-) -> tuple[str, ...]:
-    """Return the promoted versions, or with no database the shipped ones, led by any `default`."""
-    refs = (
-        model_versions.promoted(connection)
-        if connection
-        else tuple(each.ref for each in shipped_versions(league))
-    )
+def running_models(connection: Connection | None, settings: Settings) -> tuple[str, ...]:
+    """Return the promoted versions, or with no database the shipped ones, led by any `settings.model`."""
+    default, league = settings.model, settings.league
+    if connection:
+        refs = model_versions.promoted(connection)
+    else:
+        refs = tuple(each.ref for each in shipped_versions(league))
     if default is None:
         return refs
     choice = ModelSpec.parse(default)
@@ -88,7 +85,7 @@ class HeaderDefaults:
         try:
             if isinstance(self._problem, HoopcastError) and not isinstance(self._problem, UnavailableError):
                 raise self._problem
-            self._fallback = self._models or running_models(None, settings.model, settings.league)
+            self._fallback = self._models or running_models(None, settings)
         except HoopcastError:
             self.close()
             raise
@@ -139,7 +136,7 @@ class HeaderDefaults:
 
     def _read(self) -> None:
         with reaching_postgres(), connect(self._settings) as connection:
-            self._models = running_models(connection, self._settings.model)
+            self._models = running_models(connection, self._settings)
             if time.monotonic() >= self._history_due:
                 self._history_due = time.monotonic() + _HISTORY_SECONDS
                 players = load_player_rater(connection, games.load(connection, plays="none"))

@@ -2,12 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from math import inf, nextafter
-from typing import Self, cast
+from typing import Self, cast, get_args
 
 import msgspec
 import polars as pl
@@ -15,7 +14,6 @@ from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import (
-    COUNTED_STAGES,
     LATEST_AS_OF,
     LIVE_RUN,
     Game,
@@ -25,6 +23,7 @@ from hoopcast.game.game import (
     Status,
     TeamBox,
     Tick,
+    is_counted,
 )
 from hoopcast.game.plays import Play
 from hoopcast.game.status import has_started, status_of
@@ -67,11 +66,7 @@ class Publisher:
 
     def __init__(self, settings: Settings | None = None, clock: Callable[[], float] = time.time) -> None:
         settings = settings or Settings.from_environment()
-        self.runs: dict[Origin, str] = {
-            "live": LIVE_RUN,
-            "replay": new_run("replay"),
-            "simulated": new_run("simulated"),
-        }
+        self.runs: dict[Origin, str] = {origin: new_run(origin) for origin in get_args(Origin)}
         self._league = settings.league
         self._clock, self._stopwatch = clock, Stopwatch(clock)
         self._published: dict[str, _Published] = {}
@@ -108,7 +103,7 @@ class Publisher:
         if before is None or before.run != run:
             before = _Published(run, "scheduled", elapsed, elapsed)
         frozen = before.frozen_header
-        with _refusing(game_id):
+        try:
             if not 0 <= (fetched_at or 0) < LATEST_AS_OF:
                 raise HoopcastError("give fetched_at in Unix seconds")
             # A time from the future would outrank every copy until then.
@@ -141,11 +136,13 @@ class Publisher:
             game = replace(game, plays=msgspec.Raw(encoded_plays), as_of=as_of, received_at=received_at)
             record = msgspec.json.encode(game)
             status = status_of(cast(Game, read_plays_record(game_id.encode(), record)))
+        except (TypeError, UnicodeError, HoopcastError) as error:
+            raise HoopcastError(f"game {game_id!r:.70} cannot be published: {error}") from None
         self._buffer.add(game_id, record)
         if run == LIVE_RUN and "final" in (status, before.status) and fingerprint != before.fingerprint:
             self._defaults.refresh()  # The evaluator is about to store this result, or to withdraw it.
         tips_off = status == "live" and plays and not before.prior_counted
-        if tips_off and run == LIVE_RUN and header.stage in COUNTED_STAGES:
+        if tips_off and run == LIVE_RUN and is_counted(header.stage):
             metrics.PRIORS.labels(game.header.known_prior.source).inc()
         frozen = game.header if frozen or has_started(status, bool(plays)) else None
         counted = before.prior_counted or frozen is not None
@@ -167,16 +164,13 @@ class Publisher:
 
     def _completed(self, game: Game, frozen: Header | None, line: Line, now: float) -> Header:
         """Give the header today's team codes, a date, and the prior and the models of its first play."""
-        header = game.header
+        header, calendar = game.header, self._league.calendar
         # Some languages write the year 1 for a time that is not set.
-        if (
-            header.starts_at
-            and not header.rules.calendar.first_game.year <= header.starts_at.year <= _LAST_YEAR
-        ):
+        if header.starts_at and not calendar.first_game.year <= header.starts_at.year <= _LAST_YEAR:
             header = replace(header, starts_at=None)
         day = header.date or (frozen.date if frozen else None)
         if day is None and header.origin != "replay":
-            day = header.rules.calendar.game_date(header.starts_at or datetime.fromtimestamp(now, UTC))
+            day = calendar.game_date(header.starts_at) if header.starts_at else calendar.date_at(now)
         home_team, away_team = _teams(header, day)
         if home_team == away_team:
             raise HoopcastError(f"{home_team} cannot play itself")
@@ -221,19 +215,11 @@ class IngestPublisher(Publisher):
         self._defaults.take_injuries(reports)
 
 
-@contextmanager
-def _refusing(game_id: str) -> Iterator[None]:
-    try:
-        yield
-    except (TypeError, UnicodeError, HoopcastError) as error:
-        raise HoopcastError(f"game {game_id!r:.70} cannot be published: {error}") from None
-
-
 def _teams(header: Header, day: date | None) -> list[str]:
     """Another league's teams keep their names, though one may be named as one of this league's is."""
     given, teams = [header.home_team, header.away_team], header.rules.teams
     codes = [teams.code(team, day) for team in given]
-    if header.stage not in COUNTED_STAGES or set(codes) <= teams.codes:
+    if not is_counted(header.stage) or set(codes) <= teams.codes:
         return [code if code in teams.codes else team for team, code in zip(given, codes, strict=True)]
     return given
 

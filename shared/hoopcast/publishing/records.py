@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from uuid import uuid4
 
-from hoopcast.game.game import Origin
+from hoopcast.game.game import LIVE_RUN, Origin
 
 # A second short of the promised five, to leave time for the rest of the pipeline.
 TICK_SECONDS = 4.0
@@ -12,7 +12,8 @@ STALE_SECONDS = 30.0
 
 
 def new_run(origin: Origin) -> str:
-    return f"{origin}-{uuid4().hex[:8]}"
+    """Name a run. All live games belong to one, and each replay or demo to its own."""
+    return LIVE_RUN if origin == "live" else f"{origin}-{uuid4().hex[:8]}"
 
 
 class Stopwatch:

@@ -43,17 +43,14 @@ class PollError(HoopcastError):
         self.outcome, self.retry_after = outcome, retry_after
 
 
-def user_agent(settings: Settings) -> str:
-    """The agent names the HTTP library and then hoopcast, since ESPN refuses a bare `name/version`."""
-    return settings.user_agent or f"{SERVER_SOFTWARE} hoopcast/{version('hoopcast')}"
-
-
-def open_session(settings: Settings | None = None, timeout: float = TIMEOUT_SECONDS) -> aiohttp.ClientSession:
+def open_session(settings: Settings, timeout: float = TIMEOUT_SECONDS) -> aiohttp.ClientSession:
     """The session trusts the system's certificates and certifi's, as some Pythons come with none."""
     tls = ssl.create_default_context()
     tls.load_verify_locations(certifi.where())
+    # The agent names the HTTP library and then hoopcast, since ESPN refuses a bare `name/version`.
+    agent = settings.user_agent or f"{SERVER_SOFTWARE} hoopcast/{version('hoopcast')}"
     return aiohttp.ClientSession(
-        headers={"User-Agent": user_agent(settings or Settings.from_environment())},
+        headers={"User-Agent": agent},
         timeout=aiohttp.ClientTimeout(total=timeout),
         # With a limit on connections, requests that hang would keep the others waiting.
         connector=aiohttp.TCPConnector(limit=0, ssl=tls),
@@ -86,8 +83,9 @@ class Document:
                 "the feed's certificate is not trusted: if a proxy signs it, name its root in SSL_CERT_FILE",
             ) from None
         except aiohttp.ClientError as error:
+            cause = error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
             raise PollError(
-                "unreachable", f"the feed cannot be reached ({_cause(error)}): check the network"
+                "unreachable", f"the feed cannot be reached ({cause}): check the network"
             ) from None
         _require_content(reply, body)
         self._copy = body
@@ -136,15 +134,13 @@ def _fresh_for(headers: Mapping[str, str]) -> float:
 def _retry_after(header: str) -> float:
     """The header holds seconds or a date."""
     try:
-        wait = int(header) if header.isdigit() else _seconds_until(parsedate_to_datetime(header))
+        wait = int(header) if header.isdigit() else seconds_until(header)
     except ValueError:
         return 0.0
     return min(wait, _LONGEST_RETRY_AFTER)
 
 
-def _seconds_until(time: datetime) -> float:
+def seconds_until(http_date: str) -> float:
+    """Return the seconds from now to the date in a header. One that is no date raises `ValueError`."""
+    time = parsedate_to_datetime(http_date)
     return (time.replace(tzinfo=time.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
-
-
-def _cause(error: aiohttp.ClientError) -> str:
-    return error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__

@@ -7,7 +7,6 @@ from operator import attrgetter
 from typing import TypeVar
 
 import msgspec
-import polars as pl
 from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
@@ -17,7 +16,6 @@ from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import IMPOSSIBLE_PLAYS
 from hoopcast.tables.archive import BOX_COUNTS
-from hoopcast.tables.convert import tables_from_games
 
 Shape = TypeVar("Shape")
 RosterEntry = tuple[parsers.Cell, str | None, Side | None, bool, float | None]  # as `Player` has them
@@ -138,8 +136,3 @@ def _has_scores_exchanged(plays: list[Play]) -> bool:
 
 def _lead(play: Play) -> int | None:
     return None if play.home_score is None or play.away_score is None else play.home_score - play.away_score
-
-
-def lines_of(games: Sequence[Game]) -> pl.DataFrame:
-    """Give the lines in these games' headers."""
-    return tables_from_games(games).lines
