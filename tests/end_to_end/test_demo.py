@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from hoopcast.servers.process import Process
-from hoopcast_cli.up.pipeline import SERVICES
-from tests.support.processes import eventually, hoopcast
+from hoopcast_cli.service_names import SERVICES
+from tests.support.processes import eventually
 
 README = Path(__file__).parents[2] / "README.md"
 SLOW_DEMO = ("--demo", "--games", 2, "--speed", 5)
@@ -30,10 +30,8 @@ def first_line_from_the_readmes_consumer(settings):
             consumer.kill()
 
 
-def test_the_demo_can_be_read_as_the_readme_says_and_ctrl_c_leaves_nothing(up, no_servers_named):
-    settings = no_servers_named
-    demo = up(settings, *SLOW_DEMO)
-    demo.wait_for("to win (simulated)")
+def check_the_page_and_the_readmes_consumer(demo):
+    settings = demo.settings
     page = f"http://127.0.0.1:{settings.gateway_port}"
     assert settings.brokers[0] in demo.printed
     assert page in demo.printed
@@ -47,11 +45,9 @@ def test_the_demo_can_be_read_as_the_readme_says_and_ctrl_c_leaves_nothing(up, n
     assert {address.ip for address in listening()} == {"127.0.0.1"}
     assert b"<html" in build_opener(ProxyHandler({})).open(page).read()
 
-    second = hoopcast(settings, "up", "--demo")
-    assert "another `hoopcast up` is running" in second.stderr
-    assert hoopcast(settings, "models", "list").returncode == 0
 
-    # The other league shares the servers and takes the next port, and leaves the first one running.
+def check_that_the_other_league_shares_the_servers_and_takes_the_next_port(demo, up):
+    settings = demo.settings
     kafka = Process("kafka", settings.home / "kafka").pid
     wnba = up(
         settings, "--league", "wnba", "--demo", "--games", 1, "--speed", "max", "--exit-when-done", "--json"
@@ -62,32 +58,45 @@ def test_the_demo_can_be_read_as_the_readme_says_and_ctrl_c_leaves_nothing(up, n
     assert Process("kafka", settings.home / "kafka").pid == kafka
     assert all(demo.service(name).running for name in SERVICES)
     assert Process("postgres", settings.home / "postgres").running
-
-    demo.popen.send_signal(signal.SIGINT)
-    demo.wait_for("not scored")
-    demo.popen.send_signal(signal.SIGINT)  # An impatient second one.
-    demo.popen.wait(60)
-    assert demo.left_running() == []
     assert "restarted" not in demo.printed
 
 
-def test_after_a_kill_the_next_start_takes_over_and_outlives_its_servers(up, no_servers_named):
-    settings = no_servers_named
-    killed = up(settings, *SLOW_DEMO)
-    killed.wait_for("to win")
-    killed.popen.kill()
-    assert len(killed.left_running()) > len(SERVICES)
-
-    again = up(settings, "--demo", "--games", 3, "--speed", 600, "--exit-when-done", "--json")
-    again.wait_for("to win")
+def check_that_a_run_outlives_its_servers(demo):
+    demo.wait_for("to win")
     for name in ("kafka", "postgres"):
-        Process(name, settings.home / name).kill()
-        again.wait_for(f"{name} stopped, and is being restarted")
-    summary = again.summary()
+        Process(name, demo.settings.home / name).kill()
+        demo.wait_for(f"{name} stopped, and is being restarted")
+    demo.wait_for("stay up until Ctrl-C")
+    assert re.search(r": 3 scored, 0 not scored\.\n  Brier 0\.(?!0000)\d{4}  hoopcast", demo.printed)
 
-    assert (summary["games"], summary["unscored"]) == (3, [])
-    assert 0 < summary["brier"] < 1
-    assert killed.left_running() == again.left_running() == []
+
+def test_a_demo_is_read_shared_killed_and_taken_over_and_ctrl_c_leaves_nothing(
+    up, no_servers_named, run, monkeypatch
+):
+    """It is one story, since each start of the servers and the services takes seconds."""
+    settings = no_servers_named
+    first = up(settings, *SLOW_DEMO)
+    first.wait_for("to win (simulated)")
+    check_the_page_and_the_readmes_consumer(first)
+
+    monkeypatch.setenv("HOOPCAST_HOME", str(settings.home))
+    with pytest.raises(SystemExit, match="another `hoopcast up` is running"):
+        run("up", "--demo")
+    assert "hoopcast:" in run("models", "list")
+    check_that_the_other_league_shares_the_servers_and_takes_the_next_port(first, up)
+
+    first.popen.kill()
+    assert len(first.left_running()) > len(SERVICES)
+    again = up(settings, "--demo", "--games", 3, "--speed", 600)
+    check_that_a_run_outlives_its_servers(again)
+
+    restarts = again.printed.count("restarted")
+    again.popen.send_signal(signal.SIGINT)
+    eventually(lambda: not again.service("ingest").running)
+    again.popen.send_signal(signal.SIGINT)  # An impatient second one.
+    again.popen.wait(60)
+    assert first.left_running() == again.left_running() == []
+    assert again.printed.count("restarted") == restarts
     assert list((settings.home / "replays").iterdir()) == []
 
 

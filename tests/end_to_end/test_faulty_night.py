@@ -1,6 +1,7 @@
 """`hoopcast up`, from an empty database, through a night on which each game meets a fault of its feed."""
 
 import json
+import signal
 import threading
 import time
 from collections import defaultdict
@@ -272,6 +273,20 @@ def check_against_the_clean_game(game, header, fault):
         assert evaluation["scores"][0]["brier"] == pytest.approx(clean_brier, abs=1e-6), fault.__name__
 
 
+def check_what_is_printed_and_recorded(live, scripts, recording):
+    for game in (script.clean_game() for script in scripts.values()):
+        score = f"{game.header.away_team} {game.away_score} at {game.header.home_team} {game.home_score}"
+        live.wait_for(f"Final     {score}")
+    assert "to win (live)" in live.printed
+
+    live.popen.send_signal(signal.SIGTERM)
+    summary = live.summary()
+
+    assert (summary["run"], summary["games"]) == ("live", len(scripts) - 1)
+    assert list(recording.rglob("*playbyplay*"))
+    assert live.left_running() == []
+
+
 def test_every_game_ends_with_the_clean_games_curve_and_one_score(
     up, kafka, settings, postgres, data, tmp_path
 ):
@@ -288,8 +303,8 @@ def test_every_game_ends_with_the_clean_games_curve_and_one_score(
             )
             for fault, stored in zip(FAULTS.values(), stored_games(data, tmp_path, list(FAULTS)), strict=True)
         }
-        live = up(settings)
-        live.wait_for("games today")
+        live = up(replace(settings, feed="nba"), "--feed", "espn", "--record", tmp_path / "replies", "--json")
+        live.wait_for("games today, from ESPN")
         with ThreadPoolExecutor(len(scripts)) as threads:
             list(threads.map(play_through, scripts, scripts.values()))
         drain(settings)
@@ -318,3 +333,4 @@ def test_every_game_ends_with_the_clean_games_curve_and_one_score(
                 pl.col("date") <= NBA.calendar.today(), stage="regular"
             )
         assert sorted(stored["game_id"]) == sorted(set(headers) - {scripts[preseason].game_id})
+        check_what_is_printed_and_recorded(live, scripts, tmp_path / "replies")

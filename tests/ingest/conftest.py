@@ -1,4 +1,5 @@
 import asyncio
+import secrets
 import time
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,8 @@ from hoopcast.history import finals, games
 from hoopcast.publishing.publisher import IngestPublisher
 from hoopcast.settings import Settings
 from hoopcast.sources.polling.http import open_session
+from hoopcast.streaming.admin import admin
+from hoopcast.streaming.topics import FEED_STATUS, FOLLOWED_GAMES, PLAYS
 from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.game_poller import GamePoller
 from hoopcast_ingest.live.known_games import first_listed
@@ -38,7 +41,7 @@ class Watch:
     def __init__(self, game, listed, server, settings, session, run):
         self.game, self.server, self.settings, self.run = game, server, settings, run
         self.clock = Clock()
-        self.publisher = IngestPublisher(replace(settings, postgres_dsn=None), self.clock)
+        self.publisher = IngestPublisher(settings, self.clock)
         context = PollContext(replace(settings, feed=game.feed), session, self.publisher, self.clock)
         self.feeds = context.feeds
         listing = self.listing(listed)
@@ -89,13 +92,13 @@ def server():
         yield server
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def run():
     with asyncio.Runner() as runner:
         yield runner.run
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def session(run):
     async def opened():
         return open_session(Settings())
@@ -120,12 +123,41 @@ def game(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.fixture(scope="module")
+def cluster(kafka):
+    with admin(Settings(kafka_brokers=kafka)) as cluster:
+        yield cluster
+
+
 @pytest.fixture
-def watch(kafka, settings, server, session, run):
+def kafka_only(cluster, kafka, tmp_path):
+    """Settings with no database, and only the topics that ingest writes, which are far quicker to make."""
+    settings = replace(
+        Settings.from_environment(),
+        home=tmp_path / "home",
+        kafka_brokers=kafka,
+        topic_prefix=f"test-{secrets.token_hex(4)}",
+        topic_partitions=1,
+    )
+    topics = {
+        topic.name(settings): {
+            "num_partitions": 1,
+            "replication_factor": 1,
+            "configs": topic.config(settings),
+        }
+        for topic in (PLAYS, FEED_STATUS, FOLLOWED_GAMES)
+    }
+    cluster.create(topics)
+    yield settings
+    cluster.client.delete_topics(list(topics))
+
+
+@pytest.fixture
+def watch(kafka_only, server, session, run):
     watches = []
 
     def start(game, listed="live"):
-        watches.append(Watch(game, listed, server, server.as_feeds_of(settings), session, run))
+        watches.append(Watch(game, listed, server, server.as_feeds_of(kafka_only), session, run))
         return watches[-1]
 
     yield start
@@ -134,7 +166,12 @@ def watch(kafka, settings, server, session, run):
 
 
 @pytest.fixture
-def live(kafka, settings, server):
+def live(kafka_only, server):
+    return replace(server.as_feeds_of(kafka_only), poll_seconds=0.05)
+
+
+@pytest.fixture
+def live_with_history(kafka, settings, server):
     return replace(server.as_feeds_of(settings), poll_seconds=0.05)
 
 

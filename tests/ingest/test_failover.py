@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 import msgspec
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from hoopcast.game.game import Game
 from hoopcast.game.league import NBA
 from hoopcast.sources.espn import site_api as espn_replies
+from hoopcast.sources.polling.http import open_session
 from hoopcast.streaming.topics import FEED_STATUS, FOLLOWED_GAMES
 from tests.ingest.conftest import copies, history_after
 from tests.support.feed_server import BLOCKED, BROKEN, HANGS
@@ -114,8 +116,10 @@ def test_a_feed_that_has_the_other_team_at_home_is_turned_round(watch, espn, sto
 @pytest.mark.usefixtures("both")
 @pytest.mark.parametrize("failure", [BLOCKED, HANGS])
 def test_a_game_that_changes_feeds_is_stored_once(
-    live, follow_until, espn, nba, server, connection, clock, failure
+    live, follow_until, espn, nba, server, connection, clock, failure, monkeypatch
 ):
+    monkeypatch.setattr("hoopcast_ingest.live.run.open_session", partial(open_session, timeout=1))
+
     def final_after_a_failure():
         if copies(live, "live"):
             espn.play_on(server, failure)
@@ -138,7 +142,7 @@ def test_a_feed_blocked_from_the_start_gives_way_and_adds_no_game_later(
     follow_until(live, lambda: copies(live, "live") and decoded(live, FEED_STATUS)[-1].state == "following")
     status = decoded(live, FEED_STATUS)[-1]
     assert (status.feed, status.games_today) == ("nba", 1)
-    assert "ESPN: the feed has blocked" in status.message
+    assert status.message.startswith("1 game today, from NBA.com. ESPN: the feed has blocked")
 
     espn.list_on(server, "live")
     asked = len(server.asked(espn.scoreboard_path))

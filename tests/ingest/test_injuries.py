@@ -51,14 +51,21 @@ def test_the_list_moves_a_scheduled_update_without_postgres(
 
 
 @pytest.mark.parametrize("feed", ["espn", "nba"])
-def test_the_list_is_kept_with_the_time_it_was_seen(live, follow_until, tonight, connection, feed):
+def test_the_list_is_kept_with_the_time_it_was_seen(
+    live_with_history, follow_until, tonight, connection, feed
+):
     tonight("Day-To-Day")
-    (kept,) = follow_until(replace(live, feed=feed), lambda: injuries.load(connection).to_dicts())
+    (kept,) = follow_until(
+        replace(live_with_history, feed=feed), lambda: injuries.load(connection).to_dicts()
+    )
     assert (kept["team"], kept["date"], kept["reported_at"]) == ("OKC", DAY, eastern(DAY, 17))
     assert [(each["name"], each["status"]) for each in kept["players"]] == [(SHAI, "day_to_day")]
 
 
-def test_the_list_of_a_game_that_is_due_is_not_used(live, follow_until, tonight, clock, server, connection):
+def test_the_list_of_a_game_that_is_due_is_not_used(
+    live_with_history, follow_until, tonight, clock, server, connection
+):
+    live = live_with_history
     tonight("Out")
     clock.now = eastern(DAY, 20, 1).timestamp()
     follow_until(live, lambda: len(server.asked("/espn/summary")) > 10)

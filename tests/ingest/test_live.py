@@ -22,8 +22,10 @@ from tests.support.processes import eventually, serving
 from tests.support.recorded_games import EspnGame
 
 
-def test_a_game_is_followed_to_its_final_stored_and_recorded(live, follow_until, game, server, connection):
-    live = replace(live, feed=game.feed, record=live.home / "tonight")
+def test_a_game_is_followed_to_its_final_stored_and_recorded(
+    live_with_history, follow_until, game, server, connection
+):
+    live = replace(live_with_history, feed=game.feed, record=live_with_history.home / "tonight")
     script = [game.copy(0, "scheduled"), game.copy(50), game.copy(20), game.final()]
     game.list_on(server, "scheduled")
     game.play_on(server, *script)
@@ -157,8 +159,10 @@ def test_live_games_flow_while_postgres_is_down(live, follow_until, espn, server
     assert follow_until(away, lambda: copies(live, "final"))
 
 
-def test_two_ingests_on_a_faulty_feed_end_in_one_result_with_no_conflicting_seq(live, espn, server):
-    plays = espn.plays
+def test_two_ingests_on_a_faulty_feed_end_in_one_result_with_no_conflicting_seq(
+    live_with_history, espn, server
+):
+    live, plays = live_with_history, espn.plays
     late = [*plays[:101], *plays[102:150]]
     edited = [*plays[:50], plays[50] | {"text": "Under review"}, *plays[51:260]]
     espn.list_on(server, "scheduled")

@@ -68,96 +68,96 @@ def priors_counted():
 
 
 @pytest.mark.parametrize("has_plays", [False, True])
-def test_a_prior_is_not_counted_again_after_a_restart_in_mid_game(settings, has_plays):
+def test_a_prior_is_not_counted_again_after_a_restart_in_mid_game(kafka_only, has_plays):
     before = priors_counted()
-    with IngestPublisher(settings) as publisher:
+    with IngestPublisher(kafka_only) as publisher:
         publisher.resume("game", is_live=True, has_plays=has_plays)
         publisher.publish("game", Header("BOS", "NYK", "live"), "live", PLAYS[:9], line=Line(7))
     assert priors_counted() - before == (not has_plays)
 
 
-def test_a_line_that_comes_with_the_first_play_is_used_and_counted_once(settings):
+def test_a_line_that_comes_with_the_first_play_is_used_and_counted_once(kafka_only):
     header, before = Header("BOS", "NYK", "live"), priors_counted()
-    with Publisher(settings) as publisher:
+    with Publisher(kafka_only) as publisher:
         publisher.publish("game", header, "live")
         for plays, margin in [(1, 7), (2, 9)]:
             publisher.publish("game", header, "live", PLAYS[:plays], line=Line(margin))
         publisher.publish("made-up", HEADER, "live", PLAYS[:1], line=Line(1))
-    priors = [record.header.prior for record in published(settings) if record.game_id == "game"]
+    priors = [record.header.prior for record in published(kafka_only) if record.game_id == "game"]
     assert [prior.line_margin for prior in priors] == [None, 7, 7]
     assert priors_counted() - before == 1
 
 
-def test_ticks_go_on_when_the_clock_steps_back(settings, clock):
-    with Publisher(settings, clock) as publisher:
+def test_ticks_go_on_when_the_clock_steps_back(kafka_only, clock):
+    with Publisher(kafka_only, clock) as publisher:
         publisher.publish("game", HEADER, "live", PLAYS[:9])
         clock.now -= 60
         publisher.publish("game", HEADER, "live", PLAYS[:9])
         clock.now += TICK_SECONDS
-        eventually(lambda: any(isinstance(record, Tick) for record in published(settings)), seconds=20)
+        eventually(lambda: any(isinstance(record, Tick) for record in published(kafka_only)), seconds=20)
 
 
-def test_a_fetch_time_from_the_future_holds_back_no_later_copy(settings, clock):
+def test_a_fetch_time_from_the_future_holds_back_no_later_copy(kafka_only, clock):
     header = Header("BOS", "NYK", "live")
     for plays, fetched_at in [(1, clock() + 3600), (2, None)]:
-        with Publisher(settings, clock) as publisher:
+        with Publisher(kafka_only, clock) as publisher:
             publisher.publish("game", header, "live", PLAYS[:plays], fetched_at=fetched_at)
         clock.now += 1
-    first, second = published(settings)
+    first, second = published(kafka_only)
     assert first.as_of < second.as_of <= clock()
 
 
 @pytest.mark.parametrize("teams", [("LAL", "DEN"), ("BOS", "NYK")])
-def test_an_id_that_is_used_again_next_day_is_refused(settings, clock, teams):
+def test_an_id_that_is_used_again_next_day_is_refused(kafka_only, clock, teams):
     day = NBA.calendar.date_at(clock())
-    with Publisher(settings, clock) as publisher:
+    with Publisher(kafka_only, clock) as publisher:
         publisher.publish("1", Header("BOS", "NYK", "live", day - timedelta(days=1)), "final", PLAYS)
         with pytest.raises(HoopcastError, match="the id of NYK at BOS"):
             publisher.publish("1", Header(*teams, "live", day), "live", PLAYS[:5])
-    assert len(published(settings)) == 1
+    assert len(published(kafka_only)) == 1
 
 
-def test_another_leagues_teams_are_not_taken_for_the_nbas(settings):
-    with Publisher(settings) as publisher:
+def test_another_leagues_teams_are_not_taken_for_the_nbas(kafka_only):
+    with Publisher(kafka_only) as publisher:
         for year in (2005, 2024):
             publisher.publish(str(year), Header("NY", "SEA", "live", date(year, 1, 9)), "scheduled")
-    teams = {each.game_id: (each.header.away_team, each.header.home_team) for each in published(settings)}
+    teams = {each.game_id: (each.header.away_team, each.header.home_team) for each in published(kafka_only)}
     assert teams == {"2005": ("OKC", "NYK"), "2024": ("SEA", "NY")}
 
 
 @pytest.mark.parametrize("starts_at", [datetime(1, 1, 1, tzinfo=UTC), datetime(9999, 12, 31, tzinfo=UTC)])
-def test_an_impossible_start_time_is_taken_as_unknown(settings, clock, starts_at):
-    with Publisher(settings, clock) as publisher:
+def test_an_impossible_start_time_is_taken_as_unknown(kafka_only, clock, starts_at):
+    with Publisher(kafka_only, clock) as publisher:
         header = Header("BOS", "NYK", "live", starts_at=starts_at)
         publisher.publish("game", header, "live", PLAYS[:3])
-    (record,) = published(settings)
+    (record,) = published(kafka_only)
     assert (record.header.starts_at, record.header.date) == (None, NBA.calendar.date_at(clock()))
 
 
-def test_as_of_rises_even_if_the_clock_goes_back(settings, clock):
-    with Publisher(settings, clock) as publisher:
+def test_as_of_rises_even_if_the_clock_goes_back(kafka_only, clock):
+    with Publisher(kafka_only, clock) as publisher:
         for plays in (1, 2, 3):
             publisher.publish("game", HEADER, "live", PLAYS[:plays])
             clock.now -= 60
-    assert len(updates_of(published(settings))) == 3
+    assert len(updates_of(published(kafka_only))) == 3
 
 
-def test_a_final_that_another_publisher_overtook_with_an_older_copy_still_lands(settings, clock):
+def test_a_final_that_another_publisher_overtook_with_an_older_copy_still_lands(kafka_only, clock):
     header = Header("BOS", "NYK", "live")
-    with Publisher(settings, lambda: clock() + 1) as stopped:
+    with Publisher(kafka_only, lambda: clock() + 1) as stopped:
         stopped.publish("game", header, "live", PLAYS[:-9])
-    with Publisher(settings, clock) as publisher:
+    with Publisher(kafka_only, clock) as publisher:
         for _ in range(3):
             publisher.publish("game", header, "final", PLAYS)
             clock.now += 30
-    assert updates_of(published(settings))[-1].status == "final"
+    assert updates_of(published(kafka_only))[-1].status == "final"
 
 
-def test_a_quiet_live_game_gets_ticks_that_turn_stale_without_a_good_poll(settings, clock):
+def test_a_quiet_live_game_gets_ticks_that_turn_stale_without_a_good_poll(kafka_only, clock):
     def ticks():
-        return [(tick.game_id, tick.stale) for tick in published(settings) if isinstance(tick, Tick)]
+        return [(tick.game_id, tick.stale) for tick in published(kafka_only) if isinstance(tick, Tick)]
 
-    with Publisher(settings, clock) as publisher:
+    with Publisher(kafka_only, clock) as publisher:
         publisher.publish("coming", HEADER, "scheduled")
         publisher.publish("over", HEADER, "final", PLAYS, home_score=2, away_score=1)
         publisher.publish("quiet", HEADER, "live", PLAYS[:9])
@@ -169,17 +169,19 @@ def test_a_quiet_live_game_gets_ticks_that_turn_stale_without_a_good_poll(settin
     assert ticks() == [("quiet", True), ("quiet", False)]
 
 
-def test_a_game_gets_ticks_for_as_long_as_the_pipeline_takes_it_for_live(settings, clock):
+def test_a_game_gets_ticks_for_as_long_as_the_pipeline_takes_it_for_live(kafka_only, clock):
     level = [play for play in PLAYS if not play.home_score and not play.away_score]
-    with Publisher(settings, clock) as publisher:
+    with Publisher(kafka_only, clock) as publisher:
         publisher.publish("won", HEADER, "final", PLAYS)
         publisher.publish("won-officially", HEADER, "final", level, home_score=2, away_score=1)
         publisher.publish("level", HEADER, "final", level)
         publisher.publish("level-officially", HEADER, "final", PLAYS, home_score=2, away_score=2)
         publisher.publish("under-way", HEADER, "scheduled", PLAYS[:9])
         clock.now += TICK_SECONDS
-        eventually(lambda: Tick(game_id="under-way", run=publisher.runs["simulated"]) in published(settings))
-    records = published(settings)
+        eventually(
+            lambda: Tick(game_id="under-way", run=publisher.runs["simulated"]) in published(kafka_only)
+        )
+    records = published(kafka_only)
     ticking = {record.game_id for record in records if isinstance(record, Tick)}
     live = {update.game_id for update in updates_of(records) if update.kind == "heartbeat"}
     assert ticking == live == {"level", "level-officially", "under-way"}
@@ -187,7 +189,7 @@ def test_a_game_gets_ticks_for_as_long_as_the_pipeline_takes_it_for_live(setting
 
 @pytest.mark.parametrize("first_try_fails", [False, True])
 def test_copies_that_wait_too_long_give_way_to_newer_ones_and_are_counted(
-    settings, monkeypatch, first_try_fails
+    kafka_only, monkeypatch, first_try_fails
 ):
     def superseded():
         labels = {"reason": "superseded before it was sent"}
@@ -203,21 +205,21 @@ def test_copies_that_wait_too_long_give_way_to_newer_ones_and_are_counted(
 
     before, sending, all_published = superseded(), Event(), Event()
     monkeypatch.setattr(Producer, "send", held_up)
-    with Publisher(settings) as publisher:
+    with Publisher(kafka_only) as publisher:
         for plays in range(1, 21):
             publisher.publish("game", HEADER, "live", PLAYS[:plays])
             sending.wait()
         all_published.set()
-    sent = [len(record.plays) for record in published(settings) if isinstance(record, Game)]
+    sent = [len(record.plays) for record in published(kafka_only) if isinstance(record, Game)]
     assert sent == ([] if first_try_fails else [1]) + list(range(5, 21))
     assert superseded() - before == 20 - len(sent)
 
 
-def test_a_live_game_whose_feed_is_down_from_the_start_gets_ticks(settings, clock):
-    with IngestPublisher(settings, clock) as publisher:
+def test_a_live_game_whose_feed_is_down_from_the_start_gets_ticks(kafka_only, clock):
+    with IngestPublisher(kafka_only, clock) as publisher:
         publisher.resume("unseen", is_live=True, has_plays=False)
         clock.now += STALE_SECONDS
-        assert eventually(lambda: published(settings)) == [Tick(game_id="unseen", stale=True)]
+        assert eventually(lambda: published(kafka_only)) == [Tick(game_id="unseen", stale=True)]
 
 
 @pytest.mark.parametrize(
@@ -234,13 +236,13 @@ def test_a_live_game_whose_feed_is_down_from_the_start_gets_ticks(settings, cloc
         ({"plays": [object()]}, "unsupported"),
     ],
 )
-def test_what_the_pipeline_would_refuse_is_an_error_and_is_not_sent(settings, changes, message):
+def test_what_the_pipeline_would_refuse_is_an_error_and_is_not_sent(kafka_only, changes, message):
     sound = {"game_id": "game", "header": HEADER, "status": "live", "plays": PLAYS[:9]}
-    with Publisher(settings) as publisher:
+    with Publisher(kafka_only) as publisher:
         with pytest.raises(HoopcastError, match=message):
             publisher.publish(**sound | changes)
         publisher.publish(**sound)
-    assert [len(record.plays) for record in published(settings)] == [9]
+    assert [len(record.plays) for record in published(kafka_only)] == [9]
 
 
 def test_a_model_that_does_not_exist_is_refused_at_the_start(settings):

@@ -18,7 +18,7 @@ from tests.support.rendered_games import as_espn, as_nba
 
 @pytest.fixture
 def wnba(live):
-    settings = replace(live, league=WNBA, postgres_dsn=None)
+    settings = replace(live, league=WNBA)
     create_topics(settings)
     return settings
 

@@ -1,6 +1,5 @@
 """Recorded games, as their feeds had them at any moment, moved to today for a `FeedServer` to play."""
 
-from copy import deepcopy
 from datetime import UTC, datetime
 
 import msgspec
@@ -46,7 +45,7 @@ class EspnGame:
 
     def event(self, status, score=None, teams=None, odds=True):
         """The game on the scoreboard. `score` and `teams` are the home team's, then the visitors'."""
-        event = deepcopy(self.whole["header"])
+        event = msgspec.json.decode(msgspec.json.encode(self.whole["header"]))  # `deepcopy` is far slower.
         (game,) = event["competitions"]
         game |= {"date": self.starts_at.isoformat(), "status": {"type": _ESPN_STATUS[status]}}
         if odds and status == "scheduled":
