@@ -1,6 +1,7 @@
 """What was known of each game before tip-off. Ingest and the backtest both ask here."""
 
 import datetime as dt
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -26,7 +27,7 @@ from hoopcast.rating.players.injuries import EFFECT
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import hosts_next
-from hoopcast.rating.playoffs.stakes import series_before
+from hoopcast.rating.playoffs.stakes import series_before, why_no_series
 from hoopcast.rating.team_checkpoints import season_end_before
 from hoopcast.rating.team_ratings import rate, shipped_days
 from hoopcast.tables.archive import GAMES, MATCH_UP, GameTables
@@ -36,6 +37,8 @@ PriorChoice = Literal["line", "rating", "none"]
 _NEUTRAL = pl.col("neutral").fill_null(False)
 _BY_TEAMS = pl.Schema({"margin": pl.Float64(), "last_game": pl.Date()})
 _BY_PACE = pl.Schema({"total": pl.Float64()})
+
+log = logging.getLogger(__name__)
 
 
 def priors_for(
@@ -101,9 +104,14 @@ def match_up_prior(
     header: Header, lines: pl.DataFrame | None, starters: Sequence[Player], players: PlayerRater
 ) -> Prior:
     """Return the prior of a game to come, from `lines` or the history's, or else from the ratings."""
-    game = {name: getattr(header, name, None) for name in GAMES} | {"season": header.known_season}
+    facts = {name: getattr(header, name, None) for name in GAMES} | {"season": header.known_season}
+    game = pl.DataFrame([facts], GAMES).with_columns(series_game=pl.lit(header.series_game, pl.Int64))
     known = players.known if lines is None else replace(players.known, lines=lines)
-    return priors_from_table(priors_for(pl.DataFrame([game], GAMES), known, "line", players, starters))[0]
+    (prior,) = priors_from_table(priors_for(game, known, "line", players, starters))
+    if header.stage == "playoffs" and header.date and not prior.series:
+        reason = why_no_series(game, known.games, known.league)
+        log.warning("%s at %s has no series score: %s", header.away_team, header.home_team, reason)
+    return prior
 
 
 def series_games(series: pl.DataFrame) -> pl.DataFrame:
