@@ -47,7 +47,7 @@ def test_an_expansion_team_is_rated_by_its_players_once_they_have_been_seen(agai
 def test_a_new_teams_name_has_no_bearing_on_the_ratings(again):
     first, last = (PlayerRater(again(2024, LVA=code)).on(dt.date(2024, 6, 1)) for code in ("AAA", "ZZZ"))
     np.testing.assert_allclose(first.table()["rating"], last.table()["rating"], atol=0.001)
-    assert storage.from_bytes(storage.to_bytes(last)).table().equals(last.table())
+    assert storage.from_arrays(storage.to_arrays(last)).table().equals(last.table())
 
 
 def test_newcomers_are_rated_less_surely_than_known_players(again):

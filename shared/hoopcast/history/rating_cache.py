@@ -8,8 +8,7 @@ from functools import cached_property
 import polars as pl
 from psycopg import errors
 
-from hoopcast.history.connection import Connection
-from hoopcast.history.predictions import lock
+from hoopcast.history.connection import Connection, lock
 from hoopcast.rating.cache import DIGESTS, ENTRIES, code_digest
 
 _WANTED = "rating_cache JOIN unnest(%s::int8[], %s::int8[]) AS wanted (key, basis) USING (key, basis)"
@@ -29,7 +28,9 @@ class RatingCacheTable:
     @cached_property
     def lineups(self) -> pl.DataFrame | None:
         """Give a digest of each day's line-ups as they were when first asked for, if they may be read."""
-        return self._lineups()
+        with self._if_allowed():
+            return self._lineups_now()
+        return None
 
     def held(self, wanted: pl.DataFrame) -> list[int]:
         return [key for (key,) in self._select("key", wanted)]
@@ -58,11 +59,6 @@ class RatingCacheTable:
         if not self.connection.execute(ours, [code_digest()]).rowcount:
             self.connection.execute("DELETE FROM rating_cache")
             self.connection.execute("INSERT INTO rating_cache VALUES (0, %s, '')", [code_digest()])
-
-    def _lineups(self) -> pl.DataFrame | None:
-        with self._if_allowed():
-            return self._lineups_now()
-        return None
 
     def _lineups_now(self) -> pl.DataFrame:
         return pl.DataFrame(self.connection.execute(_LINEUPS).fetchall(), DIGESTS, orient="row")

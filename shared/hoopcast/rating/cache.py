@@ -1,19 +1,24 @@
 """Ratings that were worked out before, each kept under a digest of all that it rests on.
 
+There are two sorts: the answer for one game, and a checkpoint, from which a walk through the games resumes.
 Nothing is ever marked as outdated. Other games or other code give another digest, which finds nothing.
 """
 
 import datetime as dt
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+import io
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
+import numpy as np
 import polars as pl
 
-from hoopcast.tables.archive import GAMES, GameTables
+from hoopcast.tables.archive import GAMES
+
+Arrays = Mapping[str, Any]
 
 DIGESTS = pl.Schema({"date": pl.Date(), "digest": pl.Int64()})
 ENTRIES = pl.Schema({"key": pl.Int64(), "basis": pl.Int64(), "value": pl.Binary()})
@@ -44,65 +49,74 @@ def code_digest(folders: tuple[Path, ...] = _RATING_CODE) -> int:
     return int.from_bytes(digest.digest()[:7])
 
 
-def digests(known: GameTables, *tables: pl.DataFrame) -> pl.DataFrame:
-    """Give the `DIGESTS` of the games of `known`, and of the rows of `tables`, by `date` or by game."""
-    dates, parts = known.games.select("game_id", "date"), []
-    for table in known.games, *tables:
-        if "date" not in table:  # The order of a game's plays matters.
-            table = table.with_columns(place=pl.int_range(pl.len()).over("game_id")).join(dates, "game_id")
-        parts.append(table.select("date", digest=table.hash_rows().reinterpret(signed=True)))
-    return pl.concat(parts)
-
-
 @dataclass(frozen=True)
 class RatingCache:
-    """What `table` holds of one kind of rating, as far as it follows from these `DIGESTS`."""
+    """This is what `table` holds of one kind of rating. With no table, nothing is found or kept."""
 
-    table: CacheTable
+    table: CacheTable | None
     kind: str
-    facts: pl.DataFrame
-    rests_on_lineups: bool = False
+    # The rating rests on these games, on these tables, which have a `date` or a `game_id`, and on any stored
+    # line-ups with these `DIGESTS`.
+    games: pl.DataFrame
+    tables: Sequence[pl.DataFrame] = ()
+    lineups: pl.DataFrame | None = None
 
     def answers(
         self, games: pl.DataFrame, schema: pl.Schema, work_out: Callable[[pl.DataFrame], pl.DataFrame]
     ) -> pl.DataFrame:
         """Give `work_out(games)`, whose every row must follow from its game and the facts up to that day."""
+        if self.table is None:
+            return work_out(games)
         wanted = self._wanted(games.select(GAMES.names()))
         found = wanted.join(self.table.get(wanted.unique()), ["key", "basis"], "left", maintain_order="left")
         values = found["value"].cast(pl.String)
         if (missing := values.is_null()).any():
             fresh = work_out(games.filter(missing)).select(schema.names()).to_struct().struct.json_encode()
             entries = wanted.filter(missing).with_columns(value=fresh.cast(pl.Binary))
-            self.table.put(entries.unique("key"), self.rests_on_lineups)
+            self.table.put(entries.unique("key"), self.lineups is not None)
             values.scatter(missing.arg_true(), fresh)
         return values.str.json_decode(pl.Struct(schema)).struct.unnest()
 
-    def checkpoints(self, days: Iterable[dt.date]) -> list[dt.date]:
+    def checkpoint_days(self, days: Iterable[dt.date]) -> list[dt.date]:
         """List those of `days` at whose end the state is held."""
-        asked = _dated(days)
-        wanted = self._wanted(asked)
+        if self.table is None:
+            return []
+        wanted = self._wanted(asked := _dated(days))
         return asked["date"].filter(wanted["key"].is_in(self.table.held(wanted))).to_list()
 
-    def state(self, day: dt.date) -> bytes | None:
+    def checkpoint(self, day: dt.date) -> Arrays | None:
         """Give the state at the end of `day`, if it is still held."""
-        return next(iter(self.table.get(self._wanted(_dated([day])))["value"]), None)
+        found = self.table.get(self._wanted(_dated([day])))["value"] if self.table else []
+        return dict(np.load(io.BytesIO(found[0]), allow_pickle=False)) if len(found) else None
 
-    def keep_states(self, states: Mapping[dt.date, bytes]) -> None:
-        entries = self._wanted(_dated(states)).with_columns(value=pl.Series(list(states.values())))
-        self.table.put(entries, self.rests_on_lineups)
+    def keep_checkpoints(self, states: Mapping[dt.date, Arrays]) -> None:
+        """Keep every bit of each day's state, so that a resumed walk is the walk that never stopped."""
+        if self.table:
+            values = pl.Series(map(_to_bytes, states.values()))
+            self.table.put(self._wanted(_dated(states)).with_columns(value=values), self.lineups is not None)
+
+    @cached_property
+    def _days(self) -> pl.DataFrame:
+        """These are the `DIGESTS` of all that the rating rests on, with one row for each day, in order."""
+        dates, parts = self.games.select("game_id", "date"), [] if self.lineups is None else [self.lineups]
+        for table in self.games, *self.tables:
+            if "date" not in table:  # The order of a game's plays matters.
+                placed = table.with_columns(place=pl.int_range(pl.len()).over("game_id"))
+                table = placed.join(dates, "game_id")
+            parts.append(table.select("date", digest=table.hash_rows().reinterpret(signed=True)))
+        return pl.concat(parts).drop_nulls().group_by("date").sum().sort("date")
 
     def _wanted(self, asked: pl.DataFrame) -> pl.DataFrame:
         """Give each row's `key`, and the `basis` of its `date`. Sums of digests wrap around."""
-        days = self.facts.drop_nulls().group_by("date").sum().sort("date")
-        so_far = pl.concat([pl.Series([code_digest()]), days["digest"]]).cum_sum()
-        return pl.DataFrame(
-            {
-                "key": asked.with_columns(kind=pl.lit(self.kind)).hash_rows().reinterpret(signed=True),
-                "basis": so_far.gather(
-                    days["date"].search_sorted(asked["date"].fill_null(dt.date.max), "right")
-                ),
-            }
-        )
+        so_far = pl.concat([pl.Series([code_digest()]), self._days["digest"]]).cum_sum()
+        basis = so_far.gather(self._days["date"].search_sorted(asked["date"].fill_null(dt.date.max), "right"))
+        key = asked.with_columns(kind=pl.lit(self.kind)).hash_rows().reinterpret(signed=True)
+        return pl.DataFrame({"key": key, "basis": basis})
+
+
+def _to_bytes(arrays: Arrays) -> bytes:
+    np.savez(file := io.BytesIO(), **arrays)
+    return file.getvalue()
 
 
 def _dated(days: Iterable[dt.date]) -> pl.DataFrame:

@@ -19,8 +19,8 @@ from hoopcast.game.arrays import Floats
 from hoopcast.game.league import NBA, WNBA, League
 from hoopcast.game.prior import HIGHEST_TOTAL, LOWEST_TOTAL
 from hoopcast.rating.rated_games import (
-    between_league_teams,
     counted,
+    dates_and_teams,
     places_in,
     rows_by_day,
     shipped_files,
@@ -156,13 +156,10 @@ def expected_totals(games: pl.DataFrame, known: GameTables) -> pl.DataFrame:
 
     All are null for a game with no date, with a team from outside the league, or with too few before it.
     """
-    league, ours = known.league, between_league_teams(known.league)
+    league = known.league
     results, shipped = counted(known.games, league), shipped_pace(league)
-    dates = games.select(pl.when(ours).then("date")).to_series()
+    dates, everyone = dates_and_teams(games, [*shipped[-1].teams, *teams_in(results)], league)
     days = dates.drop_nulls().unique().sort().to_list()
-    everyone = sorted(
-        {*league.teams.codes, *shipped[-1].teams, *teams_in(results), *teams_in(games.filter(ours))}
-    )
     latest = {
         day: ratings.predict_to(day).with_teams(everyone)
         for day, ratings in states_before(days, results, shipped, partial(day_by_day, known))

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -11,14 +11,8 @@ import msgspec
 import polars as pl
 
 from hoopcast.game.game import Header, Player
-from hoopcast.game.prior import (
-    HIGHEST_TOTAL,
-    LARGEST_MARGIN,
-    LOWEST_TOTAL,
-    Prior,
-    PriorSource,
-)
-from hoopcast.rating.cache import CacheTable, RatingCache, digests
+from hoopcast.game.prior import HIGHEST_TOTAL, LARGEST_MARGIN, LOWEST_TOTAL, Prior, PriorSource
+from hoopcast.rating.cache import RatingCache
 from hoopcast.rating.era_totals import era_totals
 from hoopcast.rating.gaps import complete_until
 from hoopcast.rating.pace import expected_totals
@@ -28,8 +22,7 @@ from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import hosts_next
 from hoopcast.rating.playoffs.stakes import series_before, why_no_series
-from hoopcast.rating.team_checkpoints import season_end_before
-from hoopcast.rating.team_ratings import rate, shipped_days
+from hoopcast.rating.team_ratings import rate, ratings_before, shipped_days
 from hoopcast.tables.archive import GAMES, MATCH_UP, GameTables
 
 PriorChoice = Literal["line", "rating", "none"]
@@ -65,8 +58,8 @@ def priors_for(
         expectations.append(expectation("line", lines["line_margin"], games["date"]))
     if prior != "none":
         players = players or PlayerRater(known)
-        by_teams = partial(_by_teams, known=known, cache=players.cache)
-        rated = _cached("teams", games, players, _BY_TEAMS, by_teams, digests(known))
+        by_teams = partial(rate, known=known.games, league=known.league, cache=players.cache)
+        rated = RatingCache(players.cache, "teams", known.games).answers(games, _BY_TEAMS, by_teams)
         wanted = _wants_players(games, lines, known) if prior == "line" else pl.lit(True)
         team_margin = lines.select(pl.when(wanted).then(rated["margin"])).to_series()
         by_players = players.rate(games, team_margin, starters)
@@ -79,8 +72,8 @@ def priors_for(
         has_line = lines["line_margin"].is_not_null() & (prior == "line")
         injuries = pl.when(~has_line).then(by_players["injuries"])
         if totals and (lacking := total.is_null().arg_true()).len():
-            by_pace, facts = partial(expected_totals, known=known), digests(known, known.box_scores)
-            paced = _cached("totals", games[lacking], players, _BY_PACE, by_pace, facts)
+            cache = RatingCache(players.cache, "totals", known.games, [known.box_scores])
+            paced = cache.answers(games[lacking], _BY_PACE, partial(expected_totals, known=known))
             total = total.clone().scatter(lacking, paced["total"])
     if totals:
         total = total.fill_null(era_totals(games["season"], known.league))
@@ -135,30 +128,12 @@ def fill_cache(players: PlayerRater, since: dt.date) -> None:
     if since <= (last := shipped_days(known.league)[0]):  # Later series are judged by the shipped weights.
         past = played_series(known.games, known.league).filter(pl.col("date") <= last)
         asked = pl.concat([asked, series_games(past)])
-        season_end_before(last, known, players.cache)
+        ratings_before([last], known.games, known.league, players.cache)
     priors_for(asked, known, "rating", players)
 
 
 def priors_from_table(frame: pl.DataFrame) -> list[Prior]:
     return msgspec.convert(frame.to_dicts(), list[Prior])
-
-
-def _by_teams(games: pl.DataFrame, known: GameTables, cache: CacheTable | None) -> pl.DataFrame:
-    resume = season_end_before(min(games["date"].drop_nulls(), default=dt.date.max), known, cache)
-    return rate(games, known.games, known.league, resume)
-
-
-def _cached(
-    kind: str,
-    games: pl.DataFrame,
-    players: PlayerRater,
-    schema: pl.Schema,
-    work_out: Callable[[pl.DataFrame], pl.DataFrame],
-    facts: pl.DataFrame,
-) -> pl.DataFrame:
-    if players.cache is None:
-        return work_out(games)
-    return RatingCache(players.cache, kind, facts).answers(games, schema, work_out)
 
 
 def _expectation(time_zone: str, source: PriorSource, margin: pl.Series, day: pl.Series) -> pl.Expr:
@@ -182,7 +157,7 @@ def _wants_players(games: pl.DataFrame, lines: pl.DataFrame, known: GameTables) 
 
 
 def lines_for(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
-    """On a neutral court a bookmaker may call either team the home team, so look both ways round."""
+    """Find each game's line either way round, as on a neutral court a bookmaker may call either team home."""
     lines = lines.with_columns(
         pl.when(pl.col("line_margin").abs() <= LARGEST_MARGIN).then("line_margin"),
         pl.when(pl.col("line_total").is_between(LOWEST_TOTAL, HIGHEST_TOTAL)).then("line_total"),

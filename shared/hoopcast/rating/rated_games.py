@@ -1,7 +1,7 @@
 """Which games say something about the teams, and walks through them that never look ahead."""
 
 import datetime as dt
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -21,6 +21,13 @@ def between_league_teams(league: League) -> pl.Expr:
 
 def teams_in(games: pl.DataFrame) -> list[str]:
     return sorted({*games["home_team"].unique(), *games["away_team"].unique()})
+
+
+def dates_and_teams(games: pl.DataFrame, rated: Iterable[str], league: League) -> tuple[pl.Series, list[str]]:
+    """Give each game's date, or null if it has a guest, and every team that is `rated` or needs a rating."""
+    ours = between_league_teams(league)
+    everyone = sorted({*league.teams.codes, *rated, *teams_in(games.filter(ours))})
+    return games.select(pl.when(ours).then("date")).to_series(), everyone
 
 
 def places_in(teams: Sequence[str]) -> pl.Expr:
@@ -74,11 +81,11 @@ State = TypeVar("State", bound=Dated)
 
 
 def shipped_file(path: Path, league: League) -> Path:
-    """Name a league's copy of a file in the package. It has the suffix of the league's topics, if any."""
-    return path.with_stem(path.stem + league.topic_prefix.removeprefix(NBA.topic_prefix))
+    """Name a league's copy of a file in the package."""
+    return path.with_stem(path.stem + league.suffix)
 
 
-def shipped_files(path: Path, league: League = NBA) -> tuple[Path, Path]:
+def shipped_files(path: Path, league: League) -> tuple[Path, Path]:
     """Name a rating's two files in the package: as the last whole season left it, and the latest."""
     latest = shipped_file(path, league)
     return latest.with_stem(f"{latest.stem}-offseason"), latest

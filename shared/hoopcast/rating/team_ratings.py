@@ -19,10 +19,11 @@ import polars as pl
 
 from hoopcast.game.arrays import Floats, Ints
 from hoopcast.game.league import NBA, WNBA, League
+from hoopcast.rating.cache import Arrays, CacheTable, RatingCache
 from hoopcast.rating.kalman import KalmanState, Term
 from hoopcast.rating.rated_games import (
-    between_league_teams,
     counted,
+    dates_and_teams,
     places_in,
     rows_by_day,
     shipped_files,
@@ -37,6 +38,8 @@ _FORM = Term(0.0, 1.7**2, half_life=20)
 _BACK_TO_BACK = Term(-1.8, 0.3**2, half_life=2000)
 # A judgement, not a fit: no expansion team played in the seasons that chose the other settings.
 _NEWCOMER_QUALITY, _NEWCOMER_VARIANCE = -5.0, 5.5**2
+# No team is tired after such a break, so a walk can resume without knowing of the games before it.
+_LONG_BREAK = dt.timedelta(days=30)
 
 
 class _Settings(NamedTuple):
@@ -91,6 +94,11 @@ class TeamRatings(KalmanState):
         usual, variance, *_ = _terms(league, len(teams)).T
         return cls(usual, np.diag(variance), day, league, teams)
 
+    @classmethod
+    def from_arrays(cls, saved: Arrays, league: League) -> Self:
+        day, teams = dt.date.fromisoformat(str(saved["day"])), tuple(map(str, saved["teams"]))
+        return cls(np.array(saved["mean"]), np.array(saved["covariance"]), day, league, teams)
+
     @property
     def terms(self) -> Floats:
         """A `Term` in each row: each team's quality, each team's form, home court and tiredness."""
@@ -135,24 +143,20 @@ class TeamRatings(KalmanState):
         surprise = (margins - match_ups @ self.mean).clip(-_LARGEST_SURPRISE, _LARGEST_SURPRISE)
         return self.update(match_ups / self.game_noise, surprise / self.game_noise)
 
+    def to_arrays(self) -> Arrays:
+        return {"day": str(self.day), "teams": self.teams, "mean": self.mean, "covariance": self.covariance}
+
     def to_json(self) -> str:
-        numbers = {"mean": self.mean.round(4).tolist(), "covariance": self.covariance.round(4).tolist()}
-        return json.dumps({"day": self.day.isoformat(), "teams": self.teams} | numbers, separators=(",", ":"))
+        return json.dumps(
+            self.to_arrays(), separators=(",", ":"), default=lambda array: array.round(4).tolist()
+        )
 
 
 @cache
 def all_shipped_ratings(league: League = NBA) -> list[TeamRatings]:
     """Return the ratings in the package, oldest first."""
-    return [
-        TeamRatings(
-            np.array(saved["mean"]),
-            np.array(saved["covariance"]),
-            dt.date.fromisoformat(saved["day"]),
-            league,
-            tuple(saved["teams"]),
-        )
-        for saved in (json.loads(path.read_text()) for path in shipped_files(SHIPPED_RATINGS, league))
-    ]
+    paths = shipped_files(SHIPPED_RATINGS, league)
+    return [TeamRatings.from_arrays(json.loads(path.read_text()), league) for path in paths]
 
 
 def shipped_ratings(league: League = NBA) -> TeamRatings:
@@ -186,47 +190,54 @@ def day_by_day(
 
 
 def ratings_before(
-    days: Sequence[dt.date], known: pl.DataFrame, league: League, resume: TeamRatings | None = None
+    days: Sequence[dt.date], known: pl.DataFrame, league: League, cache: CacheTable | None = None
 ) -> dict[dt.date, TeamRatings]:
-    """Give each of `days`, which are in order, the ratings after the last game before it, if there is one.
-
-    `resume` saves the walk up to its own day, which must be before these and before the shipped ratings.
-    """
-    starts = [resume, *all_shipped_ratings(league)] if resume else all_shipped_ratings(league)
+    """Give each of `days`, which are in order, the ratings after the last game before it, if there is one."""
+    starts = all_shipped_ratings(league)
+    if cache and days and days[0] <= starts[0].day:
+        starts = [*_checkpoint_before(days[0], known, league, cache), *starts]
     return dict(states_before(days, counted(known, league), starts, partial(day_by_day, league)))
 
 
+def _checkpoint_before(
+    day: dt.date, known: pl.DataFrame, league: League, table: CacheTable
+) -> list[TeamRatings]:
+    """List the ratings at the last long break before `day`, if any. One walk stores those of every break."""
+    days = counted(known, league)["date"].unique().sort()
+    ends = days.filter((days.shift(-1) - days > _LONG_BREAK) & (days < shipped_days(league)[0]))
+    if not (end := max(ends.filter(ends < day), default=None)):
+        return []
+    cache = RatingCache(table, "team ratings", known)
+    if saved := cache.checkpoint(end):
+        return [TeamRatings.from_arrays(saved, league)]
+    walked = ratings_before((ends + dt.timedelta(days=1)).to_list(), known, league)
+    cache.keep_checkpoints({ratings.day: ratings.to_arrays() for ratings in walked.values()})
+    return [walked[end + dt.timedelta(days=1)]]
+
+
 def ratings_on(
-    day: dt.date, known: pl.DataFrame, league: League = NBA, resume: TeamRatings | None = None
+    day: dt.date, known: pl.DataFrame, league: League = NBA, cache: CacheTable | None = None
 ) -> TeamRatings | None:
     """Return the ratings on the morning of `day`, unless no game before it is known."""
-    if not (latest := ratings_before([day], known, league, resume)):
+    if not (latest := ratings_before([day], known, league, cache)):
         return None
     season = league.calendar.season_of(day)
     return latest[day].predict_to(day).with_teams(team.code for team in league.teams if team.first <= season)
 
 
 def rate(
-    games: pl.DataFrame, known: pl.DataFrame, league: League = NBA, resume: TeamRatings | None = None
+    games: pl.DataFrame, known: pl.DataFrame, league: League = NBA, cache: CacheTable | None = None
 ) -> pl.DataFrame:
     """Give the `margin` to expect in each game, played or not, and the date of the `last_game` rated.
 
     Both are null for a game with no date, with a team from outside the league, or with nothing before it.
     """
-    results, ours = counted(known, league), between_league_teams(league)
-    dates = games.select(pl.when(ours).then("date")).to_series()
-    everyone = sorted(
-        {
-            *league.teams.codes,
-            *shipped_ratings(league).teams,
-            *teams_in(results),
-            *teams_in(games.filter(ours)),
-        }
-    )
+    results = counted(known, league)
+    dates, everyone = dates_and_teams(games, [*shipped_ratings(league).teams, *teams_in(results)], league)
     days = dates.drop_nulls().unique().sort().to_list()
     rated = {
         day: (latest.day, latest.predict_to(day).with_teams(everyone).mean)
-        for day, latest in ratings_before(days, known, league, resume).items()
+        for day, latest in ratings_before(days, known, league, cache).items()
     }
     match_ups = weigh_terms(games, results, everyone)
     unrated = None, np.full(match_ups.shape[1], np.nan)

@@ -11,13 +11,12 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from hoopcast.game.game import Player
-from hoopcast.rating.cache import CacheTable, RatingCache, digests
-from hoopcast.rating.players.checkpoints import Checkpoints
+from hoopcast.rating.cache import CacheTable, RatingCache
 from hoopcast.rating.players.injuries import EFFECT, injury_effects, reports_between
 from hoopcast.rating.players.player_ratings import PlayerRatings
 from hoopcast.rating.players.settings import SETTINGS
 from hoopcast.rating.players.slates import Slate, slates
-from hoopcast.rating.players.storage import shipped_players
+from hoopcast.rating.players.storage import from_arrays, shipped_players, to_arrays
 from hoopcast.rating.rated_games import counted
 from hoopcast.tables.archive import GameTables
 from hoopcast.tables.lineups import APPEARANCES, Lineups
@@ -25,6 +24,8 @@ from hoopcast.tables.on_court import FIVE
 
 StoredLineups = Callable[[dt.date, dt.date], Lineups]  # of the games after one day, up to another
 
+# As months and days. They cut an NBA season into four like shares of the work, and each takes about 3 MB.
+_CHECKPOINTS = (1, 31), (3, 31), (8, 15), (11, 30)
 _STILL_SETTLING = dt.timedelta(days=2)
 _ONE_DAY = dt.timedelta(days=1)
 _RATED = pl.Schema({"margin": pl.Float64(), "last_game": pl.Date(), "injuries": EFFECT})
@@ -45,7 +46,8 @@ class PlayerRater:
 
     def on(self, day: dt.date) -> PlayerRatings | None:
         """Return the ratings on the morning of `day`, unless no team's recent plays are known."""
-        ratings = self._on_the_eve(day).predict_to(day)
+        ((start, _),) = self._starts([day])
+        ratings = self._advanced(start, day).predict_to(day)
         return ratings if ratings.lists_anyone else None
 
     def before(self, day: dt.date) -> Self:
@@ -71,9 +73,11 @@ class PlayerRater:
         asked = games.filter(team_margin.is_not_null())
         if not self.starters:  # A game's starters are found by its id.
             asked, starters = asked.with_columns(game_id=pl.lit(None, pl.String)), ()
-        cache = None if starters or asked.is_empty() else self._cache("margins", self.known.injuries)
         work_out = partial(self._rated, announced=starters)
-        found = cache.answers(asked, _RATED, work_out) if cache else work_out(asked)
+        if starters or asked.is_empty():
+            found = work_out(asked)
+        else:
+            found = self._cache("margins", self.known.injuries).answers(asked, _RATED, work_out)
         rated = games.join(found.with_columns(asked["asked"]), "asked", "left", maintain_order="left")
         margin = pl.col("margin") + SETTINGS[self.known.league].team_rating_weight * team_margin
         margin += pl.col("injuries").struct.field("margin_change").fill_null(0)
@@ -96,21 +100,17 @@ class PlayerRater:
         loaded = PlayerRater(GameTables(self.known.games, league=blank.league), lineups.between)
         return loaded._advanced(blank, last + _ONE_DAY)
 
-    def _cache(self, kind: str, *more: pl.DataFrame) -> RatingCache | None:
+    def _cache(self, kind: str, *more: pl.DataFrame) -> RatingCache:
         """Open the cache of what rests on the results, the line-ups and `more` tables."""
         if self.cache is None or self.cache.lineups is None:
-            return None
-        given = digests(self.known, self.known.plays, self.known.players, *more)
+            return RatingCache(None, kind, self.known.games)
+        given = self.known.plays, self.known.players, *more
         stored = self.cache.lineups.filter(pl.col("date") <= self.stored_until)
-        return RatingCache(self.cache, kind, pl.concat([given, stored]), rests_on_lineups=True)
+        return RatingCache(self.cache, kind, self.known.games, given, stored)
 
     @cached_property
-    def _checkpoints(self) -> Checkpoints:
-        return Checkpoints(self._cache("player ratings"))
-
-    def _on_the_eve(self, day: dt.date) -> PlayerRatings:
-        ((start, _),) = self._starts([day])
-        return self._advanced(start, day)
+    def _checkpoints(self) -> RatingCache:
+        return self._cache("player ratings")
 
     def _starts(self, days: Sequence[dt.date]) -> Iterator[tuple[PlayerRatings, list[dt.date]]]:
         """Group `days`, which are in order, under the latest ratings at hand that know nothing of them."""
@@ -120,8 +120,12 @@ class PlayerRater:
         def latest(among: Iterable[dt.date], day: dt.date) -> dt.date:
             return max((each for each in among if each < day), default=dt.date.min)
 
-        for start, its_days in groupby(days, partial(latest, [*in_memory, *self._checkpoints.days()])):
-            ratings = in_memory.get(start) or self._checkpoints.load(start)
+        years = self.known.games["date"].dt.year().drop_nulls().unique()
+        held = self._checkpoints.checkpoint_days({day for year in years for day in _checkpoints_from(year)})
+        for start, its_days in groupby(days, partial(latest, [*in_memory, *held])):
+            # Another process may have replaced a checkpoint since it was listed.
+            saved = None if start in in_memory else self._checkpoints.checkpoint(start)
+            ratings = from_arrays(saved) if saved else in_memory.get(start)
             yield ratings or in_memory[latest(in_memory, start)], list(its_days)
 
     def _advanced(self, latest: PlayerRatings, day: dt.date) -> PlayerRatings:
@@ -135,8 +139,10 @@ class PlayerRater:
         return latest
 
     def _keep(self, latest: PlayerRatings, next_day: dt.date, played: Container[dt.date]) -> None:
-        if latest.day in played:  # The start of a walk is at hand already.
-            self._checkpoints.offer(latest, next_day)
+        """Keep ratings that lack no game before `next_day`, if a checkpoint falls between."""
+        due = [day for day in _checkpoints_from(latest.day.year) if latest.day <= day < next_day]
+        if due and latest.day in played:  # The start of a walk is at hand already.
+            self._checkpoints.keep_checkpoints({due[0]: to_arrays(latest)})
 
     def _rated(self, games: pl.DataFrame, announced: Sequence[Player]) -> pl.DataFrame:
         """Walk to each of `games`, which have a number as `asked`."""
@@ -197,6 +203,10 @@ class PlayerRater:
         return slates(games, rebuilt, start.league, start.teams)
 
 
+def _checkpoints_from(year: int) -> list[dt.date]:
+    return [dt.date(each, *day) for each in (year, min(year + 1, dt.MAXYEAR)) for day in _CHECKPOINTS]
+
+
 def _announced_starters(players: Sequence[Player]) -> pl.DataFrame:
     """Return appearances with no `game_id`, for each side that lists exactly five starters."""
     rows = [{"side": p.side, "player": p.id, "name": p.name, "starter": True} for p in players if p.starter]
@@ -205,5 +215,5 @@ def _announced_starters(players: Sequence[Player]) -> pl.DataFrame:
 
 
 def _one_thread() -> threadpool_limits:
-    """The matrices are small, and on a busy machine their threads would spend the time waiting."""
+    """Limit BLAS, since the matrices are small and on a busy machine its threads would mostly wait."""
     return threadpool_limits(1, "blas")

@@ -1,17 +1,15 @@
 """Player ratings as a file of arrays, and the files that come with the package."""
 
 import datetime as dt
-import io
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
 
 from hoopcast.atomic_write import atomic_write
 from hoopcast.game.league import LEAGUES, NBA, League
+from hoopcast.rating.cache import Arrays
 from hoopcast.rating.players.features import CAREER
 from hoopcast.rating.players.identity import PlayerIndex
 from hoopcast.rating.players.player_ratings import PlayerRatings
@@ -35,27 +33,16 @@ def write(ratings: PlayerRatings, path: Path) -> None:
     """Half of the covariance, to three figures, is a quarter of the size and gives the same margins."""
     half = np.tril(ratings.values.covariance).astype(np.float16)
     with atomic_write(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, **_arrays(ratings, half))
+        np.savez_compressed(file, **{**to_arrays(ratings), "covariance": half})
 
 
 def read(path: Path) -> PlayerRatings:
     with np.load(path) as saved:
         half = saved["covariance"].astype(np.float32)
-        return _ratings({**saved, "covariance": half + np.tril(half, -1).T})
+        return from_arrays({**saved, "covariance": half + np.tril(half, -1).T})
 
 
-def to_bytes(ratings: PlayerRatings) -> bytes:
-    """Keep every bit, so that a walk that resumes from here is the walk that never stopped."""
-    np.savez(file := io.BytesIO(), **_arrays(ratings, ratings.values.covariance))
-    return file.getvalue()
-
-
-def from_bytes(state: bytes) -> PlayerRatings:
-    with np.load(io.BytesIO(state), allow_pickle=False) as saved:
-        return _ratings(saved)
-
-
-def _arrays(ratings: PlayerRatings, covariance: np.ndarray) -> dict[str, Any]:
+def to_arrays(ratings: PlayerRatings) -> Arrays:
     return {
         "day": ratings.day.toordinal(),
         "league": ratings.league.name,
@@ -63,7 +50,7 @@ def _arrays(ratings: PlayerRatings, covariance: np.ndarray) -> dict[str, Any]:
         "people": np.frombuffer(msgspec.json.encode(ratings.people), np.uint8),
         "careers": ratings.careers,
         "mean": ratings.values.mean,
-        "covariance": covariance,
+        "covariance": ratings.values.covariance,
         "rotation": ratings.rotation.moments,
         "last_played": ratings.last_played,
         "in_playoffs": ratings.in_playoffs,
@@ -71,8 +58,8 @@ def _arrays(ratings: PlayerRatings, covariance: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _ratings(saved: Mapping[str, Any]) -> PlayerRatings:
-    league, teams = LEAGUES[str(saved["league"])], tuple(saved["teams"].tolist())
+def from_arrays(saved: Arrays) -> PlayerRatings:
+    league, teams = LEAGUES[str(saved["league"])], tuple(map(str, saved["teams"]))
     return PlayerRatings(
         day=dt.date.fromordinal(int(saved["day"])),
         league=league,
