@@ -24,7 +24,7 @@ def fold(plays: PlayColumns, games: int = 1, seasons: Sequence[str | None] = ())
     """Give each game's tip-off, then the game after each play, in order of the clock.
 
     Plays at the same clock keep the order given. An impossible play has no snapshot. `seasons` has one
-    for each game, and chooses its timeout rules.
+    for each game, and chooses its rules for fouls and timeouts.
     """
     plays = _tip_offs(games, plays.league).followed_by(plays)
     possible = np.flatnonzero(_possible(plays))
@@ -33,8 +33,8 @@ def fold(plays: PlayColumns, games: int = 1, seasons: Sequence[str | None] = ())
     plays = plays[rows]
     start = latest(changed(plays.game))
     home_score, away_score = keep_score(plays, start)
-    counts = count_for_teams(plays, seasons)
-    possession, free_throws, next_ball = follow_ball(plays, start, counts.over_the_limit)
+    counts, over_the_limit = count_for_teams(plays, seasons)
+    possession, free_throws, next_ball = follow_ball(plays, start, over_the_limit)
     snapshots = Snapshots(
         league=plays.league,
         game=plays.game,
@@ -49,7 +49,7 @@ def fold(plays: PlayColumns, games: int = 1, seasons: Sequence[str | None] = ())
         momentum=momentum_after_plays(plays, home_score - away_score),
         ball_state=ball_states(plays),
         has_tenths=(running_total(plays.clock % 1 != 0, start) > 0).astype(np.int8),
-        **counts.columns,
+        **counts,
     )
     needless = _needless_overtime(plays, home_score != away_score)
     return snapshots[~needless] if needless.any() else snapshots

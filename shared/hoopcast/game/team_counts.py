@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,15 +16,11 @@ _SIDES = np.array([[HOME], [AWAY]], dtype=np.int8)
 Rule = TypeVar("Rule", bound=FoulPenalty | TimeoutRules)
 
 
-class TeamCounts(NamedTuple):
-    """The columns that snapshots get, and whether each play is a team foul over the limit."""
+def count_for_teams(plays: PlayColumns, seasons: Sequence[str | None]) -> tuple[dict[str, Ints], Bools]:
+    """Give the columns that snapshots get, and whether each play is a team foul over the limit.
 
-    columns: dict[str, Ints]
-    over_the_limit: Bools
-
-
-def count_for_teams(plays: PlayColumns, seasons: Sequence[str | None] = ()) -> TeamCounts:
-    """Count by the rules of each game's season. A game with no season gets the newest rules."""
+    Each game is counted by the rules of its season, or with no season by the newest.
+    """
     league, by_side, new_game = plays.league, plays.side == _SIDES, changed(plays.game)
     new_period, overtime = new_game | changed(plays.period), plays.period > league.clock.periods
 
@@ -54,7 +50,7 @@ def count_for_teams(plays: PlayColumns, seasons: Sequence[str | None] = ()) -> T
         "home_timeouts": left[0],
         "away_timeouts": left[1],
     }
-    return TeamCounts(columns, (foul & (to_give < 0)).any(axis=0))
+    return columns, (foul & (to_give < 0)).any(axis=0)
 
 
 def _by_rule(plays: PlayColumns, rules: Sequence[Rule], count: Callable[[Rule], Ints]) -> Ints:

@@ -38,15 +38,12 @@ class TeamName(Struct, frozen=True):
         return f"{self.city} {self.nickname}".strip()
 
 
-@dataclass(frozen=True)
 class FormerName:
-    """What a franchise was called from its `first` season to its `last`."""
+    """The franchise of `code` was `called` this, and any `aliases`, from its `first` season to its `last`."""
 
-    code: str
-    first: str
-    last: str
-    called: TeamName
-    aliases: tuple[str, ...]
+    def __init__(self, code: str, first: str, last: str, called: TeamName, *aliases: str) -> None:
+        self.code, self.first, self.last, self.called = code, first, last, called
+        self.aliases = [alias.upper() for alias in (called.name, *aliases)]
 
 
 class Teams:
@@ -63,11 +60,13 @@ class Teams:
         self.complete_until = complete_until  # in a later season, a team that is not listed may be a new one
         self._former_names = former_names
         self._names = {team.code: TeamName(team.code, team.city, team.nickname) for team in teams}
-        self._former = {alias.upper(): name for name in former_names for alias in name.aliases}
         self._code_by_alias = {
             str(alias).upper(): team.code
             for team in teams
             for alias in (team.code, team.name, team.nickname, team.nba_id, team.espn_id, *team.also_known_as)
+        }
+        self._former = {
+            alias: name for name in former_names for alias in name.aliases if alias not in self._code_by_alias
         }
         self.codes = frozenset(team.code for team in teams)
         self.by_nickname = {name.called.nickname.lower(): name.code for name in former_names} | {
@@ -162,40 +161,14 @@ _NBA_FRANCHISES = (
 )
 
 _NBA_FORMER_NAMES = (
-    FormerName(
-        "BKN", "1977-78", "2011-12", TeamName("NJN", "New Jersey", "Nets"), ("NJ", "NJN", "New Jersey Nets")
-    ),
-    FormerName("CHA", "1988-89", "2001-02", TeamName("CHH", "Charlotte", "Hornets"), ("CHH",)),
-    FormerName(
-        "CHA", "2004-05", "2013-14", TeamName("CHA", "Charlotte", "Bobcats"), ("Bobcats", "Charlotte Bobcats")
-    ),
-    FormerName(
-        "MEM", "1995-96", "2000-01", TeamName("VAN", "Vancouver", "Grizzlies"), ("VAN", "Vancouver Grizzlies")
-    ),
-    FormerName(
-        "NOP", "2002-03", "2012-13", TeamName("NOH", "New Orleans", "Hornets"), ("NOH", "New Orleans Hornets")
-    ),
-    FormerName(
-        "NOP",
-        "2005-06",
-        "2006-07",
-        TeamName("NOK", "New Orleans/Oklahoma City", "Hornets"),
-        ("NOK", "New Orleans/Oklahoma City Hornets"),
-    ),
-    FormerName(
-        "OKC",
-        "1967-68",
-        "2007-08",
-        TeamName("SEA", "Seattle", "SuperSonics"),
-        ("SEA", "SuperSonics", "Seattle SuperSonics"),
-    ),
-    FormerName(
-        "WAS",
-        "1974-75",
-        "1996-97",
-        TeamName("WSB", "Washington", "Bullets"),
-        ("WSB", "Bullets", "Washington Bullets"),
-    ),
+    FormerName("BKN", "1977-78", "2011-12", TeamName("NJN", "New Jersey", "Nets"), "NJ", "NJN"),
+    FormerName("CHA", "1988-89", "2001-02", TeamName("CHH", "Charlotte", "Hornets"), "CHH"),
+    FormerName("CHA", "2004-05", "2013-14", TeamName("CHA", "Charlotte", "Bobcats"), "Bobcats"),
+    FormerName("MEM", "1995-96", "2000-01", TeamName("VAN", "Vancouver", "Grizzlies"), "VAN"),
+    FormerName("NOP", "2002-03", "2012-13", TeamName("NOH", "New Orleans", "Hornets"), "NOH"),
+    FormerName("NOP", "2005-06", "2006-07", TeamName("NOK", "New Orleans/Oklahoma City", "Hornets"), "NOK"),
+    FormerName("OKC", "1967-68", "2007-08", TeamName("SEA", "Seattle", "SuperSonics"), "SEA", "SuperSonics"),
+    FormerName("WAS", "1974-75", "1996-97", TeamName("WSB", "Washington", "Bullets"), "WSB", "Bullets"),
 )
 
 NBA_TEAMS = Teams(_NBA_FRANCHISES, _NBA_FORMER_NAMES, NBA_CALENDAR, complete_until="2024-25")

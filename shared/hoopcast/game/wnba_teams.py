@@ -21,26 +21,21 @@ _FRANCHISES = (
     Team("WAS", "Washington", "Mystics", 1611661322, 16, ("WSH",), first="1998"),
 )
 
-
-def _formerly(code: str, first: str, last: str, called: TeamName, *aliases: str) -> FormerName:
-    return FormerName(code, first, last, called, (called.name, *aliases))
-
-
 _FORMER_NAMES = (
-    _formerly("CON", "1999", "2002", TeamName("ORL", "Orlando", "Miracle"), "ORL", "Miracle"),
+    FormerName("CON", "1999", "2002", TeamName("ORL", "Orlando", "Miracle"), "ORL", "Miracle"),
     # Where seasons overlap, the later entry gives the name.
-    _formerly("DAL", "1998", "2015", TeamName("DET", "", "Shock")),
-    _formerly("DAL", "1998", "2009", TeamName("DET", "Detroit", "Shock"), "DET"),
-    _formerly("DAL", "2010", "2015", TeamName("TUL", "Tulsa", "Shock"), "TUL"),
-    _formerly("LVA", "1997", "2002", TeamName("UTA", "Utah", "Starzz"), "UTA", "UTAH", "Starzz"),
-    _formerly("LVA", "2003", "2017", TeamName("SAN", "San Antonio", "Stars"), "SAN", "SA", "SAS", "Stars"),
-    _formerly("LVA", "2003", "2013", TeamName("SAN", "San Antonio", "Silver Stars"), "Silver Stars"),
+    FormerName("DAL", "1998", "2015", TeamName("DET", "", "Shock")),
+    FormerName("DAL", "1998", "2009", TeamName("DET", "Detroit", "Shock"), "DET"),
+    FormerName("DAL", "2010", "2015", TeamName("TUL", "Tulsa", "Shock"), "TUL"),
+    FormerName("LVA", "1997", "2002", TeamName("UTA", "Utah", "Starzz"), "UTA", "UTAH", "Starzz"),
+    FormerName("LVA", "2003", "2017", TeamName("SAN", "San Antonio", "Stars"), "SAN", "SA", "SAS", "Stars"),
+    FormerName("LVA", "2003", "2013", TeamName("SAN", "San Antonio", "Silver Stars"), "Silver Stars"),
     # These folded, so no team of today has their record.
-    _formerly("CHA", "1997", "2006", TeamName("CHA", "Charlotte", "Sting"), "Sting", "1611661314"),
-    _formerly("CLE", "1997", "2003", TeamName("CLE", "Cleveland", "Rockers"), "Rockers", "1611661315"),
-    _formerly("HOU", "1997", "2008", TeamName("HOU", "Houston", "Comets"), "Comets", "1611661316"),
-    _formerly("MIA", "2000", "2002", TeamName("MIA", "Miami", "Sol"), "Sol", "1611661326"),
-    _formerly("SAC", "1997", "2009", TeamName("SAC", "Sacramento", "Monarchs"), "Monarchs", "1611661318"),
+    FormerName("CHA", "1997", "2006", TeamName("CHA", "Charlotte", "Sting"), "Sting", "1611661314"),
+    FormerName("CLE", "1997", "2003", TeamName("CLE", "Cleveland", "Rockers"), "Rockers", "1611661315"),
+    FormerName("HOU", "1997", "2008", TeamName("HOU", "Houston", "Comets"), "Comets", "1611661316"),
+    FormerName("MIA", "2000", "2002", TeamName("MIA", "Miami", "Sol"), "Sol", "1611661326"),
+    FormerName("SAC", "1997", "2009", TeamName("SAC", "Sacramento", "Monarchs"), "Monarchs", "1611661318"),
 )
 
 WNBA_TEAMS = Teams(_FRANCHISES, _FORMER_NAMES, WNBA_CALENDAR)

@@ -144,16 +144,17 @@ class Records:
             return spread
 
         own, several = rows[team], level.sum(axis=1) > 2
+        beat, met = self.beat[own, :, season], self.met[own]
 
-        def head_to_head(totals: Floats | Ints | None) -> Ints:
-            assert totals is not None
-            return np.asarray((totals[own, :, season][:, rows] * level).sum(axis=1))
+        def among_the_tied(against_each: Floats | Ints) -> Ints:
+            return np.asarray((against_each[:, rows] * level).sum(axis=1))
+
+        def points_among_the_tied() -> Ints:
+            assert self.points_between is not None
+            return among_the_tied(self.points_between[own, :, season])
 
         def against(opponents: Bools) -> Floats:
-            wins, games = (
-                (each * opponents).sum(axis=1) for each in (self.beat[own, :, season], self.met[own])
-            )
-            return _share(wins, games)
+            return _share((beat * opponents).sum(axis=1), (met * opponents).sum(axis=1))
 
         def against_contenders(opponents: Bools) -> Floats:
             return against(opponents[own] & self._contending[:, season].T)
@@ -162,17 +163,15 @@ class Records:
         values: dict[TieBreak, Callable[[], Floats | Ints | Bools]] = {
             "division_winner": lambda: won_division[team, season],
             "division_winner_of_several": lambda: won_division[team, season] & several,
-            "head_to_head": lambda: _share(
-                head_to_head(self.beat), (self.met[:, rows][own] * level).sum(axis=1)
-            ),
+            "head_to_head": lambda: _share(among_the_tied(beat), among_the_tied(met)),
             "division_record": lambda: (
-                self._division_rate[own, season] * (self._same_division[:, rows][own] | ~level).all(axis=1)
+                against(self._same_division[own]) * (self._same_division[:, rows][own] | ~level).all(axis=1)
             ),
-            "conference_record": lambda: self._conference_rate[own, season],
+            "conference_record": lambda: against(self._same_conference[own]),
             "against_contenders": lambda: against_contenders(self._same_conference),
             "against_other_contenders": lambda: against_contenders(~self._same_conference) * ~several,
             "against_winning_teams": lambda: against(self.win_rate[:, season].T >= 0.5),
-            "head_to_head_points": lambda: head_to_head(self.points_between),
+            "head_to_head_points": points_among_the_tied,
             "points": lambda: self.points[own, season],
         }
         yield from (of_the_tied(values[name]()) for name in self.rules.tie_breaks)
@@ -188,7 +187,8 @@ class Records:
 
     @cached_property
     def _divisions(self) -> list[Ints]:
-        return [self._rows(division) for its in self.rules.conferences.values() for division in its]
+        divisions = (division for its in self.rules.conferences.values() for division in its)
+        return [np.flatnonzero(np.isin(self.teams, division.split())) for division in divisions]
 
     @cached_property
     def _same_division(self) -> Bools:
@@ -199,29 +199,16 @@ class Records:
         return self._together(list(self.conferences.values()))
 
     @cached_property
-    def _division_rate(self) -> Floats:
-        return self._rate_against(self._same_division)
-
-    @cached_property
-    def _conference_rate(self) -> Floats:
-        return self._rate_against(self._same_conference)
-
-    @cached_property
     def _across_rate(self) -> Floats:
-        return self._rate_against(~self._same_conference)
-
-    def _rate_against(self, opponents: Bools) -> Floats:
-        wins = self.beat.sum(axis=1, dtype=np.int16, where=opponents[:, :, None])
-        return _share(wins, (self.met * opponents).sum(axis=1, keepdims=True))
+        across = ~self._same_conference
+        wins = self.beat.sum(axis=1, dtype=np.int16, where=across[:, :, None])
+        return _share(wins, (self.met * across).sum(axis=1, keepdims=True))
 
     def _together(self, groups: list[Ints]) -> Bools:
         together = np.zeros(self.met.shape, np.bool_)
         for rows in groups:
             together[np.ix_(rows, rows)] = True
         return together
-
-    def _rows(self, codes: str) -> Ints:
-        return np.flatnonzero(np.isin(self.teams, codes.split()))
 
 
 def _share(wins: Ints, games: Ints) -> Floats:
