@@ -37,7 +37,7 @@ Keeps = Literal["whole", "result", "nothing"]
 
 
 class Fault(StrEnum):
-    """The kinds of reason, in words that can head a list of games."""
+    """A fault is a kind of reason to set a game aside, in words that can head a list of games."""
 
     OTHER_LEAGUE = "games of another league"
     IMPOSSIBLE = "games with an impossible date or score"
@@ -46,7 +46,7 @@ class Fault(StrEnum):
 
 
 class Verdict(NamedTuple):
-    """What may be kept of a game, and why no more."""
+    """A verdict says how much of a game may be kept, and why no more."""
 
     keeps: Keeps
     reason: str | None = None
@@ -54,7 +54,7 @@ class Verdict(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """What is said of a game, apart from its fold. The score is None until it is over."""
+    """A listing holds what a source says of a game, apart from its fold. Only a finished one has a score."""
 
     home_team: str
     away_team: str
@@ -75,7 +75,7 @@ class Listing(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    """What a game's folded plays come to."""
+    """Coverage measures how much of a game its folded plays span, and what they add up to."""
 
     plays: int
     first_period: int

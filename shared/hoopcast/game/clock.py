@@ -20,23 +20,23 @@ class GameClock:
 
     @property
     def regulation(self) -> int:
-        """The length of a game with no overtime, in seconds."""
+        """Give the length of a game with no overtime, in seconds."""
         return self.periods * self.period_seconds
 
     @cached_property
     def period_length(self) -> Ints:
-        """The seconds in each period, indexed by its number. There is no period 0."""
+        """Give the seconds in each period, indexed by its number. There is no period 0."""
         overtimes = [self.overtime_seconds] * (self.max_periods - self.periods)
         return np.array([0] + [self.period_seconds] * self.periods + overtimes)
 
     @cached_property
     def period_end(self) -> Ints:
-        """The second at which each period ends, indexed by its number."""
+        """Give the second at which each period ends, indexed by its number."""
         return self.period_length.cumsum()
 
     @cached_property
     def period_at_second(self) -> Ints:
-        """The period of each whole second. The second at which a period ends belongs to the next one."""
+        """Give the period of each whole second. The second at which a period ends belongs to the next."""
         return np.repeat(np.arange(self.max_periods + 1, dtype=np.int8), self.period_length)
 
     @cached_property

@@ -63,7 +63,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
 
     @property
     def rules(self) -> League:
-        """The league that the header names."""
+        """Give the league that the header names."""
         return LEAGUES[self.league]
 
     @property
@@ -128,7 +128,7 @@ class Game(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def official_score(self) -> tuple[int, int] | None:
-        """The home team's points and the visitors', if the record gives both."""
+        """Give the home team's points and the visitors', if the record gives both."""
         home, away = self.home_score, self.away_score
         return None if home is None or away is None else (home, away)
 

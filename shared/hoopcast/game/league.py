@@ -80,12 +80,12 @@ class League:
 
     @property
     def suffix(self) -> str:
-        """What sets its topics and files apart. The NBA's had their names first."""
+        """Give the ending that sets its topics and files apart. The NBA's have none."""
         return self.topic_prefix.removeprefix(NBA.topic_prefix)
 
     @property
     def option(self) -> str:
-        """What a command that a message suggests must end with, to run in this league."""
+        """Give what a command that a message suggests must end with, to run in this league."""
         return "" if self is NBA else f" --league {self.name}"
 
     def seeding(self, season: str) -> Seeding:

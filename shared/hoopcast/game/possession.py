@@ -58,7 +58,7 @@ def ball_states(plays: PlayColumns) -> Ints:
 
 
 def _with_one_shot_fouls_as_flagrant(plays: PlayColumns, start: Ints, on_a_basket: Bools) -> PlayColumns:
-    """A transition take or away-from-play foul leaves the ball with the shooter's side, like a flagrant.
+    """Treat a transition take or away-from-play foul as a flagrant, as the shooter's side keeps the ball.
 
     Feeds mark only the foul, and call its free throw an ordinary one.
     """

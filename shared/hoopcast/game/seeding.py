@@ -37,7 +37,7 @@ class Round(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Seeding:
-    """The rules from the `first` season on."""
+    """These rules seed and play the playoffs from the `first` season on."""
 
     first: str
     # Each one's divisions, as today's codes with spaces between. A lone conference has every team.
@@ -51,12 +51,12 @@ class Seeding:
 
     @property
     def direct_places(self) -> int:
-        """The places that need no play-in."""
+        """Count the places that need no play-in."""
         return self.places - PLAY_IN_PLACES * self.play_in
 
     @property
     def contenders(self) -> int:
-        """The teams of each conference that play on after the regular season."""
+        """Count the teams of each conference that play on after the regular season."""
         return self.direct_places + PLAY_IN_TEAMS * self.play_in
 
     @property

@@ -99,12 +99,12 @@ class Snapshots(Columns, InLeague):
 
     @property
     def last_rows(self) -> Ints:
-        """The row at which each game ends."""
+        """Give the row at which each game ends."""
         return np.append(np.flatnonzero(np.diff(self.game)), len(self) - 1)
 
     @property
     def lengths(self) -> Ints:
-        """Each game's length in seconds, were it to end with the period it has reached."""
+        """Give each game's length in seconds, were it to end with the period it has reached."""
         clock = self.league.clock
         return clock.period_end[np.maximum(self.period[self.last_rows], clock.periods)]
 

@@ -7,7 +7,7 @@ from hoopcast.game.snapshots import Snapshots
 
 
 def status_of(game: Game, snapshots: Snapshots | None = None) -> Status:
-    """A game is live from its first play until it has a winner. `snapshots` saves folding it again."""
+    """Call a game live from its first play until it has a winner. `snapshots` saves folding it again."""
     if game.status == "scheduled" and game.plays:
         return "live"
     if game.status != "final":

@@ -64,7 +64,7 @@ def _by_rule(plays: PlayColumns, rules: Sequence[Rule], count: Callable[[Rule], 
 
 
 def _timeouts_left(plays: PlayColumns, timeout: Bools, new_game: Bools, rules: TimeoutRules) -> Ints:
-    """Each stretch of a game has an allowance. In regulation, it is at most what the team has left."""
+    """Count down from the allowance of each stretch, which in regulation is at most what was left."""
     clock = plays.league.clock
     stretch = np.where(plays.period > clock.periods, plays.period + len(rules.limits), 0)
     for limit in rules.limits:

@@ -54,7 +54,7 @@ class RatingCacheTable:
                     copy.write_row(row)
 
     def _drop_other_releases(self) -> None:
-        """Their keys may differ, and so would never be replaced. Key 0 names the release that wrote last."""
+        """Empty the table if another release wrote last, which key 0 tells. Its keys might never recur."""
         ours = "SELECT FROM rating_cache WHERE key = 0 AND basis = %s"
         if not self.connection.execute(ours, [code_digest()]).rowcount:
             self.connection.execute("DELETE FROM rating_cache")

@@ -28,7 +28,7 @@ _RATING_CODE = tuple(_PACKAGE / name for name in ("game", "tables", "rating"))
 
 
 class CacheTable(Protocol):
-    """Where `ENTRIES` are kept. `wanted` has a `key` and a `basis`, and both must match."""
+    """A cache table keeps `ENTRIES`. `wanted` has a `key` and a `basis`, and both must match."""
 
     @property
     def lineups(self) -> pl.DataFrame | None:

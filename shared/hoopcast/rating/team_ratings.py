@@ -81,7 +81,7 @@ def _terms_among(teams: Sequence[str], everyone: Sequence[str]) -> Ints:
 
 @dataclass(frozen=True)
 class TeamRatings(KalmanState):
-    """The filter's state on `day`."""
+    """This is the filter's state on `day`."""
 
     day: dt.date
     league: League
@@ -101,12 +101,12 @@ class TeamRatings(KalmanState):
 
     @property
     def terms(self) -> Floats:
-        """A `Term` in each row: each team's quality, each team's form, home court and tiredness."""
+        """Give a `Term` in each row: each team's quality, each team's form, home court and tiredness."""
         return _terms(self.league, len(self.teams))
 
     @property
     def game_noise(self) -> float:
-        """The standard deviation of a margin between teams of known strength."""
+        """Give the standard deviation of a margin between teams of known strength."""
         return _SETTINGS[self.league].game_noise
 
     def with_teams(self, teams: Iterable[str]) -> Self:

@@ -117,7 +117,7 @@ def _without_absences(careers: Careers, chosen: Bools) -> Careers:
 
 
 def after_offseasons(careers: Careers, offseasons: int) -> Careers:
-    """Whoever sat out a whole season is on no team until he is seen again.
+    """Let offseasons pass. Whoever sat out a whole season is on no team until he is seen again.
 
     A season in which his team was never seen is no season sat out: the history merely lacks it.
     """

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.arrays import Bools, Ints
@@ -34,7 +35,7 @@ class PlayerIndex(Struct, frozen=True):
     unmatched: int = 0  # unnamed substitutes, and names that matched no one known from another provider
 
     def resolve(self, refs: Sequence[PlayerRef], teams: Ints) -> tuple[Self, Ints]:
-        """Return the index with any newcomers, and each ref's number. `teams` are the known's."""
+        """Return the index with any newcomers, and each ref's number. `teams` has each known player's."""
         unknown = {
             (seen.provider, seen.player): seen
             for seen in refs
@@ -42,9 +43,7 @@ class PlayerIndex(Struct, frozen=True):
         }
         resolved = self._with_new(list(unknown.values()), teams) if unknown else self
         found = np.array([resolved.ids.get(seen.provider, {}).get(seen.player, NOBODY) for seen in refs], int)
-        return type(self)(
-            resolved.names, resolved.ids, resolved.unmatched + int((found == NOBODY).sum())
-        ), found
+        return replace(resolved, unmatched=resolved.unmatched + int((found == NOBODY).sum())), found
 
     def only(self, kept: Bools) -> Self:
         number = (kept.cumsum() - 1).tolist()

@@ -42,7 +42,7 @@ EFFECT = pl.Struct(  # the fields of `InjuryEffect`
 
 
 class Report(NamedTuple):
-    """A row of `INJURIES`."""
+    """A report is one team's list for one game, as a row of `INJURIES`."""
 
     date: dt.date
     team: str
@@ -57,7 +57,7 @@ _NO_REPORTS: Reports = {}
 
 
 class Listed(NamedTuple):
-    """A player on a report."""
+    """This is one name on a report, once it is matched to a rated player."""
 
     side: int
     person: int
@@ -73,7 +73,7 @@ def reports_between(injuries: pl.DataFrame, first: dt.date, last: dt.date) -> Re
 
 @dataclass(frozen=True)
 class Availability:
-    """Some sides' minutes, in a row for each side and a column for each player."""
+    """The minutes to expect have a row for each side and a column for each player."""
 
     ratings: PlayerRatings
     playoffs: Bools  # of each side
@@ -164,9 +164,8 @@ def injury_effects(ratings: PlayerRatings, slate: Slate, reports: Reports) -> It
     playoffs = slate.games.playoffs.repeat(2)
     sides = Availability.of(ratings, teams, playoffs, tonight, reports, starts)
     gains = sides.gains(sides.unreported)
-    if (
-        starts.any()
-    ):  # A star who does not start is given no minutes, so his absence would seem to cost nothing.
+    # A star who does not start is given no minutes, so his absence would seem to cost nothing.
+    if starts.any():
         sides = Availability.of(ratings, teams, playoffs, tonight, reports)
     costliest = sorted(zip(sides.costs().tolist(), sides.listed, strict=True), key=lambda each: -each[0])
     for home in range(0, len(teams), 2):

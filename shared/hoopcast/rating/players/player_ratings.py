@@ -73,13 +73,13 @@ class PlayerRatings:
 
     @property
     def well_known(self) -> Bools:
-        """For each team, whether enough of its recent plays have been seen to rate it by its players."""
+        """Tell for each team whether enough of its recent plays are known to rate it by its players."""
         lately = self.careers["team"][self.careers["seasons_idle"] <= 1]
         return (self.coverage >= _ENOUGH_COVERAGE) & np.isin(np.arange(len(self.teams)), lately)
 
     @property
     def lists_anyone(self) -> bool:
-        """Whether any team's players are known well and lately enough for `table` to be worth showing."""
+        """Tell whether any team's players are known well and lately enough for `table` to be shown."""
         remembered = self.careers["team"][self.careers["seasons_idle"] <= _OFFSEASONS_KEPT]
         return bool((self.coverage[remembered[remembered != NO_TEAM]] >= _ENOUGH_COVERAGE).any())
 
@@ -187,6 +187,7 @@ class PlayerRatings:
         return resolved.opening_playoffs(slate.games.teams[slate.games.playoffs].ravel()), who
 
     def opening_playoffs(self, teams: Ints) -> Self:
+        """Expect back those who were rested by any of `teams` that has yet to play a playoff game."""
         if not (opening := teams[~self.in_playoffs[teams]]).size:
             return self
         return replace(self, careers=features.without_rest_days(self.careers, opening))
@@ -214,9 +215,8 @@ class PlayerRatings:
         weights = minutes**self.settings.share_power
         shares = FIVE * weights / weights.sum(axis=1, keepdims=True).clip(1)
         value = shares @ self.values.player_values(self._box_features)
-        points: Floats = self._margin_share(
-            playoffs
-        ) * value + self.settings.points_a_fit_minute * minutes.sum(axis=1)
+        fitness = self.settings.points_a_fit_minute * minutes.sum(axis=1)
+        points: Floats = self._margin_share(playoffs) * value + fitness
         return points
 
     def _margin_share(self, playoffs: Bools) -> Floats:

@@ -34,7 +34,7 @@ _Rated = tuple[int, float, dt.date, dict[str, Any] | None]
 
 @dataclass(frozen=True)
 class PlayerRater:
-    """Rates players from the plays of `known` and any `stored` line-ups, which it reads on demand."""
+    """A rater works from the plays of `known` and any `stored` line-ups, which it reads on demand."""
 
     known: GameTables
     stored: StoredLineups = lambda after, until: Lineups()

@@ -46,7 +46,7 @@ class Stints(Columns):
 
 @dataclass(frozen=True)
 class Slate:
-    """One day. `games.game` is each game's row in the table given, and any other `game` a row of `games`."""
+    """A slate is one day. `games.game` is a row of the table given, and any other `game` a row of `games`."""
 
     day: dt.date
     codes: tuple[str, ...]  # of every team so far
@@ -56,7 +56,7 @@ class Slate:
 
     @property
     def sides(self) -> Ints:
-        """For each appearance, its place in the flattened `games.teams`."""
+        """Give each appearance's place in the flattened `games.teams`."""
         return 2 * self.appearances.game + self.appearances.away
 
 

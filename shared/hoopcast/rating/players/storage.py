@@ -30,7 +30,7 @@ def shipped_players(league: League = NBA) -> list[PlayerRatings]:
 
 
 def write(ratings: PlayerRatings, path: Path) -> None:
-    """Half of the covariance, to three figures, is a quarter of the size and gives the same margins."""
+    """Save half of the covariance to three figures, which is a quarter the size with the same margins."""
     half = np.tril(ratings.values.covariance).astype(np.float16)
     with atomic_write(path) as draft, draft.open("wb") as file:
         np.savez_compressed(file, **{**to_arrays(ratings), "covariance": half})

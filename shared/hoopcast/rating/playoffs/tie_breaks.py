@@ -18,7 +18,7 @@ from hoopcast.rating.rated_games import places_in
 
 @dataclass(frozen=True)
 class Records:
-    """What some regular-season games came to, in each of many seasons with the same match-ups."""
+    """Records total some regular-season games, in each of many seasons with the same match-ups."""
 
     rules: Seeding
     teams: Sequence[str]
@@ -74,13 +74,13 @@ class Records:
 
     @cached_property
     def conferences(self) -> dict[str, Ints]:
-        """The rows of each conference's teams."""
+        """Give the rows of each conference's teams."""
         theirs = np.array([self.rules.conference_of(team) for team in self.teams], str)
         return {name: np.flatnonzero(theirs == name) for name in self.rules.conferences}
 
     @cached_property
     def won_division(self) -> Bools:
-        """Ties for a division are broken first, and settle nothing else."""
+        """Mark each division's winner. Ties for a division are broken first, and settle nothing else."""
         won = np.zeros(self.wins.shape, np.bool_)
         for rows in self._divisions:
             won[rows] = self._ranked(rows, np.zeros_like(won[rows])) == 0
@@ -88,7 +88,7 @@ class Records:
 
     @cached_property
     def rank(self) -> Ints:
-        """Each team's place by record in its conference, from 0. It decides home court there."""
+        """Give each team's place by record in its conference, from 0. It decides home court there."""
         rank = np.zeros(self.wins.shape, np.int64)
         for rows in self.conferences.values():
             rank[rows] = self._ranked(rows, self.won_division[rows])
@@ -179,7 +179,7 @@ class Records:
 
     @cached_property
     def _contending(self) -> Bools:
-        """Whether each team plays on after the regular season, or is level with one that does."""
+        """Tell whether each team plays on after the regular season, or is level with one that does."""
         contending = np.zeros(self.wins.shape, np.bool_)
         for rows in self.conferences.values():
             contending[rows] = _number_ahead(self.win_rate[rows]) < self.rules.contenders
@@ -212,7 +212,7 @@ class Records:
 
 
 def _share(wins: Ints, games: Ints) -> Floats:
-    """With no games a team counts as winning half."""
+    """Give the share of games won, which is half for a team with none."""
     return np.where(games > 0, wins / games.clip(1), 0.5)
 
 
