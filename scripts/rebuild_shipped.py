@@ -62,7 +62,7 @@ def write_strength(known: GameTables) -> None:
 
 
 def write_model(known: GameTables, seasons: list[str]) -> None:
-    games = Selection(seasons).of(known.games)
+    games = Selection(seasons).filter(known.games)
     games = games.hstack(priors_for(games, known))
     folded = (season_dataset(name, games.filter(season=name), known.plays, known.league) for name in seasons)
     version = fit_default([sample for sample in folded if sample])

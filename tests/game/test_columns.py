@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import KIND_BY_CODE, Kind
 from hoopcast.game.snapshots import PACKED_ROW, Snapshots
 from hoopcast.messages.packed import PackedSnapshots
@@ -31,7 +32,7 @@ def test_rows_from_a_build_with_fewer_or_more_columns_are_read(row_bytes):
 
 
 def test_columns_that_are_not_given_are_zero():
-    made = Snapshots.from_columns(period=2, clock=[30.5, 0], home_score=9)
+    made = Snapshots.from_columns(NBA, period=2, clock=[30.5, 0], home_score=9)
     assert (made.elapsed.tolist(), made.lead.tolist()) == ([1409.5, 1440], [9, 9])
     assert made.momentum.tolist() == [[0, 0, 0]] * 2
 

@@ -43,7 +43,7 @@ def test_timeouts_are_capped_late_and_renewed_in_each_overtime():
 @pytest.mark.parametrize("seed", range(20))
 def test_timeouts_are_those_that_a_scorer_would_count(seed):
     plays, season = careless_plays(seed), ["2016-17", "2017-18"][seed % 2]
-    rules, rows = NBA.timeouts_in(season), fold(PlayColumns.from_plays(plays), seasons=[season])
+    rules, rows = NBA.timeouts_in(season), fold(PlayColumns.from_plays(plays, NBA), seasons=[season])
     left, taken, period = dict.fromkeys(["home", "away"], rules.in_game), Counter(), 1
     for row in range(1, len(rows)):
         now, each = (int(rows.period[row]), -rows.clock[row]), plays[rows.play[row]]

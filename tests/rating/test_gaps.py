@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from hoopcast.forecasts.rankings import league_ratings
+from hoopcast.game.league import NBA
 from hoopcast.history import games as stored_games
 from hoopcast.history.checked_days import mark_checked
 from hoopcast.rating.gaps import Gap, complete_until, filling_advice, gaps_in, is_stale
@@ -24,7 +25,7 @@ day = dt.date.fromisoformat
 
 @pytest.fixture(scope="module")
 def results(logs):
-    return counted(logs.games)
+    return counted(logs.games, NBA)
 
 
 @pytest.fixture(scope="module")
@@ -36,18 +37,18 @@ def two_years_on(data):
 
 
 def until(last_game, games, checked=frozenset()):
-    return complete_until(pl.Series([last_game]), games, checked).item()
+    return complete_until(pl.Series([last_game]), games, checked, NBA).item()
 
 
 def test_no_break_of_29_real_seasons_is_a_gap(results):
     assert results["season"].n_unique() == 29
-    assert gaps_in(results) == []
-    assert complete_until(results["date"], results).equals(results["date"])
+    assert gaps_in(results, set(), NBA) == []
+    assert complete_until(results["date"], results, set(), NBA).equals(results["date"])
 
 
 def test_regular_seasons_alone_or_far_apart_have_no_gap(results):
     chosen = results.filter(pl.col("season").is_in(["2003-04", "2016-17", "2017-18"]), stage="regular")
-    assert complete_until(chosen["date"], chosen).equals(chosen["date"])
+    assert complete_until(chosen["date"], chosen, set(), NBA).equals(chosen["date"])
 
 
 def test_any_ten_days_missing_from_a_season_date_its_ratings(results):
@@ -57,7 +58,7 @@ def test_any_ten_days_missing_from_a_season_date_its_ratings(results):
         holed = season.remove(pl.col("date").is_between(start, start + dt.timedelta(9)))
         before = holed.filter(pl.col("date") < start)["date"]
         assert until(holed["date"].max(), holed) == before.max()
-        assert complete_until(before, holed).equals(before)
+        assert complete_until(before, holed, set(), NBA).equals(before)
 
 
 def test_the_oldest_gap_counts_until_a_season_has_followed_it(results):
@@ -66,7 +67,7 @@ def test_the_oldest_gap_counts_until_a_season_has_followed_it(results):
         | pl.col("date").is_between(day("2023-03-10"), day("2023-03-20"))
     )
     last_games = pl.Series([day("2023-04-01"), day("2024-01-20"), day("2024-04-14")])
-    assert complete_until(last_games, holed).to_list() == [
+    assert complete_until(last_games, holed, set(), NBA).to_list() == [
         day("2022-11-30"),
         day("2023-03-09"),
         day("2024-04-14"),
@@ -83,9 +84,11 @@ def test_checked_days_excuse_a_season_that_opens_late():
     games = schedule(game("2025-12-25", won_by=3))
     between = set(pl.date_range(SHIPPED, day("2025-12-25"), closed="none", eager=True))
     assert (
-        gaps_in(games) == gaps_in(games, between - {day("2025-11-11")}) == [Gap(SHIPPED, day("2025-12-25"))]
+        gaps_in(games, set(), NBA)
+        == gaps_in(games, between - {day("2025-11-11")}, NBA)
+        == [Gap(SHIPPED, day("2025-12-25"))]
     )
-    assert gaps_in(games, between) == []
+    assert gaps_in(games, between, NBA) == []
 
 
 def test_one_game_after_a_gap_makes_no_prior_younger():
@@ -110,12 +113,12 @@ def test_a_forecast_is_fresh_once_the_days_before_it_are_checked(run, database, 
 
 def test_ratings_do_not_go_stale_in_the_summer():
     days = ("2025-08-01", "2025-10-21", "2025-11-05", "2026-08-01")
-    assert [is_stale(SHIPPED, day(each)) for each in days] == [False, False, True, True]
+    assert [is_stale(SHIPPED, day(each), NBA) for each in days] == [False, False, True, True]
 
 
 def test_the_advice_names_the_seasons_that_are_missing():
-    assert "pull 2025-26:2026-27`" in filling_advice(SHIPPED, day("2027-01-02"))
-    assert "pull 2026-27`" in filling_advice(day("2026-11-02"), day("2027-01-02"))
+    assert "pull 2025-26:2026-27`" in filling_advice(SHIPPED, day("2027-01-02"), NBA)
+    assert "pull 2026-27`" in filling_advice(day("2026-11-02"), day("2027-01-02"), NBA)
 
 
 def test_one_night_after_a_long_gap_does_not_reorder_the_league(run, database, two_years_on):

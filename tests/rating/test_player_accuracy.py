@@ -23,7 +23,7 @@ from tests.support.schedule import game, schedule
 
 PREGAME_SEASONS = pl.col("season").is_between(pl.lit("2015-16"), pl.lit("2021-22"))
 MARGIN_SD = 12.3
-THE_DAY_AFTER = str(shipped_players()[0].day + dt.timedelta(days=1))
+THE_DAY_AFTER = str(shipped_players(NBA)[0].day + dt.timedelta(days=1))
 NEXT_GAMES = schedule(*(game(THE_DAY_AFTER, team, "BOS") for team in sorted(NBA.teams.codes - {"BOS"})))
 
 
@@ -76,4 +76,4 @@ def test_the_shipped_ratings_are_what_the_real_games_give(rated, logs):
     assert set(from_shipped["source"]) == {"players"}
     from_scratch = rated["expected_margin"].tail(NEXT_GAMES.height)
     np.testing.assert_allclose(from_shipped["expected_margin"], from_scratch, atol=0.02)
-    assert all(np.linalg.eigvalsh(each.values.covariance).min() > 0 for each in shipped_players())
+    assert all(np.linalg.eigvalsh(each.values.covariance).min() > 0 for each in shipped_players(NBA))

@@ -8,8 +8,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from hoopcast.analysis.probabilities import probabilities, with_priors
+from hoopcast.analysis.probability_table import probabilities, with_priors
 from hoopcast.game.game import Header, Player
+from hoopcast.game.league import NBA
 from hoopcast.history import games as stored_games
 from hoopcast.history import stored_lineups
 from hoopcast.history.coverage import status
@@ -139,7 +140,7 @@ def test_games_with_lines_never_read_lineups():
 
 
 def test_an_absence_costs_in_proportion_to_the_player():
-    ratings = shipped_players()[0]
+    ratings = shipped_players(NBA)[0]
     star, reserve = (absence_cost(ratings, "DEN", "MIN", [name]) for name in ("Jokic", "Peyton Watson"))
     assert -10 < star < -4
     assert abs(reserve) < 1.5
@@ -148,7 +149,7 @@ def test_an_absence_costs_in_proportion_to_the_player():
 
 
 def test_a_star_who_rested_before_the_playoffs_is_expected_back_for_them():
-    fit = shipped_players()[0]
+    fit = shipped_players(NBA)[0]
     careers = fit.careers.copy()
     careers["missed"][fit.people.names.index("Nikola Jokić")] = 2
     opening = replace(fit, careers=careers, in_playoffs=np.zeros_like(fit.in_playoffs))

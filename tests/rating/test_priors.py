@@ -64,7 +64,9 @@ def test_a_line_quoted_from_the_other_side_is_turned_round():
 @pytest.mark.parametrize("neutral", [False, True])
 @pytest.mark.parametrize("day", [None, "2010-01-01"])
 def test_with_no_date_or_no_earlier_game_there_is_only_the_court(day, neutral):
-    court = msgspec.structs.replace(Prior.from_court(neutral), expected_total=day and 200)  # 2008-09's mean
+    court = msgspec.structs.replace(
+        Prior.from_court(neutral, NBA), expected_total=day and 200
+    )  # 2008-09's mean
     assert prior_of(game(day, neutral=neutral), games=[EARLIER]) == court
 
 

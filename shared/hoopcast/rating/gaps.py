@@ -76,7 +76,7 @@ class Gap(NamedTuple):
         return (self.first_after - self.last_before).days - resting
 
 
-def gaps_in(games: pl.DataFrame, checked: Set[dt.date] = frozenset(), league: League = NBA) -> list[Gap]:
+def gaps_in(games: pl.DataFrame, checked: Set[dt.date], league: League) -> list[Gap]:
     """Return the gaps among the finished `games`, oldest first. A `checked` day is known to lack nothing.
 
     A day on which shipped ratings end counts as a day with games, and closes the gap that leads up to it.
@@ -97,7 +97,7 @@ def gaps_in(games: pl.DataFrame, checked: Set[dt.date] = frozenset(), league: Le
 
 
 def complete_until(
-    last_games: pl.Series, games: pl.DataFrame, checked: Set[dt.date] = frozenset(), league: League = NBA
+    last_games: pl.Series, games: pl.DataFrame, checked: Set[dt.date], league: League
 ) -> pl.Series:
     """For ratings that end with each of `last_games`, return the last day before their oldest gap.
 
@@ -114,13 +114,13 @@ def complete_until(
     return pl.Series(last_games.name, until, pl.Date)
 
 
-def is_stale(until: dt.date, day: dt.date, league: League = NBA) -> bool:
+def is_stale(until: dt.date, day: dt.date, league: League) -> bool:
     """Tell whether ratings that are complete `until` one day lack weeks of play on another."""
     opening = _next_opening(until, _BREAKS[league].earliest_finals, league)
     return (day - until).days > _STALE_AFTER_DAYS and not (opening and day <= opening)
 
 
-def filling_advice(until: dt.date, day: dt.date, league: League = NBA) -> str:
+def filling_advice(until: dt.date, day: dt.date, league: League) -> str:
     """Say how to add the games between two days."""
     # A history that is complete up to the Finals lacks nothing of that season.
     lacking = _next_opening(until, _BREAKS[league].earliest_finals, league) or until

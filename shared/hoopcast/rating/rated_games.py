@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 import polars as pl
 
 from hoopcast.game.game import COUNTED_STAGES
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.tables.archive import IS_COUNTED
 
 
@@ -35,7 +35,7 @@ def places_in(teams: Sequence[str]) -> pl.Expr:
     return pl.col("home_team", "away_team").cast(pl.Enum(teams), strict=False).to_physical().cast(pl.Int64)
 
 
-def counted(games: pl.DataFrame, league: League = NBA) -> pl.DataFrame:
+def counted(games: pl.DataFrame, league: League) -> pl.DataFrame:
     """Return the finished, dated games that both teams tried to win, in date order."""
     return games.filter(
         between_league_teams(league),
@@ -45,7 +45,7 @@ def counted(games: pl.DataFrame, league: League = NBA) -> pl.DataFrame:
     ).sort("date", "home_team")
 
 
-def team_games(games: pl.DataFrame, league: League = NBA) -> pl.DataFrame:
+def team_games(games: pl.DataFrame, league: League) -> pl.DataFrame:
     """Return each `counted` game twice, in date order: as each `team` saw it."""
     results, margin = counted(games, league), pl.col("home_score") - pl.col("away_score")
     about = ("game_id", "season", "stage", "date", "neutral")

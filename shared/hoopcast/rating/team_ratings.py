@@ -153,18 +153,18 @@ class TeamRatings(KalmanState):
 
 
 @cache
-def all_shipped_ratings(league: League = NBA) -> list[TeamRatings]:
+def all_shipped_ratings(league: League) -> list[TeamRatings]:
     """Return the ratings in the package, oldest first."""
     paths = shipped_files(SHIPPED_RATINGS, league)
     return [TeamRatings.from_arrays(json.loads(path.read_text()), league) for path in paths]
 
 
-def shipped_ratings(league: League = NBA) -> TeamRatings:
+def shipped_ratings(league: League) -> TeamRatings:
     """Return the latest ratings in the package."""
     return all_shipped_ratings(league)[-1]
 
 
-def shipped_days(league: League = NBA) -> list[dt.date]:
+def shipped_days(league: League) -> list[dt.date]:
     """List the last day that each of the package's ratings took in, oldest first."""
     return [ratings.day for ratings in all_shipped_ratings(league)]
 
@@ -216,7 +216,7 @@ def _checkpoint_before(
 
 
 def ratings_on(
-    day: dt.date, known: pl.DataFrame, league: League = NBA, cache: CacheTable | None = None
+    day: dt.date, known: pl.DataFrame, league: League, cache: CacheTable | None = None
 ) -> TeamRatings | None:
     """Return the ratings on the morning of `day`, unless no game before it is known."""
     if not (latest := ratings_before([day], known, league, cache)):
@@ -226,7 +226,7 @@ def ratings_on(
 
 
 def rate(
-    games: pl.DataFrame, known: pl.DataFrame, league: League = NBA, cache: CacheTable | None = None
+    games: pl.DataFrame, known: pl.DataFrame, league: League, cache: CacheTable | None = None
 ) -> pl.DataFrame:
     """Give the `margin` to expect in each game, played or not, and the date of the `last_game` rated.
 

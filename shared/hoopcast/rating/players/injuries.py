@@ -84,7 +84,7 @@ class Availability:
     unmatched: list[list[str]]  # of each side
 
     @classmethod
-    def of(
+    def from_reports(
         cls,
         ratings: PlayerRatings,
         teams: Ints,
@@ -162,11 +162,11 @@ def injury_effects(ratings: PlayerRatings, slate: Slate, reports: Reports) -> It
         return
     ratings, starts = ratings.with_starters(slate)
     playoffs = slate.games.playoffs.repeat(2)
-    sides = Availability.of(ratings, teams, playoffs, tonight, reports, starts)
+    sides = Availability.from_reports(ratings, teams, playoffs, tonight, reports, starts)
     gains = sides.gains(sides.unreported)
     # A star who does not start is given no minutes, so his absence would seem to cost nothing.
     if starts.any():
-        sides = Availability.of(ratings, teams, playoffs, tonight, reports)
+        sides = Availability.from_reports(ratings, teams, playoffs, tonight, reports)
     costliest = sorted(zip(sides.costs().tolist(), sides.listed, strict=True), key=lambda each: -each[0])
     for home in range(0, len(teams), 2):
         away = home + 1
@@ -204,7 +204,9 @@ def absence_cost(
     ratings = ratings.with_teams([home, away])
     teams = np.array([ratings.teams.index(home), ratings.teams.index(away)])
     ratings = ratings.opening_playoffs(teams) if playoffs else ratings
-    sides = Availability.of(ratings, teams, np.full(2, playoffs), _tonight(ratings, teams, reports), reports)
+    sides = Availability.from_reports(
+        ratings, teams, np.full(2, playoffs), _tonight(ratings, teams, reports), reports
+    )
     theirs, without = np.flatnonzero(np.isin(ratings.careers["team"], teams)), sides.expected.copy()
     without[:, [ratings.people.find(name, theirs) for name in names]] = 0
     home_loss, away_loss = sides.gains(without)

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from hoopcast.atomic_write import atomic_write
-from hoopcast.game.league import LEAGUES, NBA, League
+from hoopcast.game.league import LEAGUES, League
 from hoopcast.rating.cache import Arrays
 from hoopcast.rating.players.features import CAREER
 from hoopcast.rating.players.identity import PlayerIndex
@@ -24,7 +24,7 @@ def shipped_paths(league: League) -> tuple[Path, Path]:
 
 
 @cache
-def shipped_players(league: League = NBA) -> list[PlayerRatings]:
+def shipped_players(league: League) -> list[PlayerRatings]:
     """Return a league's ratings in the package, oldest first."""
     return [read(path) for path in shipped_paths(league)]
 

@@ -12,7 +12,7 @@ from hoopcast.rating.rated_games import counted, team_games, teams_in
 def standings(games: pl.DataFrame, season: str, league: League) -> Records:
     """Count the season's finished regular games, for the teams that have played."""
     results = counted(games.filter(season=season, stage="regular"), league)
-    return Records.of(results, league.seeding(season), teams_in(results))
+    return Records.from_results(results, league.seeding(season), teams_in(results))
 
 
 def is_final(records: Records, season: str, league: League) -> bool:

@@ -33,7 +33,7 @@ _PULL_TO_FACE_VALUE = {NBA: 25, WNBA: 100}
 
 
 def with_differences(
-    series: pl.DataFrame, rating: pl.Series, games: pl.DataFrame, league: League = NBA
+    series: pl.DataFrame, rating: pl.Series, games: pl.DataFrame, league: League
 ) -> pl.DataFrame:
     """Add `DIFFERENCES`, given the margin on a neutral court. Records are null early in a season."""
     seasons = series["season"].unique().drop_nulls()

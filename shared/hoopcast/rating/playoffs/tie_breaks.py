@@ -28,7 +28,7 @@ class Records:
     points_between: Floats | None = None  # the same against each other team, if a tie-break asks for it
 
     @classmethod
-    def of(cls, results: pl.DataFrame, rules: Seeding, teams: Sequence[str]) -> Self:
+    def from_results(cls, results: pl.DataFrame, rules: Seeding, teams: Sequence[str]) -> Self:
         """Count one real season's finished games."""
         size = len(teams)
         none = cls(
