@@ -78,7 +78,7 @@ def test_the_tie_breaks_give_every_real_series_its_home_court(logs):
 def test_many_seasons_at_once_are_ranked_as_each_is_alone():
     listed = round_robin(dt.date(2030, 11, 1))
     margins = np.random.default_rng(0).normal(size=(listed.height, 12))
-    none = Records.of(schedule(), NBA.seeding("2030-31"), TEAMS)
+    none = Records.from_results(schedule(), NBA.seeding("2030-31"), TEAMS)
     together = none.after(listed, margins)
     for season in range(margins.shape[1]):
         alone = none.after(listed, margins[:, [season]])

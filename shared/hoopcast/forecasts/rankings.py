@@ -13,7 +13,6 @@ from hoopcast.game.league import League
 from hoopcast.rating.gaps import complete_until, gaps_in
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.rated_games import counted, teams_in
-from hoopcast.rating.team_checkpoints import season_end_before
 from hoopcast.rating.team_ratings import ratings_on, shipped_days
 
 _LONG_GAP_DAYS = 30
@@ -65,8 +64,7 @@ def league_ratings(rater: PlayerRater, day: dt.date | None = None) -> LeagueRati
             break
     game_days = rated_days(rater.known)
     day = day or max(game_days) + _ONE_DAY
-    resume = season_end_before(day, rater.known, rater.cache)
-    teams, players = ratings_on(day, results, league, resume), rater.on(day)
+    teams, players = ratings_on(day, rater.known.games, league, rater.cache), rater.on(day)
     if teams is None:
         raise HoopcastError(
             f"no game before {day} is known: add some with `hoopcast history import PATH{league.option}`"

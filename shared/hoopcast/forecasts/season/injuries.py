@@ -31,7 +31,7 @@ def absences_ahead(
     rated = {ratings.teams[place]: place for place in np.flatnonzero(ratings.well_known)}
     current = [report for report in current if report.team in rated]
     teams = np.array([rated[report.team] for report in current], int)
-    sides = Availability.of(ratings, teams, np.zeros(len(teams), np.bool_), current, reports)
+    sides = Availability.from_reports(ratings, teams, np.zeros(len(teams), np.bool_), current, reports)
     for player, cost in zip(sides.listed, sides.costs(), strict=True):
         report, career = current[player.side], ratings.careers[player.person]
         played_since = (

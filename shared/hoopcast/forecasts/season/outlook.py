@@ -22,7 +22,6 @@ from hoopcast.rating.playoffs.series_results import as_they_stand
 from hoopcast.rating.playoffs.strength import shipped_strength
 from hoopcast.rating.playoffs.tie_breaks import Records
 from hoopcast.rating.rated_games import counted, team_games, teams_in
-from hoopcast.rating.team_checkpoints import season_end_before
 from hoopcast.rating.team_ratings import TeamRatings, ratings_before, weigh_terms
 
 SIMULATIONS, MOST_SIMULATIONS = 20_000, 1_000_000
@@ -41,7 +40,7 @@ def simulations_on(
     left = {day: remaining_games(day, known, schedule) for day in days}
     if days[0] <= min(rated_days(known)):
         raise TooFewGamesError(days[0], league)
-    rated = ratings_before(days, known.games, league, season_end_before(days[0], known, rater.cache))
+    rated = ratings_before(days, known.games, league, rater.cache)
     simulations = [_simulation(day, rater, rated[day].predict_to(day), left[day]) for day in days]
     # One series against the first team tells how the series model rates each of the others.
     against_the_first = [
@@ -78,7 +77,7 @@ def _simulation(
         day=day,
         season=season,
         ratings=ratings.with_teams(teams),
-        records=Records.of(results, league.seeding(season), teams),
+        records=Records.from_results(results, league.seeding(season), teams),
         remaining=remaining.with_columns(margin_change=changes),
         last_night=earlier.filter(date=day - dt.timedelta(days=1)),
         play_in_winners={frozenset(pair): pair[0] for pair in play_in.iter_rows()},
