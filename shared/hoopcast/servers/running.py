@@ -1,3 +1,0 @@
-from hoopcast.servers.sharing import with_local_servers
-
-__all__ = ["with_local_servers"]
