@@ -92,6 +92,16 @@ class Calendar:
         return self.game_date(datetime.now(UTC))
 
 
+def as_date(given: date | str | None) -> date | None:
+    """Take a date as Python users give one: a date, a datetime, or text like 2016-06-19."""
+    if not isinstance(given, str):
+        return given.date() if isinstance(given, datetime) else given
+    try:
+        return date.fromisoformat(given)
+    except ValueError:
+        raise HoopcastError(f"{given[:32]!r} is not a date: write it like 2016-06-19") from None
+
+
 def describe_seasons(seasons: Iterable[str]) -> str:
     """Write seasons as a user would: `2000-01:2012-13, 2016-17`."""
     runs = groupby(enumerate(sorted(seasons)), key=lambda pair: int(pair[1][:4]) - pair[0])
