@@ -28,7 +28,7 @@ from hoopcast.models.versions import shipped
 from hoopcast.settings import Settings
 from hoopcast.streaming.topics import PLAYS, PROBABILITIES, SNAPSHOTS, group_name
 
-COLUMN_TYPES = {name: column.dtype for name, column in vars(PlayColumns.from_plays([])).items()}
+COLUMN_TYPES = {name: column.dtype for name, column in vars(PlayColumns.from_plays([], NBA)).items()}
 
 
 class Snapshot(msgspec.Struct, gc=False):
@@ -63,7 +63,7 @@ def fold(value: bytes, state: State) -> bytes:
     """The state is the columns of the game so far, as bytes, so that no earlier play is parsed again."""
     record = decode_play(value)
     columns = msgspec.msgpack.decode(state.get_bytes("plays", b"\x80"))  # an empty map
-    for name, column in vars(PlayColumns.from_plays([record.play])).items():
+    for name, column in vars(PlayColumns.from_plays([record.play], NBA)).items():
         columns[name] = columns.get(name, b"") + column.tobytes()
     state.set_bytes("plays", msgspec.msgpack.encode(columns))
     arrays = {name: np.frombuffer(columns[name], kind) for name, kind in COLUMN_TYPES.items()}

@@ -65,7 +65,7 @@ def in_the_fourth(lab: Lab, games: int, seconds: float) -> list[float]:
     to_come: list[Question] = []
     for game in map(in_clock_order, lab.games(games)):
         start = NBA.clock.regulation - rng.uniform(2 * seconds, NBA.clock.period_seconds)
-        columns = PlayColumns.from_plays(game.plays)
+        columns = PlayColumns.from_plays(game.plays, NBA)
         dues = NBA.clock.elapsed(columns.period, columns.clock) - start
         so_far += game_so_far(game, 0, int((dues <= 0).sum()))
         to_come += stretch(game, dues, seconds, first_tick=rng.uniform(0, TICK_SECONDS))

@@ -117,7 +117,7 @@ def test_a_local_kafka_whose_port_is_taken_is_a_failure(new_install):
 
 
 def test_real_servers_pass_and_the_ratings_are_as_old_as_their_gap(kafka, settings, connection, server):
-    settings, shipped = served(server, settings), shipped_ratings().day
+    settings, shipped = served(server, settings), shipped_ratings(NBA).day
     yesterday = NBA.calendar.game_date(dt.datetime.now(dt.UTC)) - dt.timedelta(1)
     games.store(connection, GameTables(schedule(game(str(yesterday), won_by=3))))
     found = checks(settings)

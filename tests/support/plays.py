@@ -38,7 +38,7 @@ def game(plays, game_id="g1", status="live", score=(None, None), players=(), **h
 
 
 def folded(*plays):
-    return fold(PlayColumns.from_plays(plays))
+    return fold(PlayColumns.from_plays(plays, NBA))
 
 
 def scores(snapshots):

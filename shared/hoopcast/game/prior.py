@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
 
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.game.plays import Probability, Side, Timestamp
 
 LARGEST_MARGIN = 60
@@ -70,5 +70,5 @@ class Prior(Struct, frozen=True, omit_defaults=True):
     injuries: InjuryEffect | None = None
 
     @classmethod
-    def from_court(cls, neutral: bool, league: League = NBA) -> Self:
+    def from_court(cls, neutral: bool, league: League) -> Self:
         return cls(0.0, "neutral_court") if neutral else cls(league.home_court_points, "home_court")
