@@ -41,7 +41,8 @@ class ImportWarnings(list[str]):
 
     def without_repeats(self, rows: pl.DataFrame, *keys: str) -> pl.DataFrame:
         """Keep the first of the rows that share a game and `keys`."""
-        return self.set_aside(rows, ~pl.struct("game_id", *keys).is_first_distinct(), "repeated rows")
+        first = pl.struct(keys or "game_id").is_first_distinct().over("game_id")
+        return self.set_aside(rows, ~first, "repeated rows")
 
 
 class OtherLeagueError(HoopcastError):

@@ -81,9 +81,9 @@ def translate_games(
     games = game_ids.classify_games(games, notes, league)
     rows = notes.without_repeats(rows, "eventnum")
     players = pl.concat(
-        rows.select("game_id", player=_player(n), name=f"player{n}_name", side=_side(n)).unique(
-            ["game_id", "player"], keep="first"
-        )
+        rows.select("game_id", player=_player(n), name=f"player{n}_name", side=_side(n))
+        .drop_nulls("player")
+        .unique(["game_id", "player"], keep="first")
         for n in (1, 2, 3)
     )
     return tables_from_plays(games, _plays(rows).sort("game_id", "id"), players, notes, league)

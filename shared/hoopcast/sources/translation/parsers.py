@@ -102,7 +102,8 @@ def _each_spelling_once(parser: Parser) -> Parser:
 
 
 def text(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars().replace("", None)
+    stripped = cells.str.strip_chars()
+    return stripped.set(stripped == "", None)
 
 
 @_each_spelling_once
