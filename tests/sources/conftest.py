@@ -19,6 +19,19 @@ def v2_rows(data):
     return rows
 
 
+@pytest.fixture(scope="session")
+def v2_game(v2_rows, tmp_path_factory):
+    """The tables of one game, read once from a CSV of its rows."""
+
+    @cache
+    def game(game_id):
+        v2_rows(game_id).write_csv(path := tmp_path_factory.mktemp("game") / "plays.csv")
+        [only] = read_each(path)
+        return only.archive
+
+    return game
+
+
 @pytest.fixture
 def saved(tmp_path):
     """Write a table, a reply or bytes to a file, and give its path."""

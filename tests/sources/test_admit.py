@@ -7,8 +7,9 @@ import polars as pl
 import pytest
 
 from hoopcast.analysis.datasets import season_dataset
-from hoopcast.analysis.play_by_play import to_forecast
+from hoopcast.analysis.game_files import to_forecast
 from hoopcast.errors import HoopcastError
+from hoopcast.game.league import NBA
 from hoopcast.history.games import load
 from hoopcast.history.imports import import_files
 from hoopcast.sources.admit import admit
@@ -157,7 +158,7 @@ def test_only_games_that_pass_whole_are_trained_on():
     plays = season.plays.filter(~((game == gapped) & (pl.col("period") == 2) & (pl.col("clock") < 400)))
     plays = plays.with_columns(side=pl.when(game != one_sided).then("side").fill_null("home"))
     games = replace(season, plays=plays).with_sides_swapped(pl.Series([flipped])).games
-    sample = season_dataset("2022-23", games.with_columns(expected_margin=0.0, net_pie=0.0), plays)
+    sample = season_dataset("2022-23", games.with_columns(expected_margin=0.0, net_pie=0.0), plays, NBA)
     assert (sample.games["game_id"].to_list(), sample.left_out) == (whole, 3)
 
 

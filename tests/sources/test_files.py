@@ -65,11 +65,11 @@ def lines(*dates, game="gs;utah;Away;1,5"):
 
 
 @pytest.mark.parametrize("way", SAVED_AS)
-def test_a_file_as_people_save_it_gives_the_clean_result(rows, reading, way):
-    clean, told = reading(rows), reading(SAVED_AS[way](rows))
+def test_a_file_as_people_save_it_gives_the_clean_result(rows, v2_game, reading, way):
+    told = reading(SAVED_AS[way](rows))
     assert (told.format, told.notes) == ("NBA play-by-play V2", [])
     assert told.archive.games.select("game_id", "home_score").rows() == [("0021600001", 117)]
-    assert told.archive.plays.equals(clean.archive.plays)
+    assert told.archive.plays.equals(v2_game("0021600001").plays)
 
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from hoopcast.sources.files import read, read_each
+from hoopcast.sources.merge import merge
 from tests.support.plays import scores
 
 NEUTRAL_IN_2024 = ["0022400147", "0022400621", "0022400633", "0022401229", "0022401230"]
@@ -34,8 +35,8 @@ def log(data, season):
         ("0021300225", (103, 99)),  # a voided free throw is not marked as a miss
     ],
 )
-def test_a_faulty_score_column_moves_the_score_only_by_each_plays_points(v2_rows, reading, game_id, final):
-    archive = reading(v2_rows(game_id)).archive
+def test_a_faulty_score_column_moves_the_score_only_by_each_plays_points(v2_game, game_id, final):
+    archive = v2_game(game_id)
     snapshots = archive.fold()
     assert finals(archive) == {game_id: final}
     assert (scores(snapshots)[0], snapshots.lengths[0]) == ((0, 0), 2880)
@@ -43,12 +44,26 @@ def test_a_faulty_score_column_moves_the_score_only_by_each_plays_points(v2_rows
     assert np.diff(snapshots.home_score + snapshots.away_score).tolist() == points.to_list()
 
 
+@pytest.fixture
+def opening_weeks(data, tmp_path):
+    """The first 150 games of 2024-25, of which one was on a neutral court."""
+    plays = pl.scan_parquet(data / "plays_v2/2024-25.parquet")
+    plays.filter(pl.col("GAME_ID") <= "0022400150").sink_parquet(path := tmp_path / "plays.parquet")
+    return path
+
+
+@pytest.fixture
+def every_season(data):
+    return data / "plays_v2"
+
+
 @pytest.mark.parametrize(
-    ("seasons", "count"), [("2024-25", 1308), pytest.param("*", 15_437, marks=pytest.mark.accuracy)]
+    ("plays", "count"),
+    [("opening_weeks", 150), pytest.param("every_season", 15_437, marks=pytest.mark.accuracy)],
 )
-def test_in_every_real_game_the_score_never_dips_and_ends_as_the_log_says(data, seasons, count):
-    official, games = finals(read(sorted(data.glob(f"game_logs/{seasons}.csv")))), 0
-    for season in read_each(sorted(data.glob(f"plays_v2/{seasons}.parquet"))):
+def test_in_every_real_game_the_score_never_dips_and_ends_as_the_log_says(request, logs, plays, count):
+    official, games = finals(logs), 0
+    for season in read_each(request.getfixturevalue(plays)):
         snapshots = season.archive.fold()
         same_game = np.diff(snapshots.game) == 0
         assert np.diff([snapshots.home_score, snapshots.away_score])[:, same_game].min() == 0
@@ -75,10 +90,9 @@ def test_a_repeated_event_counts_once(v2_rows, reading):
 
 
 @pytest.mark.parametrize("game_id", NEUTRAL_IN_2024)
-def test_on_a_neutral_court_the_sides_come_from_the_plays(data, v2_rows, saved, game_id):
-    plays = saved(v2_rows(game_id))
-    [alone] = read([plays]).games.to_dicts()
-    [merged] = read([log(data, "2024-25"), plays]).games.filter(game_id=game_id).to_dicts()
+def test_on_a_neutral_court_the_sides_come_from_the_plays(logs, v2_game, game_id):
+    [alone] = v2_game(game_id).games.to_dicts()
+    [merged] = merge([logs.where(pl.col("game_id") == game_id), v2_game(game_id)]).games.to_dicts()
     assert merged["date"] is not None
     assert merged == alone | {"neutral": True, "date": merged["date"]}
 

@@ -109,7 +109,7 @@ def test_plays_saved_before_the_first_basket_take_their_sides_from_the_box_score
     archive = read([early, box_score][::order])
     assert archive.plays.equals(tables_from_games([report(actions[:plays]).game]).plays)
     assert archive.games.select("home_team", "date").rows() == [("CHA", date(2026, 2, 11))]
-    assert set(hoopcast.win_probabilities(*[early, box_score][::order])["home_team"]) == {"CHA"}
+    assert set(hoopcast.win_probabilities(*[early, box_score][::order], prior="none")["home_team"]) == {"CHA"}
     [alone] = read_each([early])
     assert (alone.archive.games.height, "give the game's box score" in alone.notes[0]) == (0, True)
 
