@@ -3,6 +3,7 @@
 import datetime as dt
 import random
 import secrets
+from contextlib import contextmanager
 from dataclasses import replace
 
 import polars as pl
@@ -18,31 +19,50 @@ from hoopcast.rating import cache, priors
 from hoopcast.rating.cache import code_digest
 from hoopcast.rating.players.settings import SETTINGS
 from hoopcast.rating.priors import priors_for
+from hoopcast.sources.merge import merge
 from hoopcast.tables.archive import GameTables
 from hoopcast.tables.injuries import INJURIES
+from tests.support.servers import new_database
 
 TEAMS = ["LAS", "MIN", "PHX", "SEA"]
+SEASONS = "2016", "2017"
 LATE = dt.date(2017, 8, 25)
 
 
 @pytest.fixture(scope="module")
-def seasons(wnba_season):
-    """Three seasons among four teams, which pass several checkpoints in few games."""
+def template(postgres, wnba_season):
+    """Two seasons among four teams, which pass several checkpoints in few games."""
     among = pl.col("home_team").is_in(TEAMS) & pl.col("away_team").is_in(TEAMS)
-    return [wnba_season(season).where(among) for season in ("2015", "2016", "2017")]
+    with new_database(postgres) as dsn:
+        with open_history(dsn, league=WNBA) as history:
+            games.store(
+                history.connection, merge([wnba_season(each).where(among) for each in SEASONS]), "files"
+            )
+        yield dsn
 
 
-@pytest.fixture
-def history(settings, seasons):
-    with open_history(settings=replace(settings, league=WNBA)) as history:
-        for season in seasons:
-            games.store(history.connection, season, "files")
+@contextmanager
+def copy_of(template, postgres):
+    with new_database(postgres, like=template) as dsn, open_history(dsn, league=WNBA) as history:
         yield history
 
 
-def answers(rater, day=LATE):
-    asked = rater.known.games.filter(pl.col("date") >= day - dt.timedelta(days=30))
-    ranked = league_ratings(rater, day)
+@pytest.fixture
+def history(template, postgres):
+    with copy_of(template, postgres) as history:
+        yield history
+
+
+@pytest.fixture(scope="module")
+def fresh(template, postgres):
+    """What the unchanged history gives with no cache."""
+    with copy_of(template, postgres) as history:
+        return answers(replace(history.player_rater(), cache=None))
+
+
+def answers(rater):
+    asked = rater.known.games.filter(pl.col("date") >= LATE - dt.timedelta(days=30))
+    ranked = league_ratings(rater, LATE)
     return [
         priors_for(asked, rater.known, "rating", rater),
         ranked.teams,
@@ -50,11 +70,14 @@ def answers(rater, day=LATE):
     ]
 
 
-def assert_as_if_fresh(history, day=LATE):
+def assert_same(found, expected):
+    for ours, theirs in zip(found, expected, strict=True):
+        assert_frame_equal(ours, theirs, check_exact=True)
+
+
+def assert_as_if_fresh(history):
     rater = history.player_rater()
-    found = answers(rater, day)
-    for ours, fresh in zip(found, answers(replace(rater, cache=None), day), strict=True):
-        assert_frame_equal(ours, fresh, check_exact=True)
+    assert_same(found := answers(rater), answers(replace(rater, cache=None)))
     return found
 
 
@@ -99,9 +122,9 @@ def correct_who_played(history, rng):
     games.store(history.connection, replace(game, plays=plays, players=players), "files")
 
 
-def test_a_changed_history_gives_the_answers_of_a_fresh_one(history):
+def test_a_changed_history_gives_the_answers_of_a_fresh_one(history, fresh):
     rng = random.Random(1)
-    before = assert_as_if_fresh(history)
+    assert_same(before := answers(history.player_rater()), fresh)
     assert "players" in before[0]["source"]
     for change in rng.sample(
         [remove, remove_and_undo, add_a_result, correct_a_result, correct_who_played], 5
@@ -214,7 +237,7 @@ def test_a_reader_who_may_not_write_gets_the_same_answers(history, hidden):
         execute(f"DROP OWNED BY {role}; DROP ROLE {role}")
 
 
-def test_a_connection_that_only_reads_gets_the_same_answers(history):
+def test_a_connection_that_only_reads_gets_the_same_answers(history, fresh):
     history.connection.execute("SET default_transaction_read_only = on")
-    assert_as_if_fresh(history)
+    assert_same(answers(history.player_rater()), fresh)
     assert not entries(history)

@@ -15,7 +15,6 @@ from hoopcast.rating.players.injuries import absence_cost
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
 from hoopcast.rating.rated_games import counted
-from hoopcast.sources.files import read
 from hoopcast.tables.archive import GameTables
 from tests.support.schedule import game, schedule
 
@@ -29,11 +28,9 @@ def results(logs):
 
 
 @pytest.fixture(scope="module")
-def two_years_on(data):
+def two_years_on(first_weeks):
     """The first weeks of 2024-25, played again in 2026-27."""
-    season = read([data / "plays_v2" / "2024-25.parquet", data / "game_logs" / "2024-25.csv"])
-    later = season.games.with_columns(pl.col("date") + dt.timedelta(weeks=104), season=pl.lit("2026-27"))
-    return replace(season, games=later).where(pl.col("date") < day("2026-11-14"))
+    return first_weeks(years_on=2)
 
 
 def until(last_game, games, checked=frozenset()):

@@ -21,20 +21,17 @@ from hoopcast.rating.players.injuries import absence_cost
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.players.storage import shipped_players
 from hoopcast.rating.priors import priors_for, priors_from_table
-from hoopcast.sources.files import read
 from hoopcast.tables.archive import LINES, GameTables
 from hoopcast.tables.lineups import Lineups
 from tests.support.schedule import game, schedule
 
-DAY = dt.date(2025, 11, 12)
+DAY = dt.date(2025, 10, 27)
 TONIGHT, EARLIER = pl.col("date") == DAY, pl.col("date") < DAY
 
 
 @pytest.fixture(scope="module")
-def autumn(data):
-    season = read([data / "plays_v2" / "2024-25.parquet", data / "game_logs" / "2024-25.csv"])
-    later = season.games.with_columns(pl.col("date") + dt.timedelta(weeks=52), season=pl.lit("2025-26"))
-    return replace(season, games=later).where(pl.col("date") <= DAY + dt.timedelta(days=2))
+def autumn(first_weeks):
+    return first_weeks(years_on=1).where(pl.col("date") <= DAY + dt.timedelta(days=2))
 
 
 def tonight(known, players=None):
@@ -94,9 +91,10 @@ def test_another_providers_ids_give_the_same_margins(autumn):
     )
 
 
-def test_results_without_their_plays_bring_back_the_team_rating(autumn):
-    logs = replace(autumn, plays=autumn.where(TONIGHT).plays)
-    assert set(tonight(logs)["source"]) == {"rating"}
+def test_results_without_their_plays_bring_back_the_team_rating(first_weeks):
+    weeks, last_night = first_weeks(years_on=1), pl.col("date") == pl.max("date")
+    logs = replace(weeks, plays=weeks.where(last_night).plays)
+    assert set(priors_for(logs.games.filter(last_night), logs, "rating")["source"]) == {"rating"}
 
 
 @pytest.mark.parametrize(

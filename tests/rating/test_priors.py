@@ -91,8 +91,9 @@ def test_no_games_have_no_priors():
 
 @pytest.mark.parametrize("day", [dt.date(1997, 1, 15), dt.date(2012, 10, 30), dt.date(2024, 12, 14)])
 def test_a_prior_is_the_same_whatever_happened_that_day_and_after(logs, day):
-    games = logs.games.sample(fraction=1, shuffle=True, seed=1)
-    in_hindsight = priors_for(games, replace(logs, games=games), "rating").filter(games["date"] == day)
+    known = logs.where((pl.col("date") - day).abs() < dt.timedelta(days=300))
+    games = known.games.sample(fraction=1, shuffle=True, seed=1)
+    in_hindsight = priors_for(games, replace(known, games=games), "rating").filter(games["date"] == day)
     unplayed = games.filter(date=day).with_columns(home_score=None, away_score=None)
     assert not unplayed.is_empty()
-    assert_frame_equal(priors_for(unplayed, logs.where(pl.col("date") < day), "rating"), in_hindsight)
+    assert_frame_equal(priors_for(unplayed, known.where(pl.col("date") < day), "rating"), in_hindsight)
