@@ -24,7 +24,7 @@ def test_released_columns_keep_their_places_in_a_packed_row():
 def test_rows_from_a_build_with_fewer_or_more_columns_are_read(row_bytes):
     rows = np.frombuffer(PACKED.packed, np.uint8).reshape(3, -1)
     other = PackedSnapshots(np.hstack([rows, rows])[:, :row_bytes].tobytes(), row_bytes)
-    both = other.last(2).followed_by(PACKED.last(1)).unpack()
+    both = other.last(2).followed_by(PACKED.last(1)).unpack(NBA)
     assert both.lead.tolist() == [2, -1, -1]
     assert both.momentum[:, 0].tolist() == ([0, 0, -1] if row_bytes == 16 else [2, -1, -1])
     assert other.agrees_with(PACKED)

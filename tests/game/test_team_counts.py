@@ -66,7 +66,7 @@ def test_each_game_has_its_seasons_timeouts_live_and_offline():
     plays = [play("1 9:00", "timeout", "home"), play("1 8:00", "foul", "away")]
     games = [game(plays, season, season=season) for season in ("2016-17", "2017-18")]
     assert tables_from_games(games).fold().home_timeouts.tolist() == [8, 7, 7, 7, 6, 6]
-    live = [progress_of([each])[0].snapshots.unpack().home_timeouts for each in games]
+    live = [progress_of([each])[0].snapshots.unpack(NBA).home_timeouts for each in games]
     assert [(rows[0], rows[-1]) for rows in live] == [(8, 7), (7, 6)]
 
 
