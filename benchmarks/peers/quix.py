@@ -77,10 +77,10 @@ def forecast(value: bytes) -> bytes:
     record, model = decode_snapshot(value), shipped(DEFAULT)
     priors = PriorColumns.from_priors(record.prior)
     assert record.moment is not None
-    (p_home,) = model.p_home(record.moment.unpack(), priors).tolist()
+    (p_home,) = model.p_home(record.moment.unpack(NBA), priors).tolist()
     brier = None
     if record.seconds is not None and record.home_won is not None:
-        brier = scoring.brier(model.p_home(record.seconds.unpack(), priors), record.home_won)
+        brier = scoring.brier(model.p_home(record.seconds.unpack(NBA), priors), record.home_won)
     return encode(Probability(record.game_id, record.number, record.received_at, p_home, brier))
 
 

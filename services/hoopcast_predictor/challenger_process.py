@@ -10,7 +10,6 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from multiprocessing.connection import Connection, Pipe
 from typing import Self
 
 import msgspec
@@ -69,6 +68,8 @@ class ChallengerProcess:
     """The predictor's end of the process. Its calls block, and raise `OSError` if the process fails."""
 
     def __init__(self, version: ModelVersion) -> None:
+        from multiprocessing import Pipe  # Most predictors run no package's model.
+
         self._pipe, other_end = Pipe()
         with other_end:
             self._process = subprocess.Popen(
@@ -98,9 +99,12 @@ class ChallengerProcess:
         self._pipe.close()
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(descriptor: int) -> None:
+    from multiprocessing.connection import Connection
+
+    pipe = Connection(descriptor)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    os.set_inheritable(pipe.fileno(), False)  # A model's own child would hide that this process has ended.
+    os.set_inheritable(descriptor, False)  # A model's own child would hide that this process has ended.
     with suppress(EOFError, ConnectionError):
         version = ModelVersion.from_bytes(pipe.recv_bytes(), lazy=True)
         while True:
@@ -111,4 +115,4 @@ def _serve(pipe: Connection) -> None:
 
 
 if __name__ == "__main__":
-    _serve(Connection(int(sys.argv[1])))
+    _serve(int(sys.argv[1]))

@@ -49,7 +49,7 @@ def make_updates(
     chances = settled(np.array(list(by_version.values())), snapshots, final, DECIMALS)
     p_model, p_before = by_version[default][rows], chances[0, Progress.PREVIOUS_ROW]
     columns, projected = forecast_columns(
-        default, prior, snapshots[rows], p_model, final[rows], p_before, DECIMALS
+        default, [prior], snapshots[rows], p_model, final[rows], p_before, DECIMALS
     )
     p_home, other_refs = columns["p_home"], [version.ref for version in challengers]
     lines = {"line_margin": prior.line_margin, "line_total": prior.line_total}
@@ -97,7 +97,7 @@ def _revision(restatement: Restatement, model: ModelVersion, header: Header) -> 
         np.zeros(len(snapshots) - 1, dtype=bool),
     )
     p_before = p_model[0].round(DECIMALS)
-    columns, _ = forecast_columns(model, prior, snapshots[1:], p_model[1:], final, p_before, DECIMALS)
+    columns, _ = forecast_columns(model, [prior], snapshots[1:], p_model[1:], final, p_before, DECIMALS)
     return Revision(kept, withdrawn, _records(RevisedPlay, {}, _event_columns(restatement.plays, columns)))
 
 

@@ -1,7 +1,8 @@
 """Who gets the credit for each kind of play."""
 
-from hoopcast.analysis.game_credit import game_credit
+from hoopcast.analysis.credit_from_curve import game_credit
 from hoopcast.game.game import Player
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import Kind, Play
 from hoopcast.messages.curve import Point
 
@@ -20,7 +21,7 @@ def credit(*lines, whole=True):
         plays.append(
             Play(str(seq), 4, clock, kind, points, player=who.id, second_player=second and second.id)
         )
-    return game_credit(curve, *([plays, [ANN, BEA, CAT]] if whole else []))
+    return game_credit(curve, NBA, *([plays, [ANN, BEA, CAT]] if whole else []))
 
 
 def parts(game, name):

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from hoopcast.game.league import NBA
 from hoopcast.messages.curve import game_story
 from hoopcast.messages.packed import PackedSnapshots
 from tests.support.pipeline import updates_of
@@ -28,11 +29,11 @@ def curve_of(records):
 
 def seconds_of(records):
     """The closed seconds, of which each stretch replaces all from its first on."""
-    seconds = PackedSnapshots(b"").unpack()
+    seconds = PackedSnapshots(b"").unpack(NBA)
     for progress in progress_of(records):
         if progress.seconds:
             assert progress.first_second <= len(seconds)
-            seconds = seconds[: progress.first_second].followed_by(progress.seconds.unpack())
+            seconds = seconds[: progress.first_second].followed_by(progress.seconds.unpack(NBA))
     return seconds
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from hoopcast.errors import HoopcastError
 from hoopcast.game.fold import fold
 from hoopcast.game.game import Tick
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import Kind, Play, PlayColumns
 from hoopcast.game.prior import Prior
 from hoopcast.game.seconds import every_second
@@ -64,7 +65,7 @@ def test_a_forgotten_play_is_a_correction_and_the_clock_stays():
     without = [play for play in unchecked if play.id != basket.id]
     before, after = progress_of([with_plays(without, 1), with_plays([*without, basket], 2)])
     assert [(event.kind, event.text) for event in after.events] == [("correction", basket.text)]
-    old, new = before.snapshots.last(1).unpack(), after.snapshots.last(1).unpack()
+    old, new = before.snapshots.last(1).unpack(NBA), after.snapshots.last(1).unpack(NBA)
     assert new.clock == old.clock
     assert abs(new.lead - old.lead) == basket.points
 
@@ -74,7 +75,7 @@ def test_an_overturned_basket_takes_the_score_down():
     three = Play("three", last.period, last.clock, Kind.SHOT, 3, "home")
     before, after = progress_of([with_plays([*GAME.plays[:40], three], 1), so_far(GAME, 40)])
     assert [(event.kind, event.text) for event in after.events] == [("correction", "A play was removed")]
-    assert after.snapshots.unpack().home_score[-1] == before.snapshots.unpack().home_score[-1] - 3
+    assert after.snapshots.unpack(NBA).home_score[-1] == before.snapshots.unpack(NBA).home_score[-1] - 3
 
 
 def test_details_that_no_update_shows_are_not_a_correction():
@@ -111,7 +112,10 @@ def test_the_official_score_decides_and_may_change_after_the_final():
     assert [(event.seq, event.kind, event.status) for event in second.events] == [
         (first.events[-1].seq + 1, "correction", "final")
     ]
-    assert (second.snapshots.unpack().home_score[-1], second.snapshots.unpack().away_score[-1]) == (90, 91)
+    assert (second.snapshots.unpack(NBA).home_score[-1], second.snapshots.unpack(NBA).away_score[-1]) == (
+        90,
+        91,
+    )
     assert (first.not_scored, second.seconds, second.length) == (None, None, None)
     assert "but its result is 91-90" in second.not_scored
 
@@ -150,8 +154,8 @@ def test_seconds_are_the_backtests_however_the_plays_arrive(seed):
     seconds, *later = (each.seconds for each in progress if each.seconds)
     for each in later:
         seconds = seconds.followed_by(each)
-    assert seconds == PackedSnapshots.pack(every_second(fold(PlayColumns.from_plays(game.plays))))
-    assert progress[-1].length == len(seconds.unpack()) > 2880
+    assert seconds == PackedSnapshots.pack(every_second(fold(PlayColumns.from_plays(game.plays, NBA))))
+    assert progress[-1].length == len(seconds.unpack(NBA)) > 2880
 
 
 def test_a_finished_game_is_remembered_in_under_a_kilobyte():

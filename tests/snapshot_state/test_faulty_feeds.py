@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Player
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import Kind, Play
 from hoopcast.game.prior import Prior
 from hoopcast.messages.curve import game_story
@@ -251,7 +252,7 @@ def test_lost_state_begins_a_later_epoch_with_every_play_and_second():
     before = advance(None, so_far(GAME, 90), 1.7e9)
     carried_on, begun_again = (advance(state, GAME, 1.7e9 + 60).progress for state in (before.state, None))
     assert before.progress.epoch == carried_on.epoch < begun_again.epoch
-    assert (begun_again.events[0].seq, len(begun_again.seconds.unpack())) == (1, begun_again.length)
+    assert (begun_again.events[0].seq, len(begun_again.seconds.unpack(NBA))) == (1, begun_again.length)
 
 
 def test_the_line_that_comes_with_the_first_play_is_used_though_the_game_was_already_live():

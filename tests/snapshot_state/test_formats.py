@@ -3,6 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from hoopcast.errors import HoopcastError
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import Kind, Play
 from hoopcast.messages.format_numbers import FORMAT
 from hoopcast.messages.internal import decode_forecast, decode_progress, decode_state
@@ -22,7 +23,7 @@ FORMAT_1 = (
 def test_a_state_of_the_first_format_goes_on_with_the_next_play():
     progress = advance(decode_state(FORMAT_1), game(PLAYS)).progress
     assert [(event.seq, event.kind, event.play_number) for event in progress.events] == [(4, "play", 4)]
-    assert (progress.snapshots.unpack().home_score.tolist(), progress.first_second) == ([0, 6, 8], 30)
+    assert (progress.snapshots.unpack(NBA).home_score.tolist(), progress.first_second) == ([0, 6, 8], 30)
 
 
 def test_its_first_correction_tells_the_whole_game_since_its_plays_had_no_numbers():

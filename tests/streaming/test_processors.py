@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from hoopcast.analysis.datasets import season_dataset
 from hoopcast.analysis.training import fit
 from hoopcast.game.game import MAX_MODELS, MAX_PLAYS
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import Kind, Play
 from hoopcast.history import games, model_versions
 from hoopcast.messages.plays_record import MAX_GAME_BYTES
@@ -158,7 +159,7 @@ def test_the_largest_legal_game_passes_through_every_model(processors, settings,
         replace(game, header=replace(game.header, date=DAY)) for game in simulate_night(0)
     )
     sample = season_dataset(
-        "2025-26", archive.games.with_columns(expected_margin=2.0, net_pie=0.0), archive.plays
+        "2025-26", archive.games.with_columns(expected_margin=2.0, net_pie=0.0), archive.plays, NBA
     )
     versions = [fit(ModelSpec.parse(name), [sample] * 2) for name in NAMES] + [shipped("hoopcast")]
     for version in versions:
