@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from hoopcast.messages.highlight_rules import decode_highlight_state
 from hoopcast.messages.internal import Forecast, Progress, decode_progress
@@ -17,13 +18,14 @@ from hoopcast.streaming.topics import FORECASTS, HIGHLIGHT_STATE, HIGHLIGHTS, PR
 from hoopcast.telemetry import metrics
 from hoopcast_predictor.challengers import SKIP_REASONS, Challengers
 from hoopcast_predictor.forecast import make_forecast
+from hoopcast_predictor.heartbeats import LatestUpdates
 from hoopcast_predictor.highlights import make_highlights
 from hoopcast_predictor.model_cache import ModelCache
 
 
 async def run(settings: Settings) -> None:
     metrics.start_from_zero(metrics.CHALLENGERS_SKIPPED, SKIP_REASONS)
-    cache, challengers = ModelCache(settings), Challengers()
+    cache, challengers, latest = ModelCache(settings), Challengers(), LatestUpdates()
     async with AsyncProducer(settings) as producer:
         states = StateStore(settings, producer, HIGHLIGHT_STATE, decode_highlight_state)
 
@@ -35,10 +37,14 @@ async def run(settings: Settings) -> None:
             await states.publish(record, progress, HIGHLIGHTS, highlights, state)
 
         async def handle(record: Record) -> None:
-            progress = decode_progress(record.value)
+            progress, now = decode_progress(record.value), datetime.now(UTC)
+            if heartbeat := latest.heartbeat(progress, now):
+                await producer.send(PROBABILITIES, progress.game_id, [heartbeat])
+                return
             versions = cache.get(progress.header.models)
-            updates, forecast = make_forecast(progress, versions, datetime.now(UTC), challengers)
+            updates, forecast = make_forecast(progress, versions, now, challengers)
             await producer.send(PROBABILITIES, progress.game_id, updates)
+            latest.remember(progress, updates[-1])
             if progress.events[0].kind != "heartbeat":
                 _measure(progress, versions)
                 await asyncio.gather(send_forecast(forecast), send_highlights(record, progress, updates))
@@ -55,6 +61,11 @@ def _measure(progress: Progress, versions: list[ModelVersion]) -> None:
     if progress.received_at:
         seconds = (datetime.now(UTC) - progress.received_at).total_seconds()
         metrics.END_TO_END_SECONDS.labels(progress.header.origin).observe(seconds)
+    _show_versions(*versions)
+
+
+@lru_cache(maxsize=1)  # They seldom change from one record to the next.
+def _show_versions(*versions: ModelVersion) -> None:
     metrics.MODEL_VERSION.clear()
     for version in versions:
         role = "default" if version is versions[0] else "challenger"
