@@ -32,7 +32,7 @@ from hoopcast.models.derived.columns import forecast_columns, settled
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
 
-Record = TypeVar("Record", bound=Struct)
+_Made = TypeVar("_Made", bound=Struct)
 
 _UNDECIDED = ("scheduled", "live")
 _NO_LINES = {"p_home_covers": None, "p_over": None}
@@ -41,7 +41,7 @@ _NO_LINES = {"p_home_covers": None, "p_over": None}
 def make_updates(
     progress: Progress, snapshots: Snapshots, by_version: dict[ModelVersion, Floats], now: datetime
 ) -> list[Update]:
-    """`by_version` holds each model's `p_home` at each of `snapshots`, the default's first."""
+    """Make an update for each event, from each version's `p_home` at `snapshots`. The default is first."""
     header, prior, events = progress.header, progress.header.known_prior, progress.events
     final = np.array([False, progress.was_final, *(event.status == "final" for event in events)])
     rows = Progress.EVENT_ROWS
@@ -108,7 +108,7 @@ def _event_columns(events: list[Event], forecast: Mapping[str, NDArray[Any]]) ->
     return said | {"elapsed": forecast["elapsed"].round(2).tolist()}
 
 
-def _records(kind: type[Record], same: dict[str, Any], columns: Mapping[str, Iterable[Any]]) -> list[Record]:
+def _records(kind: type[_Made], same: dict[str, Any], columns: Mapping[str, Iterable[Any]]) -> list[_Made]:
     """Make a record for each row of `columns`, by position, since so many keywords make a call slow."""
     fields = (columns[name] if name in columns else repeat(same[name]) for name in kind.__struct_fields__)
     return list(map(kind, *fields))

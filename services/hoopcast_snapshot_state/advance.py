@@ -20,7 +20,7 @@ from hoopcast.messages.packed import PackedSnapshots
 from hoopcast_snapshot_state.changes import Changes, compare
 from hoopcast_snapshot_state.game_view import GameView
 from hoopcast_snapshot_state.numbering import NumberedEvents, status_event
-from hoopcast_snapshot_state.published_plays import ledger_digest
+from hoopcast_snapshot_state.play_hashes import digest_of
 from hoopcast_snapshot_state.same_game import check_is_same_game, is_newer, with_as_of
 
 _LATE_SECONDS = 120
@@ -56,7 +56,7 @@ def advance(state: GameState | None, record: Game | Tick, timestamp: float = LAT
 
 
 def _without_plays(state: GameState, record: Game, game: GameView) -> Step:
-    """A suspended game may be listed without its plays. It keeps them, and its score."""
+    """Let a suspended game that is listed without its plays keep them, and its score."""
     if state.status == "postponed" and game.status != "final":
         return Step(state=state)
     if game.status != "postponed":
@@ -80,8 +80,8 @@ def _publish_changes(
 ) -> Step:
     started = state if state and state.has_started else None
     header = _frozen_header(started.header, record.header) if started else record.header
-    news = NumberedEvents(state, game, changes, header)
-    if state and not news.events:
+    numbered = NumberedEvents(state, game, changes, header)
+    if state and not numbered.events:
         unchanged = replace(
             state, held_plays=game.held_plays, arrivals=game.arrivals, score_gaps=game.score_gaps
         )
@@ -91,29 +91,29 @@ def _publish_changes(
     first_second = _first_open_second(state, game, changes) if state else 0
     snapshots = (
         state.last_snapshots.last(1) if state else _tip_off(header.rules, header.known_season)
-    ).followed_by(news.snapshots)
+    ).followed_by(numbered.snapshots)
     joined_late = started.joined_late if started else header.origin == "live" and game.elapsed > _LATE_SECONDS
     fields: dict[str, Any] = {
         "header": header,
-        "last_event": news.events[-1],
+        "last_event": numbered.events[-1],
         "last_snapshots": snapshots.last(1 if final else 2),
         "closed_seconds": max(first_second, game.closed_seconds),
-        "digest": ledger_digest(game.ledger),
+        "digest": digest_of(game.hashes),
         # A replay settles a season in a minute, and no feed corrects it afterwards.
-        "ledger": None if final and header.origin != "live" else game.ledger,
+        "hashes": None if final and header.origin != "live" else game.hashes,
         "held_plays": game.held_plays,
         "arrivals": game.arrivals,
         "score_gaps": game.score_gaps,
-        "has_unnumbered_plays": bool(state and state.has_unnumbered_plays and not news.restatements),
+        "has_unnumbered_plays": bool(state and state.has_unnumbered_plays and not numbered.restatements),
         "joined_late": joined_late,
     }
     new_state = replace(state, **fields) if state else GameState(format=FORMAT, epoch=epoch, **fields)
     progress = _progress(
         new_state,
         record,
-        news.events,
+        numbered.events,
         snapshots,
-        restatements=news.restatements,
+        restatements=numbered.restatements,
         was_final=bool(state and state.status == "final"),
         first_second=first_second,
         seconds=game.seconds_from(first_second),

@@ -5,9 +5,9 @@ from math import ceil
 
 import numpy as np
 
-from hoopcast.messages.internal import GameState, Ledger
+from hoopcast.messages.internal import GameState, PlayHashes
 from hoopcast_snapshot_state.game_view import GameView
-from hoopcast_snapshot_state.published_plays import Rows, ledger_rows, published_ledger
+from hoopcast_snapshot_state.play_hashes import Rows, hash_rows, published_hashes
 
 SCORE_CORRECTED = "Score corrected to match the scoreboard"
 
@@ -29,19 +29,19 @@ class Changes:
 
 
 def compare(state: GameState | None, game: GameView) -> Changes:
-    """A play is new if it comes after every play seen before. One slipped in earlier is a correction."""
+    """Find the new plays, which come after all seen before. One slipped in earlier is a correction."""
     if state is None:
         return Changes(0, 0)
-    published = published_ledger(state, game.ledger)
+    published = published_hashes(state, game.hashes)
     if published is None:
         return _with_only_a_digest(state, game)
-    if game.ledger.rows.startswith(published.rows):
+    if game.hashes.rows.startswith(published.rows):
         return Changes(len(published.ids), len(published.ids))
 
-    old, new = ledger_rows(published), ledger_rows(game.ledger)
+    old, new = hash_rows(published), hash_rows(game.hashes)
     shared = min(len(old), len(new))
     kept = int(np.append(old[:shared] != new[:shared], True).argmax())
-    place = {play_id: number for number, play_id in enumerate(game.ledger.ids)}
+    place = {play_id: number for number, play_id in enumerate(game.hashes.ids)}
     withdrawn = [play_id for play_id in published.ids if play_id not in place]
     if len(old) >= _FEWEST_PLAYS_TO_REPLACE and np.isin(old["hash"], new["hash"]).mean() < 0.5:
         if _is_the_same_game(old, new):
@@ -59,7 +59,7 @@ def compare(state: GameState | None, game: GameView) -> Changes:
 
 
 def _with_only_a_digest(state: GameState, game: GameView) -> Changes:
-    """Something changed in a game whose ledger is gone, so all its plays are told again."""
+    """Something changed in a game whose hashes are gone, so all its plays are told again."""
     reached = float(state.last_snapshots.last(1).unpack(state.header.rules).elapsed[0])
     return _restated(game, 0, [], reached) if game.elapsed >= reached / 2 else _started_again(game, 0, [])
 
@@ -87,16 +87,16 @@ def _is_the_same_game(old: Rows, new: Rows) -> bool:
     return len(before & set(new[scores].tolist())) >= _SCORES_SHARED * len(before)
 
 
-def _describe(published: Ledger, game: GameView, first_new: int, withdrawn: list[str]) -> str:
+def _describe(published: PlayHashes, game: GameView, first_new: int, withdrawn: list[str]) -> str:
     """Name the change that matters most: points that came off the board, then any other."""
     if any(play_id in game.held_plays for play_id in withdrawn):
         return "The clock was corrected"
-    old, new = ledger_rows(published), ledger_rows(game.ledger)[:first_new]
+    old, new = hash_rows(published), hash_rows(game.hashes)[:first_new]
     edited = [game.plays[row] for row in np.flatnonzero(~np.isin(new["hash"], old["hash"])).tolist()]
     after = game.after(first_new)
     if after.home_score[0] < old["home_score"][-1] or after.away_score[0] < old["away_score"][-1]:
         for play_id, (points, text) in published.baskets.items():
-            if text and game.ledger.baskets.get(play_id, (0, ""))[0] < points:
+            if text and game.hashes.baskets.get(play_id, (0, ""))[0] < points:
                 return f"Overturned: {text}"
     if withdrawn and len(new) < len(old):
         return "A play was removed"

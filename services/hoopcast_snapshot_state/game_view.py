@@ -13,7 +13,7 @@ from hoopcast.game.plays import Play, PlayColumns
 from hoopcast.game.seconds import every_second
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.game.status import status_of
-from hoopcast.messages.internal import Arrival, FeedForecasts, GameState, Ledger, ScoreGap
+from hoopcast.messages.internal import Arrival, FeedForecasts, GameState, PlayHashes, ScoreGap
 from hoopcast.messages.packed import PackedSnapshots
 from hoopcast_snapshot_state.held_plays import (
     in_order_of_arrival,
@@ -22,7 +22,7 @@ from hoopcast_snapshot_state.held_plays import (
     unchanged_arrivals,
 )
 from hoopcast_snapshot_state.official_score import OfficialScore
-from hoopcast_snapshot_state.published_plays import build_ledger
+from hoopcast_snapshot_state.play_hashes import hash_plays
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class GameView:
     now: Snapshots  # the last row, with the official score; at a final, at the buzzer
     status: Status
     not_scored: str | None  # why a final is not admitted
-    ledger: Ledger
+    hashes: PlayHashes
     player_names: dict[int, str]
     held_plays: dict[str, float]
     arrivals: dict[str, Arrival]
@@ -71,7 +71,7 @@ class GameView:
             now=_final(now, game) if status == "final" else now,
             status=status,
             not_scored=not_scored,
-            ledger=build_ledger(possible[:count], snapshots),
+            hashes=hash_plays(possible[:count], snapshots),
             player_names={player.id: player.name for player in game.players},
             held_plays=held,
             arrivals=arrivals,
@@ -138,10 +138,10 @@ def _fold(game: Game, arrivals: dict[str, Arrival]) -> tuple[PlayColumns, Snapsh
 
 
 def _row_of_vanished_basket(state: GameState | None, plays: list[Play]) -> int | None:
-    if not (state and state.ledger):
+    if not (state and state.hashes):
         return None
-    vanished = state.ledger.baskets.keys() - {play.id for play in plays}
-    return state.ledger.ids.index(vanished.pop()) + 1 if len(vanished) == 1 else None
+    vanished = state.hashes.baskets.keys() - {play.id for play in plays}
+    return state.hashes.ids.index(vanished.pop()) + 1 if len(vanished) == 1 else None
 
 
 def _final(last: Snapshots, game: Game) -> Snapshots:

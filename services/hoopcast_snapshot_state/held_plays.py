@@ -24,7 +24,7 @@ def plays_to_publish(plays: Sequence[Play], elapsed: Sequence[float], state: Gam
     count = len(plays)
     if not (held or any(map(jumps, range(max(count - MOST_PLAYS_AHEAD, 1), count)))):
         return count
-    known = {*state.ledger.ids, *held} if state and state.ledger else set()
+    known = {*state.hashes.ids, *held} if state and state.hashes else set()
 
     def in_doubt(first: int, end: int) -> bool:
         last = range(first, end)
@@ -50,7 +50,7 @@ def plays_to_publish(plays: Sequence[Play], elapsed: Sequence[float], state: Gam
 
 def note_arrivals(doubted: Sequence[Play], last_believed: str, state: GameState | None) -> dict[str, Arrival]:
     """Note where each doubted play came: after the play it was published behind, or else the latest."""
-    ids = state.ledger.ids if state and state.ledger else []
+    ids = state.hashes.ids if state and state.hashes else []
     published_after = dict(zip(ids[1:], ids, strict=False))
     return {
         play.id: Arrival(play.period, play.clock, published_after.get(play.id, last_believed))

@@ -45,6 +45,6 @@ def test_a_newer_format_is_refused_by_name():
             decode(msgspec.json.encode(replace(record, format=FORMAT + 1)))
 
 
-def test_ledger_rows_change_only_with_the_format():
+def test_hash_rows_change_only_with_the_format():
     state = advance(None, game(PLAYS[:1])).state
-    assert (FORMAT, len(state.ledger.rows)) == (2, 20)
+    assert (FORMAT, len(state.hashes.rows)) == (2, 20)

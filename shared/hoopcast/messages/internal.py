@@ -36,9 +36,8 @@ class Restatement(Struct):
     plays_kept: int
     withdrawn: list[str]
     plays: list[Event]
-    snapshots: PackedSnapshots = field(
-        name="moments"
-    )  # after the plays that are kept, then after each of these
+    # The game after the plays that are kept, and then after each of these.
+    snapshots: PackedSnapshots = field(name="moments")
 
 
 class FeedForecasts(Struct):
@@ -75,7 +74,7 @@ class Progress(Struct, kw_only=True):
     received_at: Timestamp | None = None
 
 
-class Ledger(Struct, array_like=True):
+class PlayHashes(Struct, array_like=True):
     """What is remembered of the published plays, in their order."""
 
     ids: list[str]
@@ -112,7 +111,7 @@ class GameState(Struct, kw_only=True, omit_defaults=True):
     last_snapshots: PackedSnapshots = field(name="last_moments")
     closed_seconds: int
     digest: int  # of all the plays; 0 for none
-    ledger: Ledger | None = None
+    hashes: PlayHashes | None = field(default=None, name="ledger")
     held_plays: dict[str, float] = {}  # the elapsed time of each play whose clock is in doubt, by id
     arrivals: dict[str, Arrival] = {}
     score_gaps: list[ScoreGap] = []
@@ -133,6 +132,8 @@ class GameState(Struct, kw_only=True, omit_defaults=True):
 
 
 class ModelSeconds(Struct):
+    """One model's probability for each of the seconds that a record closed."""
+
     model: str
     trained_on_game: bool
     p_home: bytes  # packed

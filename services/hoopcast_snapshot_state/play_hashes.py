@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hoopcast.game.plays import Play
 from hoopcast.game.snapshots import Snapshots
-from hoopcast.messages.internal import GameState, Ledger
+from hoopcast.messages.internal import GameState, PlayHashes
 
 # These are part of the stored format: see `hoopcast.messages.format_numbers`.
 _ROW = np.dtype([("hash", "<u8"), ("elapsed", "<f8"), ("home_score", "<i2"), ("away_score", "<i2")])
@@ -24,36 +24,36 @@ _encode = Encoder().encode
 Rows = NDArray[np.void]
 
 
-def build_ledger(plays: Sequence[Play], snapshots: Snapshots) -> Ledger:
+def hash_plays(plays: Sequence[Play], snapshots: Snapshots) -> PlayHashes:
     """Hash each play's id and content. `snapshots` has the tip-off, then a row for each play."""
     rows, ids = np.empty(len(plays), _ROW), list(map(_id, plays))
-    rows["hash"] = _hashes(map(str.encode, ids)) | _hashes(map(_encode, map(_content, plays))) << 32
+    rows["hash"] = _checksums(map(str.encode, ids)) | _checksums(map(_encode, map(_content, plays))) << 32
     for name in ("elapsed", "home_score", "away_score"):
         rows[name] = getattr(snapshots, name)[1:]
     baskets = {play.id: (play.points, play.text) for play in plays if play.points}
-    return Ledger(ids, rows.tobytes(), baskets)
+    return PlayHashes(ids, rows.tobytes(), baskets)
 
 
-def _hashes(values: Iterable[bytes]) -> NDArray[np.uint64]:
+def _checksums(values: Iterable[bytes]) -> NDArray[np.uint64]:
     return np.fromiter(map(crc32, values), np.uint64)
 
 
-def ledger_rows(ledger: Ledger) -> Rows:
-    return np.frombuffer(ledger.rows, _ROW)
+def hash_rows(hashes: PlayHashes) -> Rows:
+    return np.frombuffer(hashes.rows, _ROW)
 
 
-def ledger_digest(ledger: Ledger) -> int:
-    return crc32(ledger_rows(ledger)["hash"].tobytes())
+def digest_of(hashes: PlayHashes) -> int:
+    return crc32(hash_rows(hashes)["hash"].tobytes())
 
 
-def published_ledger(state: GameState, current: Ledger) -> Ledger | None:
-    """Give the state's ledger or, if it has only a digest, the first plays of `current` that match it."""
-    if state.ledger:
-        return state.ledger
-    rows, count, digest = ledger_rows(current), 0, 0
+def published_hashes(state: GameState, current: PlayHashes) -> PlayHashes | None:
+    """Give the state's hashes or, if it has only a digest, the first plays of `current` that match it."""
+    if state.hashes:
+        return state.hashes
+    rows, count, digest = hash_rows(current), 0, 0
     while digest != state.digest:
         if count == len(rows):
             return None
         digest = crc32(rows["hash"][count : count + 1].tobytes(), digest)
         count += 1
-    return Ledger(current.ids[:count], rows[:count].tobytes(), {})
+    return PlayHashes(current.ids[:count], rows[:count].tobytes(), {})
