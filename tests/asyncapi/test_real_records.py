@@ -13,9 +13,10 @@ from hoopcast.game.prior import Series
 from hoopcast.streaming.asyncapi import asyncapi
 from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.topics import CATALOGUE, DEAD_LETTERS, EVALUATIONS, HIGHLIGHTS, PLAYS, PROBABILITIES
+from tests.support.forking import forked
 from tests.support.pipeline import PROCESSORS, send
 from tests.support.plays_topic import written
-from tests.support.processes import eventually, serving
+from tests.support.processes import eventually
 from tests.support.simulated import simulate_game, so_far
 
 DOCUMENT = asyncapi()
@@ -36,7 +37,7 @@ def test_what_the_pipeline_writes_fits_the_document(settings, kafka):
     with Producer(settings) as writer:
         writer.send(PLAYS, "broken", b"{")
     hoopcast.publish_forecasts([hoopcast.OutsideForecast(game.game_id, "market", 0.6)], settings)
-    with serving(settings, *PROCESSORS):
+    with forked(settings, *PROCESSORS):
         eventually(lambda: written(settings, EVALUATIONS) and written(settings, DEAD_LETTERS))
         eventually(lambda: written(settings, HIGHLIGHTS))
 

@@ -18,9 +18,10 @@ from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.topics import DEAD_LETTERS, EVALUATIONS, FORECASTS
 from hoopcast_evaluator.settle import record_all
 from hoopcast_predictor.forecast import outline
+from tests.support.forking import forked
 from tests.support.history import DAY, final, four_plays, with_players
 from tests.support.pipeline import decoded, forecasts_of
-from tests.support.processes import eventually, get, serving
+from tests.support.processes import eventually, get
 from tests.support.servers import new_database
 from tests.support.simulated import simulate_game
 
@@ -77,7 +78,7 @@ def test_a_bad_record_in_a_backlog_stops_no_other_and_a_game_settled_again_count
             eventually(lambda: cluster.lag("evaluator", FORECASTS) == 0)
         return decoded(settings, EVALUATIONS)
 
-    with serving(settings, "evaluator") as services:
+    with forked(settings, "evaluator") as services:
         evaluations = handled(records)
         late = replace(outline(forecasts[0]), late=True)
         assert len(handled([(late.game_id, msgspec.json.encode(late))])) == len(evaluations) + 1

@@ -21,9 +21,10 @@ from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.topics import DEAD_LETTERS, EVALUATIONS, OUTSIDE_FORECASTS, PROBABILITIES
 from hoopcast.tables.convert import games_from_tables
 from hoopcast_cli.up.supervisor import environment_of
+from tests.support.forking import forked
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
 from tests.support.plays_topic import written
-from tests.support.processes import eventually, serving
+from tests.support.processes import eventually
 
 EXAMPLE = Path(__file__).parents[2] / "examples/relay_kalshi.py"
 
@@ -89,7 +90,7 @@ def test_relayed_prices_are_scored_as_the_backtest_scores_them(
         eventually(lambda: len(written(settings, PROBABILITIES)) > before)
         return decoded(settings, PROBABILITIES)[-1].p_home
 
-    with serving(settings, *PROCESSORS):
+    with forked(settings, *PROCESSORS):
         relay = subprocess.Popen(command, env=environment | {"EVERY_SECONDS": "0"})
         try:
             for ts, cents in chosen["ts", "close"].rows():

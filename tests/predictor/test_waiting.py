@@ -14,9 +14,10 @@ from hoopcast.models.versions import shipped
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.topics import DEAD_LETTERS, PROBABILITIES, SNAPSHOTS
+from tests.support.forking import forked
 from tests.support.pipeline import decoded
 from tests.support.plays_topic import progress_of
-from tests.support.processes import eventually, get, log_of, serving
+from tests.support.processes import eventually, get, log_of
 from tests.support.simulated import simulate_game, so_far
 
 STORED = with_fields(shipped("leader"), seasons=("1999-00",))
@@ -67,7 +68,7 @@ def test_a_game_waits_alone_for_its_default_through_a_kill_and_a_rebalance(setti
     with ExitStack() as stack:
         with refusing_connections(postgres, connection):
             send(settings, waiting[0], flowing[0], snapshots(unknown, "leader:0")[0], waiting[1], flowing[1])
-            predictor = stack.enter_context(serving(settings, "predictor"))["predictor"]
+            predictor = stack.enter_context(forked(settings, "predictor"))["predictor"]
             eventually(lambda: seqs(settings, flows) == [1, 2])
             eventually(lambda: 'games_waiting{topic="snapshots"} 2.0' in get(predictor, "/metrics")[1])
             eventually(lambda: STORED.ref in get(predictor, "/health/ready")[1])
@@ -79,7 +80,7 @@ def test_a_game_waits_alone_for_its_default_through_a_kill_and_a_rebalance(setti
             send(settings, waiting[2], flowing[2])
             eventually(lambda: 3 in seqs(settings, flows))
 
-            second = stack.enter_context(serving(settings, "predictor", instance="second"))["predictor"]
+            second = stack.enter_context(forked(settings, "predictor", instance="second"))["predictor"]
             eventually(lambda: any(line.get("partitions") == 1 for line in log_of(second)))
             send(settings, waiting[3], flowing[3])
             eventually(lambda: 4 in seqs(settings, flows))

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from hoopcast.streaming.topics import DEAD_LETTERS, EVALUATIONS
 from tests.snapshot_state.outcomes import in_turn
 from tests.support import edits
+from tests.support.forking import forked
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
-from tests.support.processes import serving
 from tests.support.servers import own_topics
 from tests.support.simulated import simulate_game, so_far
 
@@ -25,7 +25,7 @@ def test_each_game_ends_with_the_clean_games_evaluation_even_if_kafka_lost_its_d
     settings, kafka, database
 ):
     lost = dataclasses.replace(settings, topic_prefix=f"{settings.topic_prefix}-lost")
-    with own_topics(lost), serving(lost, *PROCESSORS):
+    with own_topics(lost), forked(lost, *PROCESSORS):
         send(lost, named("lost", *edits.edited_records(GAME, random.Random(0), 60, [edits.overturned])[:-3]))
         drain(lost)
 
@@ -39,7 +39,7 @@ def test_each_game_ends_with_the_clean_games_evaluation_even_if_kafka_lost_its_d
         "abandoned": [*edits.abandoned(late, 150), so_far(GAME, 20), GAME],
         "switched": [edits.from_another_provider(late), GAME],
     }
-    with serving(settings, *PROCESSORS):
+    with forked(settings, *PROCESSORS):
         send(settings, [record for game_id, records in games.items() for record in named(game_id, *records)])
         drain(settings)
 

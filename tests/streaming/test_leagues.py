@@ -16,9 +16,9 @@ from hoopcast.models.versions import shipped
 from hoopcast.scoring import brier
 from hoopcast.streaming.topics import DEAD_LETTERS, EVALUATIONS, PROBABILITIES
 from hoopcast.tables.convert import games_from_tables
+from tests.support.forking import forked
 from tests.support.history import final
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
-from tests.support.processes import serving
 from tests.support.servers import own_topics
 from tests.support.simulated import so_far
 
@@ -39,7 +39,7 @@ def test_each_league_scores_its_own_games_as_offline_and_sets_the_others_aside(
     tables = season.where(pl.col("game_id").is_in([*season.games["game_id"][:3], overtime]))
     theirs = [replace(game, as_of=1000) for game in games_from_tables(tables, "live")]
     ours = replace(final(theirs[0].game_id), run="live")
-    with own_topics(wnba), serving(settings, *PROCESSORS), serving(wnba, *PROCESSORS, instance="wnba"):
+    with own_topics(wnba), forked(settings, *PROCESSORS), forked(wnba, *PROCESSORS, instance="wnba"):
         send(wnba, [ours, *(so_far(game, plays) for plays in (30, 31, 200) for game in theirs), *theirs])
         send(settings, [theirs[1], ours])
         drain(settings)

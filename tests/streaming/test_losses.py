@@ -2,8 +2,9 @@
 
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.topics import PLAYS, group_name
+from tests.support.forking import forked
 from tests.support.pipeline import send
-from tests.support.processes import eventually, get, log_of, serving
+from tests.support.processes import eventually, get, log_of
 from tests.support.simulated import simulate_game, so_far
 
 GAME, SERVICE = simulate_game(1), "snapshot-state"
@@ -21,7 +22,7 @@ def losses(service):
 
 
 def test_only_unread_records_are_reported_and_only_once(kafka, settings):
-    with serving(settings, SERVICE) as services, admin(settings) as cluster:
+    with forked(settings, SERVICE) as services, admin(settings) as cluster:
         service = services[SERVICE]
 
         def restart(while_away):
@@ -48,7 +49,7 @@ def test_only_unread_records_are_reported_and_only_once(kafka, settings):
 
 
 def test_a_service_goes_on_committing_after_a_gap_in_what_it_reads(kafka, settings):
-    with serving(settings, SERVICE) as services, admin(settings) as cluster:
+    with forked(settings, SERVICE) as services, admin(settings) as cluster:
         service = services[SERVICE]
         send(settings, [so_far(GAME, 10)])
         eventually(lambda: get(service, "/health/ready")[0] == 200 and not cluster.lag(SERVICE, PLAYS))
@@ -67,7 +68,7 @@ def test_a_service_with_no_known_position_reports_what_it_may_have_missed(kafka,
     with admin(settings) as cluster:
         expire_all(cluster)
         send(settings, [so_far(GAME, 30)])
-        with serving(settings, SERVICE) as services:
+        with forked(settings, SERVICE) as services:
             eventually(lambda: not cluster.lag(SERVICE, PLAYS))
             assert [line["at_most"] for line in log_of(services[SERVICE]) if "at_most" in line] == [2]
 

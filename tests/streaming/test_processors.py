@@ -31,9 +31,10 @@ from hoopcast.streaming.topics import (
 from hoopcast.tables.convert import tables_from_games
 from hoopcast_ingest.simulator.night import simulate_night
 from tests.support.edits import edited_records, misspelt
+from tests.support.forking import forked
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
 from tests.support.plays_topic import written
-from tests.support.processes import eventually, get, hoopcast, log_of, serving
+from tests.support.processes import eventually, get, hoopcast, log_of
 from tests.support.servers import own_topics
 from tests.support.simulated import simulate_game, so_far
 
@@ -43,7 +44,7 @@ DAY = dt.date(2026, 1, 5)
 
 @pytest.fixture
 def processors(kafka, settings):
-    with serving(settings, *PROCESSORS) as services:
+    with forked(settings, *PROCESSORS) as services:
         yield services
 
 
@@ -90,7 +91,7 @@ def test_a_record_too_large_for_a_dead_letter_stops_nothing(kafka, settings):
     ) as raw:
         raw.send(PLAYS.name(settings), b"x" * 20_000_000, GAME.game_id.encode()).get()
     send(settings, [GAME])
-    with serving(settings, "snapshot-state"):
+    with forked(settings, "snapshot-state"):
         eventually(lambda: written(settings, SNAPSHOTS))
     (letter,) = decoded(settings, DEAD_LETTERS)
     assert (letter.value, letter.reason.endswith("(too large to keep here)")) == (None, True)
@@ -125,13 +126,13 @@ def test_a_reopened_final_leaves_the_scores_and_the_history_until_the_game_ends(
 
 def test_a_game_is_scored_though_kafka_loses_everything_in_the_middle_of_it(kafka, settings, connection):
     game = replace(with_header("real", origin="live", date=DAY), run="live")
-    with serving(settings, *PROCESSORS):
+    with forked(settings, *PROCESSORS):
         send(settings, edited_records(game, Random(0), 60, [misspelt])[:-1])
         drain(settings)
     [(seq_before,)] = connection.execute("SELECT seq FROM run_games")
 
     emptied = with_fields(settings, topic_prefix=f"{settings.topic_prefix}-emptied")
-    with own_topics(emptied), serving(emptied, *PROCESSORS, instance="later"):
+    with own_topics(emptied), forked(emptied, *PROCESSORS, instance="later"):
         send(emptied, [game])
         drain(emptied)
         (evaluation,) = decoded(emptied, EVALUATIONS)

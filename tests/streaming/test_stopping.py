@@ -7,6 +7,7 @@ from hoopcast.history.connection import connect
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.topics import PLAYS, SNAPSHOTS
+from tests.support.forking import forked
 from tests.support.processes import eventually, log_of, serving
 from tests.support.simulated import simulate_game
 
@@ -30,7 +31,7 @@ def test_a_service_stopped_in_a_backlog_commits_just_what_it_has_done(kafka, set
     with Producer(settings) as writer:
         for game_id in map(str, range(sent)):
             writer.send(PLAYS, game_id, msgspec.json.encode(replace(game, game_id=game_id)))
-    with serving(settings, "snapshot-state") as services, admin(settings) as cluster:
+    with forked(settings, "snapshot-state") as services, admin(settings) as cluster:
         process = services["snapshot-state"].process
         eventually(lambda: cluster.lag("predictor", SNAPSHOTS))
         process.send(signal.SIGTERM)

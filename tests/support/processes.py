@@ -19,9 +19,9 @@ def hoopcast(settings, *arguments, timeout=240):
 
 
 @contextmanager
-def serving(settings, *names, instance="test"):
+def serving(settings, *names, instance="test", kind=Service):
     """Start services, and give them by name. Their logs are printed at the end, for a test that failed."""
-    services = {name: Service(name, settings, settings.home / instance, instance) for name in names}
+    services = {name: kind(name, settings, settings.home / instance, instance) for name in names}
     try:
         for service in services.values():
             service.launch()
