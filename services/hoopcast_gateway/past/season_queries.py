@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from hoopcast import wpa
 from hoopcast.analysis import past_games
 from hoopcast.errors import HoopcastError, NotFoundError, UnavailableError
-from hoopcast.forecasts.season.odds import read_season, read_trend
+from hoopcast.forecasts.season.odds import read_season, season_trend
 from hoopcast.forecasts.season.results import SeasonForecast, SeasonTrend
 from hoopcast.history import listings, schedules
 from hoopcast.history.connection import Connection, connected_league
@@ -48,7 +48,7 @@ def odds(connection: Connection, date: dt.date | None, held_back: HeldBack) -> S
 
 
 def trend(connection: Connection, season: str, held_back: HeldBack) -> SeasonTrend:
-    whole, last = _cached(connection, season, read_trend, season), _last_morning(held_back)
+    whole, last = _cached(connection, season, _trend, season), _last_morning(held_back)
     return replace(whole, rows=[row for row in whole.rows if row.date <= last])
 
 
@@ -61,6 +61,10 @@ def _players(
     connection: Connection, season: str, clutch: bool, stage: Stages, without: frozenset[str]
 ) -> list[SeasonCredit]:
     return wpa(season, clutch=clutch, stage=stage, without=without, history=connection)
+
+
+def _trend(connection: Connection, season: str) -> SeasonTrend:
+    return season_trend(season, history=connection)
 
 
 def _cached(connection: Connection, season: str, work: Callable[..., Result], *args: Hashable) -> Result:
