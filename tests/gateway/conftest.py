@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from urllib.error import HTTPError, URLError
@@ -17,6 +18,7 @@ from hoopcast.settings import Settings
 from hoopcast.streaming.admin import create_topics
 from hoopcast.streaming.producer import Producer
 from hoopcast_gateway import service
+from hoopcast_gateway.past import reader
 from tests.gateway.browser import OFFLINE, opened
 from tests.gateway.records import on_the_wire
 from tests.support.processes import eventually
@@ -99,6 +101,12 @@ def gateway(settings, kafka):
 
 
 @pytest.fixture
+def workers_in_threads(monkeypatch):
+    """The history is read in this process, which has imported the analysis already."""
+    monkeypatch.setattr(reader, "_process", lambda *_, **__: ThreadPoolExecutor(1))
+
+
+@pytest.fixture
 def gateway_and_its_own_kafka(tmp_path):
     kafka = Kafka(tmp_path, free_port())
     settings = Settings(kafka_brokers=kafka.address, topic_partitions=1, gateway_port=free_port())
@@ -111,7 +119,9 @@ def gateway_and_its_own_kafka(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    # The shell draws no window of its own, and opens a page for a third of the work.
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))
+    if not (chromium := next(filter(None, found), None)):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE)

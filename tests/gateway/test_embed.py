@@ -75,7 +75,7 @@ def test_a_delay_holds_the_score_and_the_curve_back(page, gateway):
     expect_points(page, 2, "#plot .trace")
 
 
-def test_a_game_from_the_history_is_shown_by_its_id(page, gateway, connection):
+def test_a_game_from_the_history_is_shown_by_its_id(page, gateway, connection, workers_in_threads):
     game = final()
     finals.add_final(connection, game)
     page.goto(f"/embed?game={game.game_id}&view=curve")

@@ -1,5 +1,7 @@
 """The past, from Postgres, beside tonight."""
 
+import multiprocessing
+
 import psutil
 import psycopg
 import pytest
@@ -24,7 +26,7 @@ LATER_ID = "0022300980"
 
 
 def readers():
-    return [each for each in psutil.Process().children() if "spawn_main" in " ".join(each.cmdline())]
+    return [psutil.Process(each.pid) for each in multiprocessing.active_children()]
 
 
 def holds(gateway, run):

@@ -15,6 +15,8 @@ from tests.support.pipeline import forecasts_of, record_forecast, updates_of
 
 WIDTHS = (1280, 390)
 
+pytestmark = pytest.mark.usefixtures("workers_in_threads")
+
 
 def test_after_an_import_game_7_of_the_2016_finals_is_three_steps_away(browser, gateway, data, database, run):
     plays = pl.scan_parquet(data / "plays_v2" / "2015-16.parquet")
