@@ -62,12 +62,13 @@ def check_that_the_other_league_shares_the_servers_and_takes_the_next_port(demo,
 
 
 def check_that_a_run_outlives_its_servers(demo):
-    demo.wait_for("to win")
+    demo.wait_for("\nQ2 ")
     for name in ("kafka", "postgres"):
         Process(name, demo.settings.home / name).kill()
         demo.wait_for(f"{name} stopped, and is being restarted")
     demo.wait_for("stay up until Ctrl-C")
-    assert re.search(r": 3 scored, 0 not scored\.\n  Brier 0\.(?!0000)\d{4}  hoopcast", demo.printed)
+    _, since = demo.printed.split("postgres stopped", 1)
+    assert re.search(r": 3 scored, 0 not scored\.\n  Brier 0\.(?!0000)\d{4}  hoopcast", since)
 
 
 def test_a_demo_is_read_shared_killed_and_taken_over_and_ctrl_c_leaves_nothing(
@@ -87,7 +88,7 @@ def test_a_demo_is_read_shared_killed_and_taken_over_and_ctrl_c_leaves_nothing(
 
     first.popen.kill()
     assert len(first.left_running()) > len(SERVICES)
-    again = up(settings, "--demo", "--games", 3, "--speed", 600)
+    again = up(settings, "--demo", "--games", 3, "--speed", 300)
     check_that_a_run_outlives_its_servers(again)
 
     restarts = again.printed.count("restarted")

@@ -69,7 +69,7 @@ def test_a_paced_game_closes_the_same_seconds_as_the_whole_game(tmp_path, speed)
     progress = progress_of(decoded(Plan.create(tmp_path, "paced", [game], Pace(speed))))
 
     whole = every_second(fold(PlayColumns.from_plays(game.plays, NBA)))
-    closed = [step.seconds.unpack() for step in progress if step.seconds]
+    closed = [step.seconds.unpack(NBA) for step in progress if step.seconds]
     for column in ("home_score", "away_score", "possession", "free_throws"):
         assert [value for seconds in closed for value in getattr(seconds, column)] == getattr(
             whole, column
