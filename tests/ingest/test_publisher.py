@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event
 
 import msgspec
+import polars as pl
 import pytest
 from prometheus_client import REGISTRY
 from psycopg.conninfo import conninfo_to_dict
@@ -21,8 +22,10 @@ from hoopcast.publishing import Header, Kind, Line, Play, Publisher
 from hoopcast.publishing.publisher import IngestPublisher
 from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS
 from hoopcast.streaming.producer import Producer
+from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import tables_from_games
 from hoopcast_cli.up.supervisor import environment_of
+from tests.rating.test_series_score import SERIES, without
 from tests.support.pipeline import updates_of
 from tests.support.plays_topic import published
 from tests.support.processes import eventually
@@ -275,6 +278,16 @@ def test_the_last_ratings_and_promotions_outlast_postgres(settings, postgres, cl
         "rating",
     )
     assert headers["with"].prior.expected_margin > headers["without"].prior.expected_margin
+
+
+@pytest.mark.parametrize(("missing", "score"), [((), (1, 0)), ((1,), None)])
+def test_a_series_score_must_agree_with_the_number_in_the_games_id(settings, connection, missing, score):
+    game_id, day = SERIES.select("game_id", "date").row(1)
+    games.store(connection, GameTables(without(*missing).filter(pl.col("date") < day)))
+    with Publisher(settings) as publisher:
+        publisher.publish(game_id, Header("BOS", "NYK", "live", day, stage="playoffs"), "scheduled")
+    series = published(settings)[0].header.prior.series
+    assert (series and (series.home_wins, series.away_wins)) == score
 
 
 def test_a_promotion_reaches_games_that_have_not_started(settings, connection):

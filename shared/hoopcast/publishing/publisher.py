@@ -25,6 +25,7 @@ from hoopcast.game.game import (
     Tick,
     is_counted,
 )
+from hoopcast.game.occasions import number_by_id
 from hoopcast.game.plays import Play
 from hoopcast.game.status import has_started, status_of
 from hoopcast.messages.plays_record import read_plays_record, require_league
@@ -178,7 +179,8 @@ class Publisher:
         if frozen:
             return replace(header, prior=frozen.prior, models=frozen.models)
         starters = tuple(player for player in game.players if player.starter)
-        prior = header.prior or self._defaults.prior(header, line, starters)
+        numbered = replace(header, series_game=header.series_game or number_by_id(self._league, game.game_id))
+        prior = header.prior or self._defaults.prior(numbered, line, starters)
         return replace(header, prior=prior, models=header.models or self._defaults.models)
 
     def _keep_ticking(self) -> None:
