@@ -5,13 +5,14 @@ import pytest
 from msgspec.structs import replace
 
 from hoopcast.game.admission import Fault, is_made_up, judge_game
+from hoopcast.game.league import NBA
 from hoopcast.tables.admission import judge_archive
 from hoopcast.tables.convert import tables_from_games
 from hoopcast_ingest.simulator.night import simulate_night
 from tests.support.plays import basket, folded, game, play
 
 TODAY = dt.date(2024, 3, 1)
-[SIMULATED] = simulate_night(seed=1, games=1)
+[SIMULATED] = simulate_night(1, 1, NBA)
 PLAYS, SCORE = SIMULATED.plays, (SIMULATED.home_score, SIMULATED.away_score)
 FOUR_PLAYS = [basket(f"{period} 1:00", "away" if period == 1 else "home") for period in (1, 2, 3, 4)]
 
