@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from hoopcast.game.arrays import Bools, Columns, Floats, Ints
-from hoopcast.game.league import LEAGUES, NBA, InLeague, League
+from hoopcast.game.league import LEAGUES, InLeague, League
 
 Side = Literal["home", "away"]
 HOME, NEITHER, AWAY = 1, 0, -1
@@ -114,7 +114,7 @@ class PlayColumns(Columns, InLeague):
     has_second_player: Bools  # which makes a turnover a steal, and a miss a block
 
     @classmethod
-    def from_plays(cls, plays: Sequence[Play], league: League = NBA) -> Self:
+    def from_plays(cls, plays: Sequence[Play], league: League) -> Self:
         def column(values: list[int]) -> Ints:
             return np.array(values, dtype=np.int16)
 
