@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from hoopcast.game.game import Header
-from hoopcast.game.league import NBA
+from hoopcast.game.league import NBA, WNBA
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.stakes import series_before
 from hoopcast.rating.priors import match_up_prior
@@ -64,3 +64,16 @@ def test_a_live_game_is_checked_against_its_headers_number_and_the_log_says_so(n
         f"{away} at {home} has no series score: its number does not follow the games of the series that the"
         " history has"
     ]
+
+
+@pytest.mark.parametrize(
+    ("league", "day", "away", "reason"),
+    [
+        (NBA, dt.date(2026, 4, 20), "NYK", "the history does not lead up to it"),
+        (WNBA, dt.date(2005, 9, 1), "NYL", "the playoff rules have no such round"),
+    ],
+)
+def test_with_an_empty_history_the_log_says_why_there_is_no_score(league, day, away, reason, caplog):
+    header = Header("IND", away, "live", day, stage="playoffs", league=league.name)
+    assert match_up_prior(header, None, (), PlayerRater(GameTables(league=league))).series is None
+    assert caplog.messages == [f"{away} at IND has no series score: {reason}"]
