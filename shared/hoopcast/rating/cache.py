@@ -86,8 +86,9 @@ class RatingCache:
 
     def checkpoint(self, day: dt.date) -> Arrays | None:
         """Give the state at the end of `day`, if it is still held."""
-        found = self.table.get(self._wanted(_dated([day])))["value"] if self.table else []
-        return dict(np.load(io.BytesIO(found[0]), allow_pickle=False)) if len(found) else None
+        if self.table is None or (found := self.table.get(self._wanted(_dated([day])))).is_empty():
+            return None
+        return dict(np.load(io.BytesIO(found["value"][0]), allow_pickle=False))
 
     def keep_checkpoints(self, states: Mapping[dt.date, Arrays]) -> None:
         """Keep every bit of each day's state, so that a resumed walk is the walk that never stopped."""
