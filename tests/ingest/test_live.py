@@ -16,6 +16,7 @@ from hoopcast.streaming.topics import EVALUATIONS, PROBABILITIES
 from hoopcast_ingest.replay.planning import plan_replay
 from tests.ingest.conftest import copies, history_after
 from tests.support.feed_server import BLOCKED, BROKEN, EMPTY, HANGS, Reply
+from tests.support.forking import forked
 from tests.support.pipeline import PROCESSORS, decoded, drain, updates_of
 from tests.support.plays_topic import published
 from tests.support.processes import eventually, serving
@@ -167,7 +168,11 @@ def test_two_ingests_on_a_faulty_feed_end_in_one_result_with_no_conflicting_seq(
     edited = [*plays[:50], plays[50] | {"text": "Under review"}, *plays[51:260]]
     espn.list_on(server, "scheduled")
     espn.play_on(server, espn.copy(0, "scheduled"))
-    with serving(live, "ingest", *PROCESSORS), serving(live, "ingest", instance="second") as second:
+    with (
+        forked(live, *PROCESSORS),
+        serving(live, "ingest"),
+        serving(live, "ingest", instance="second") as second,
+    ):
         eventually(lambda: len(copies(live, "scheduled")) >= 2)
         script = [3, 90, late, BROKEN, 200, 90, EMPTY, edited, 200, [*plays[:96], *plays[97:330]], 400, 470]
         espn.play_on(

@@ -1,5 +1,6 @@
 import errno
 import math
+import secrets
 import threading
 import time
 from dataclasses import replace
@@ -99,8 +100,13 @@ def test_a_game_past_the_limits_is_sent_whole_and_stops_no_other(tmp_path):
     assert msgspec.json.decode(records[-1].value, type=Game).status == "final"
 
 
-def test_the_demo_has_several_games_live_in_seconds_and_a_final_in_a_minute(alone):
-    plan = plan_demo(alone, seed=1)
+@pytest.fixture
+def same_night(monkeypatch):
+    monkeypatch.setattr(secrets, "randbelow", lambda _: 1)
+
+
+def test_the_demo_has_several_games_live_in_seconds_and_a_final_in_a_minute(alone, same_night):
+    plan = plan_demo(alone)
     timed = [(record.due, game) for record, game in zip(listed(plan), decoded(plan), strict=True)]
     assert len({game.game_id for due, game in timed if due < 10 and game.status == "live"}) >= 4
     assert min(due for due, game in timed if game.status == "final") < 65
@@ -111,8 +117,8 @@ def test_a_plan_opened_again_lists_the_same_records(alone):
     assert listed(Plan.open(plan.folder), 1e9) == listed(plan, 1e9)
 
 
-def test_each_plan_is_a_run_of_its_own(alone):
-    assert plan_demo(alone, games=1, seed=1).run != plan_demo(alone, games=1, seed=1).run
+def test_each_plan_is_a_run_of_its_own(alone, same_night):
+    assert plan_demo(alone, games=1).run != plan_demo(alone, games=1).run
 
 
 def test_the_chosen_model_leads_the_header(settings):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hoopcast.game.league import WNBA
+from hoopcast.game.league import NBA, WNBA
 from hoopcast.game.plays import SIGN_OF, Kind
 from hoopcast.game.seconds import every_second
 from hoopcast.models.interface import PriorColumns
@@ -17,7 +17,7 @@ FOULS = (Kind.FOUL, Kind.SHOOTING_FOUL)
 
 @pytest.fixture(scope="module")
 def games():
-    return simulate_night(seed=7, games=1000)
+    return simulate_night(seed=7, games=1000, league=NBA)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def test_every_game_is_marked_simulated_and_names_no_player(games):
 
 
 def test_no_team_plays_twice_in_a_night():
-    headers = [game.header for game in simulate_night(seed=1, games=15)]
+    headers = [game.header for game in simulate_night(seed=1, games=15, league=NBA)]
     assert len({team for header in headers for team in (header.home_team, header.away_team)}) == 30
 
 

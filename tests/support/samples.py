@@ -21,7 +21,7 @@ from hoopcast_ingest.simulator.night import simulate_night
 def simulated_season(name, games=40):
     """A game a day from 1 November, with box scores of points alone. Only the first half have lines."""
     year = NBA.calendar.starting_year(name)
-    night = simulate_night(year, games)
+    night = simulate_night(year, games, NBA)
     archive = tables_from_games(night)
     days = [dt.date(year, 11, 1) + dt.timedelta(day) for day in range(games)]
     dated = archive.games.with_columns(season=pl.lit(name), date=pl.Series(days), provider=pl.lit("test"))

@@ -10,7 +10,7 @@ from hoopcast_ingest.simulator.night import simulate_night
 
 
 def simulate_game(seed):
-    return simulate_night(seed, games=1)[0]
+    return simulate_night(seed, 1, NBA)[0]
 
 
 def so_far(game, plays):

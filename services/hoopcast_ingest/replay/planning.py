@@ -22,7 +22,7 @@ from hoopcast.tables.convert import games_from_tables
 from hoopcast_ingest.replay.plan import Pace, Plan, require_own_topics
 from hoopcast_ingest.simulator.night import simulate_night
 
-MOST_SIMULATED_GAMES = 5000
+_MOST_SIMULATED_GAMES = 5000
 
 # A game takes just under a minute, and another tips off every three seconds.
 _DEMO_GAMES = 12
@@ -60,23 +60,17 @@ def plan_replay(
 
 
 def plan_demo(
-    settings: Settings,
-    *,
-    games: int | None = None,
-    speed: float | None = None,
-    seed: int | None = None,
-    folder: Path | None = None,
+    settings: Settings, *, games: int | None = None, speed: float | None = None, folder: Path | None = None
 ) -> Plan:
-    """Plan a simulated night: a new one each time, unless `seed` is given."""
+    """Plan a simulated night, a new one each time."""
     _require_playable(settings, games)
-    if games and games > MOST_SIMULATED_GAMES:
-        raise HoopcastError(f"a demo has at most {MOST_SIMULATED_GAMES:,} games")
+    if games and games > _MOST_SIMULATED_GAMES:
+        raise HoopcastError(f"a demo has at most {_MOST_SIMULATED_GAMES:,} games")
     pace = _DEMO_PACE if speed is None else Pace(speed)
     with _database(settings) as connection:
         models = running_models(connection, settings)
-    seed = secrets.randbelow(10**6) if seed is None else seed
     games = games or min(_DEMO_GAMES, len(settings.league.teams.codes) // 2)
-    night = simulate_night(seed, games, settings.league)
+    night = simulate_night(secrets.randbelow(10**6), games, settings.league)
     records = (replace(game, header=replace(game.header, models=models)) for game in night)
     run = new_run("simulated")
     return Plan.create(folder or settings.home / "replays" / run, run, records, pace)
