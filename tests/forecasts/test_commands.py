@@ -15,9 +15,12 @@ from hoopcast.forecasts.rankings import ratings
 from hoopcast.forecasts.series import bracket, series
 from hoopcast.forecasts.totals import totals
 from hoopcast.history import games
+from hoopcast.history.connection import connect
+from hoopcast.settings import Settings
 from hoopcast.tables.archive import GameTables
 from tests.support.feed_server import feed_server
 from tests.support.recorded_games import EspnGame
+from tests.support.servers import new_database
 
 SEEDS = ["CLE,BOS,NYK,IND,MIL,DET,ORL,MIA", "OKC", "HOU", "LAL", "DEN", "LAC", "MIN", "warriors", "Memphis"]
 NEXT_SEASON = ("--date", "2025-10-21")
@@ -28,9 +31,18 @@ def ask(run, database):
     return lambda *arguments: json.loads(run(*arguments, "--json"))
 
 
+@pytest.fixture(scope="module")
+def last_two_seasons(postgres, migrated_template, logs):
+    with new_database(postgres, like=migrated_template) as dsn:
+        with connect(Settings(postgres_dsn=dsn)) as connection:
+            games.store(connection, logs.where(pl.col("season") >= "2023-24"))
+        yield dsn
+
+
 @pytest.fixture
-def history(database, logs):
-    games.store(database, logs.where(pl.col("season") >= "2023-24"))
+def history(database, last_two_seasons, monkeypatch):
+    """The commands read one shared history, in place of the test's own empty one."""
+    monkeypatch.setenv("HOOPCAST_POSTGRES_DSN", last_two_seasons)
 
 
 def test_an_empty_history_gives_the_shipped_ratings_and_says_how_old_they_are(ask, run):
@@ -116,7 +128,7 @@ def test_a_gap_in_the_history_is_not_taken_for_a_day_without_games(ask, database
         ask("pregame", "--date", "2023-12-25")
 
 
-@pytest.mark.usefixtures("history")
+@pytest.mark.usefixtures("history", "quick_classifiers")
 def test_past_days_are_forecast_from_the_history(ask):
     christmas = ask("pregame", "--date", "2024-12-25")["games"]
     assert [len(game["thesis"]) for game in christmas] == [5] * 5
@@ -136,7 +148,7 @@ def test_past_days_are_forecast_from_the_history(ask):
     assert ask("series", "--season", "2024-25")["date"] == "2025-04-19"
 
 
-@pytest.mark.usefixtures("history")
+@pytest.mark.usefixtures("history", "quick_classifiers")
 @pytest.mark.parametrize(
     ("command", "score", "low", "high", "said"),
     [

@@ -22,8 +22,12 @@ def prior_of(game_id, known, games, prior="line"):
     return found
 
 
-def test_the_series_moves_with_each_play_of_a_real_playoff_game(data, recent):
-    plays = read([*(data / "plays_v2").glob("2023-24*"), *(data / "game_logs").glob("2023-24*")])
+def test_the_series_moves_with_each_play_of_a_real_playoff_game(data, recent, tmp_path):
+    (season,) = (data / "plays_v2").glob("2023-24*")
+    pl.scan_parquet(season).filter(pl.col("GAME_ID").cast(int) == int(GAME_SIX)).sink_parquet(
+        tmp_path / season.name
+    )
+    plays = read([tmp_path / season.name, *(data / "game_logs").glob("2023-24*")])
     (game,) = games_from_tables(plays.where(pl.col("game_id") == GAME_SIX), "replay")
     prior = prior_of(GAME_SIX, recent, recent.games, "rating")
     game = replace(game, header=replace(game.header, prior=prior))

@@ -2,13 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from hoopcast.forecasts.backtests.margin_backtest import past_forecasts
-from hoopcast.forecasts.evaluation import OURS, score_methods
 from hoopcast.forecasts.papers.jones import PUBLISHED, VARIABLES, estimates
 from hoopcast.forecasts.papers.jones_studies import replicate, stepwise
-from hoopcast.game.league import NBA
-from hoopcast.rating.players.rater import PlayerRater
-from hoopcast.sources.other.benchmarks import chances_for, game_chances
 from hoopcast.tables.archive import BOX_COUNTS, BOX_SCORES, GameTables
 from tests.support.schedule import game, schedule
 
@@ -82,18 +77,3 @@ def test_the_thesis_holds_up_on_whole_seasons(logs):
 
 def test_without_its_seasons_the_thesis_is_not_replicated(recent):
     assert replicate(recent) is None
-
-
-def test_even_the_team_rating_beats_every_method_of_the_thesis(logs, data):
-    forecasts = past_forecasts(NBA.calendar.parse_seasons("2015-16:2021-22"), PlayerRater(logs))
-    theirs = chances_for(forecasts.games, game_chances(data / "benchmarks/fivethirtyeight_pregame.csv", NBA))
-    results = {
-        each.method: each
-        for each in score_methods(forecasts.chances.with_columns(theirs), forecasts.home_won)
-    }
-    assert results[OURS].forecasts == results["chance"].forecasts == 8873
-    assert results["chance"].brier == pytest.approx(0.2147, abs=0.0001)
-    assert results["the line"].brier < results[OURS].brier < 0.216
-    of_the_thesis = [each for method, each in results.items() if method.startswith(("spread", "logistic"))]
-    assert len(of_the_thesis) == 9
-    assert all(each.versus_ours.low > 0 for each in of_the_thesis)

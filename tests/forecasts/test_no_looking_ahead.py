@@ -19,7 +19,7 @@ from hoopcast.forecasts.series import forecast_series
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
 from hoopcast.rating.team_ratings import shipped_ratings
-from hoopcast.tables.archive import BOX_COUNTS
+from hoopcast.tables.archive import BOX_COUNTS, GameTables
 from tests.support.injuries import DAY, SHAI, report
 from tests.support.schedule import game, schedule
 
@@ -51,18 +51,18 @@ def assert_unchanged_up_to(day, forecast, known):
     assert not real.equals(changed)
 
 
-def test_margins_and_winners_know_no_later_result(recent):
+def test_margins_and_winners_know_no_later_result(two_seasons):
     def forecast(known):
         made = past_forecasts([SEASON], PlayerRater(known))
         return made.chances.with_columns(made.games["date"], made.margins.to_struct("margins"))
 
-    assert_unchanged_up_to(dt.date(2024, 1, 15), forecast, recent)
+    assert_unchanged_up_to(dt.date(2024, 1, 15), forecast, two_seasons)
 
 
-def test_forecasts_know_no_injury_report_from_tip_off_on(recent):
+def test_forecasts_know_no_injury_report_from_tip_off_on():
     days = [DAY + dt.timedelta(ahead) for ahead in range(-1, 3)]
     results = schedule(*(game(str(day), "OKC", "DEN", won_by=5) for day in days))
-    known = replace(recent, games=pl.concat([recent.games, results]))
+    known = GameTables(results)
     reports = [report("OKC", {SHAI: "questionable"}, day) for day in days]
 
     def forecast(*more):
@@ -83,24 +83,24 @@ def test_forecasts_know_no_injury_report_from_tip_off_on(recent):
     assert changes_in_time != others[0]
 
 
-def test_a_priors_total_and_series_know_no_later_result(recent):
+def test_a_priors_total_and_series_know_no_later_result(two_seasons):
     def forecast(known):
         games = known.games.filter(season=SEASON)
         return priors_for(games, known, "rating").select("expected_total", "series", date=games["date"])
 
-    assert_unchanged_up_to(dt.date(2024, 5, 10), forecast, recent)
+    assert_unchanged_up_to(dt.date(2024, 5, 10), forecast, two_seasons)
 
 
-def test_series_by_our_model_and_the_papers_know_no_later_result(recent):
+def test_series_by_our_model_and_the_papers_know_no_later_result(two_seasons):
     def forecast(known):
         playoffs = past_playoffs([SEASON], PlayerRater(known))
         return playoffs.walk_forward([SEASON]).with_columns(playoffs.tested([SEASON])["date"])
 
-    assert_unchanged_up_to(dt.date(2024, 4, 20), forecast, recent)
+    assert_unchanged_up_to(dt.date(2024, 4, 20), forecast, two_seasons)
 
 
-def test_a_past_series_is_forecast_as_in_the_backtest_and_not_by_weights_that_have_seen_it(recent):
-    players = PlayerRater(recent)
+def test_a_past_series_is_forecast_as_in_the_backtest_and_not_by_weights_that_have_seen_it(two_seasons):
+    players = PlayerRater(two_seasons)
     finals = forecast_series(("BOS", "DAL"), dt.date(2024, 6, 6), None, players, None)
     backtested = past_playoffs([SEASON], players).ours([SEASON])[OURS][-1]
     assert finals.p_series == pytest.approx(backtested, abs=1e-6)
@@ -113,14 +113,15 @@ def test_a_series_on_the_last_day_of_the_shipped_ratings_does_not_use_them(recen
     assert forecast_series(("OKC", "IND"), day, None, PlayerRater(known), None).basis.last_game < day
 
 
-def test_the_clustered_method_and_its_choice_of_subclusters_know_no_later_result(recent):
+@pytest.mark.usefixtures("quick_classifiers")
+def test_the_clustered_method_and_its_choice_of_subclusters_know_no_later_result(two_seasons):
     def forecast(known):
         featured = with_features(played_with_lines(known), known)
         # Which games end in a push, and so are left out, changes with their scores.
         calls = pl.concat(walk_forward(featured.filter(pl.col("line_total") % 1 > 0), [SEASON]))
         return calls.drop("home_score", "away_score")
 
-    assert_unchanged_up_to(dt.date(2024, 1, 15), forecast, recent)
+    assert_unchanged_up_to(dt.date(2024, 1, 15), forecast, two_seasons)
 
 
 @pytest.mark.parametrize("day", [dt.date(2024, 1, 15), dt.date(2024, 4, 19)])

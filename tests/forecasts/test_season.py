@@ -46,11 +46,6 @@ def simulation_on(day, known):
 
 
 @pytest.fixture(scope="module")
-def two_seasons(logs):
-    return logs.where(pl.col("season").is_in(["2022-23", "2023-24"]))
-
-
-@pytest.fixture(scope="module")
 def midseason(two_seasons):
     return simulation_on(MIDSEASON, two_seasons)
 
@@ -58,6 +53,12 @@ def midseason(two_seasons):
 @pytest.fixture(scope="module")
 def before_it_began(data):
     return data.parent / "recent/schedules/2023-24_before_it_began.json.gz"
+
+
+@pytest.fixture(scope="module")
+def old_schedule(before_it_began):
+    (reading,) = read_each(before_it_began)
+    return reading.archive.schedule
 
 
 def round_robin(day):
@@ -135,11 +136,10 @@ def test_play_in_games_that_were_played_stand(two_seasons):
 
 
 @pytest.mark.parametrize("day", ["2023-10-01", "2023-12-01", "2024-01-15", "2024-04-10"])
-def test_an_old_schedule_without_the_cups_games_leaves_each_team_82(two_seasons, before_it_began, day):
+def test_an_old_schedule_without_the_cups_games_leaves_each_team_82(two_seasons, old_schedule, day):
     day = dt.date.fromisoformat(day)
-    (reading,) = read_each(before_it_began)
     known = two_seasons.where(pl.col("date") < day)
-    left = remaining_games(day, known, reading.archive.schedule)
+    left = remaining_games(day, known, old_schedule)
     both = pl.concat([left, known.games.filter(season="2023-24")], how="diagonal")
     assert pl.concat([both["home_team"], both["away_team"]]).unique_counts().to_list() == [82] * 30
     assert left["date"].min() >= day

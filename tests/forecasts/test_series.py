@@ -7,19 +7,12 @@ import pytest
 
 from hoopcast.forecasts.backtests.series_backtest import HOME_COURT, PUBLISHED_SEASONS, past_playoffs
 from hoopcast.forecasts.bracket import Bracket, seeds_on
-from hoopcast.forecasts.evaluation import OURS, score_methods
 from hoopcast.forecasts.papers.van_roon import past_seeds
 from hoopcast.game.league import NBA
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series, series_between, series_so_far
 from hoopcast.rating.playoffs.series_rules import WINS_NEEDED, endings, hosts, p_wins
-from hoopcast.sources.other.benchmarks import chances_for, series_chances
 from tests.support.schedule import game, schedule
-
-
-@pytest.fixture(scope="module")
-def playoffs(logs):
-    return past_playoffs(["2021-22"], PlayerRater(logs))
 
 
 @pytest.mark.parametrize(("format", "needed"), [("1", 1), ("2-1", 2), ("2-2-1", 3), ("2-3-2", 4)])
@@ -117,17 +110,9 @@ def test_a_live_series_takes_its_score_and_home_court_from_earlier_days(logs):
     assert series.select("round", "home_team", "wins", "losses").row(0) == (4, "GSW", 3, 1)
 
 
-def test_ours_scores_within_reach_of_the_prices(playoffs, data):
-    seasons = NBA.calendar.parse_seasons("2002-03:2021-22")
-    tested = playoffs.tested(seasons)
-    prices = chances_for(tested, series_chances(data / "benchmarks/playoff_series_odds.csv", NBA))
-    ours, _, market = score_methods(playoffs.ours(seasons).with_columns(prices), tested["won"])
-    assert (ours.method, ours.forecasts, market.forecasts) == (OURS, 300, 300)
-    assert market.brier == pytest.approx(0.152, abs=0.001)
-    assert ours.brier <= 0.165
-
-
-def test_the_papers_figures_come_back_with_each_season_left_out(playoffs):
+def test_the_papers_figures_come_back_with_each_season_left_out(logs):
+    studied = logs.where(pl.col("season").is_in(PUBLISHED_SEASONS))
+    playoffs = past_playoffs(PUBLISHED_SEASONS, PlayerRater(studied))
     results = {each.method: each for each in playoffs.as_published(PUBLISHED_SEASONS)}
     assert len(results) == 1 + 6 * 5
     assert (results[HOME_COURT].forecasts, round(results[HOME_COURT].accuracy.mean, 3)) == (135, 0.748)

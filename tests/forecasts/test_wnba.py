@@ -178,9 +178,9 @@ def test_margins_and_totals_come_at_their_true_size(known):
 
 
 def test_the_leagues_own_breaks_are_no_gaps(known):
-    assert gaps_in(known.games, league=WNBA) == []
+    assert gaps_in(known.games, set(), WNBA) == []
     june = pl.col("date").is_between(dt.date(2019, 6, 2), dt.date(2019, 6, 20))
-    assert gaps_in(known.games.remove(june), league=WNBA) == [Gap(dt.date(2019, 6, 1), dt.date(2019, 6, 21))]
+    assert gaps_in(known.games.remove(june), set(), WNBA) == [Gap(dt.date(2019, 6, 1), dt.date(2019, 6, 21))]
     finals = dt.date(2023, 10, 18)
     assert [is_stale(finals, dt.date(2024, month, 14), WNBA) for month in (5, 6)] == [False, True]
     assert "pull 2024:2025 --league wnba`" in filling_advice(finals, dt.date(2025, 6, 1), WNBA)
