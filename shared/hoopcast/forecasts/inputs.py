@@ -97,5 +97,5 @@ def at_tip_off(prior: Prior, league: League) -> dict[str, float]:
     """Return the `p_home` and the `projection` that the stream would give before the first play."""
     version, tip_off = shipped(DEFAULT, league), _tip_off(league)
     p_home = version.p_home(tip_off, PriorColumns.from_priors(prior))
-    columns = {"p_home": p_home} | projection(tip_off, prior, p_home, version.derived)
+    columns = {"p_home": p_home} | projection(tip_off, [prior], p_home, version.derived)
     return {name: round(float(column[0]), 4) for name, column in columns.items()}

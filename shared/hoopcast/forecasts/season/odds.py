@@ -53,7 +53,7 @@ def read_season(connection: Connection, date: dt.date) -> SeasonForecast:
 def season_trend(season: str | None = None, *, history: HistoryLike = None) -> SeasonTrend:
     """Give each team's odds week by week, from the opening of `season`, or of this one, to its latest result.
 
-    The history must have the season's schedule, or all of its games.
+    Nothing is fetched, so the history must have the season's schedule, or all of its games.
     """
     with use_history(history) as opened:
         calendar = opened.league.calendar
@@ -66,11 +66,6 @@ def season_trend(season: str | None = None, *, history: HistoryLike = None) -> S
             for row in team_odds(simulation, _TREND_SIMULATIONS, 0)
         ]
     return SeasonTrend(season, points)
-
-
-def read_trend(connection: Connection, season: str) -> SeasonTrend:
-    """Give `season_trend` for a connection."""
-    return season_trend(season, history=connection)
 
 
 def _weekly_mornings(season: str, known: GameTables, schedule: pl.DataFrame) -> list[dt.date]:
