@@ -82,6 +82,16 @@ def test_python_gets_what_the_commands_print(ask):
         assert json.loads(msgspec.json.encode(result)) == ask(*typed, *NEXT_SEASON)
 
 
+@pytest.mark.usefixtures("database")
+@pytest.mark.parametrize("given", ["2025-10-21", dt.datetime.fromisoformat("2025-10-21 19:30")])
+def test_python_takes_a_date_as_text_or_with_a_time(given):
+    with open_history() as opened:
+        found = [each("den", "okc", date=given, history=opened) for each in (pregame, totals, series)]
+        assert {each.date for each in [*found, ratings(given, history=opened)]} == {dt.date(2025, 10, 21)}
+        with pytest.raises(HoopcastError, match="'21 October' is not a date"):
+            ratings("21 October", history=opened)
+
+
 def test_an_absence_costs_the_team_that_has_it(ask):
     whole = ask("pregame", "den", "okc", *NEXT_SEASON)
     short = ask("pregame", "den", "okc", "--out", "jokic", *NEXT_SEASON)
@@ -173,6 +183,7 @@ def test_bad_input_is_refused_with_its_cause(run, data):
         "pregame bos nyk --date 2020-01-01": "too few games before 2020-01-01",
         "pregame bos nyk --date 2025-10-21 --out Nobody": "names no player",
         "pregame bos nyk --date 9999-12-31": "out of range",
+        "ratings 9999-12-31": "out of range",
         "pregame --out Tatum": "--out needs two teams",
         "pregame": "cannot ask ESPN",
         "pregame --backtest 2015-16": "no games of 2015-16",

@@ -56,7 +56,7 @@ def pregame(
     home: str,
     away: str,
     *,
-    date: dt.date | None = None,
+    date: dt.date | str | None = None,
     neutral: bool = False,
     playoffs: bool = False,
     out: Sequence[str] = (),
@@ -68,7 +68,9 @@ def pregame(
         return _forecasts(game, rater, [out] if isinstance(out, str) else out)[0]
 
 
-def pregame_day(date: dt.date | None = None, *, history: HistoryLike = None) -> DayForecast[GameForecast]:
+def pregame_day(
+    date: dt.date | str | None = None, *, history: HistoryLike = None
+) -> DayForecast[GameForecast]:
     """Forecast each game of `date`, or today. ESPN is asked for a day that the history does not span."""
     with use_history(history) as opened, open_rater(opened) as rater:
         day = forecast_day(date, opened.league)

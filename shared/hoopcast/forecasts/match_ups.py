@@ -14,7 +14,7 @@ from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.inputs import with_lines
 from hoopcast.game.league import League
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import as_date, describe_seasons
 from hoopcast.history.coverage import require_seasons
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.rated_games import between_league_teams, counted
@@ -52,11 +52,12 @@ def open_rater(history: HistoryLike, seasons: Sequence[str] = ()) -> Iterator[Pl
         yield rater
 
 
-def forecast_day(date: dt.date | None, league: League) -> dt.date:
+def forecast_day(date: dt.date | str | None, league: League) -> dt.date:
     """Return `date`, or else the league's today."""
-    if date and not _FIRST_YEAR <= date.year <= _LAST_YEAR:
-        raise HoopcastError(f"{date} is out of range: give a date from {_FIRST_YEAR} to {_LAST_YEAR}")
-    return date or league.calendar.today()
+    day = as_date(date) or league.calendar.today()
+    if not _FIRST_YEAR <= day.year <= _LAST_YEAR:
+        raise HoopcastError(f"{day} is out of range: give a date from {_FIRST_YEAR} to {_LAST_YEAR}")
+    return day
 
 
 def find_team(typed: str, known: GameTables) -> str:
@@ -78,7 +79,13 @@ def find_teams(first: str, second: str, known: GameTables) -> tuple[str, str]:
 
 
 def match_up(
-    home: str, away: str, date: dt.date | None, known: GameTables, *, neutral: bool = False, playoffs: bool
+    home: str,
+    away: str,
+    date: dt.date | str | None,
+    known: GameTables,
+    *,
+    neutral: bool = False,
+    playoffs: bool,
 ) -> pl.DataFrame:
     """Return a table of one game, `with_lines`.
 

@@ -8,7 +8,7 @@ import polars as pl
 from hoopcast.database import HistoryLike
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.inputs import rated_days
-from hoopcast.forecasts.match_ups import find_team, open_rater
+from hoopcast.forecasts.match_ups import find_team, forecast_day, open_rater
 from hoopcast.game.league import League
 from hoopcast.rating.gaps import complete_until, gaps_in
 from hoopcast.rating.players.rater import PlayerRater
@@ -34,12 +34,12 @@ class LeagueRatings:
 
 
 def ratings(
-    date: dt.date | None = None, *, team: str | None = None, history: HistoryLike = None
+    date: dt.date | str | None = None, *, team: str | None = None, history: HistoryLike = None
 ) -> LeagueRatings:
     """Rate every team and player, or one `team` and its players, from the games before `date` or from all."""
     with open_rater(history) as rater:
         chosen = pl.col("team") == find_team(team, rater.known) if team else pl.lit(True)
-        ranked = league_ratings(rater, date)
+        ranked = league_ratings(rater, forecast_day(date, rater.known.league) if date else None)
     players = None if ranked.players is None else ranked.players.filter(chosen)
     return replace(ranked, teams=ranked.teams.filter(chosen), players=players)
 

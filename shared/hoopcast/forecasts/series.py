@@ -130,7 +130,7 @@ def series(
     team: str,
     opponent: str,
     *,
-    date: dt.date | None = None,
+    date: dt.date | str | None = None,
     season: str | None = None,
     score: tuple[int, int] | None = None,
     classifier: ClassifierName | None = None,
@@ -150,7 +150,7 @@ def series(
 def bracket(
     seeds: Sequence[str] | None = None,
     *,
-    date: dt.date | None = None,
+    date: dt.date | str | None = None,
     season: str | None = None,
     classifier: ClassifierName | None = None,
     attributes: AttributeSet = 1,
@@ -252,7 +252,7 @@ def forecast_series(
     )
 
 
-def _day(date: dt.date | None, season: str | None, rater: PlayerRater) -> dt.date:
+def _day(date: dt.date | str | None, season: str | None, rater: PlayerRater) -> dt.date:
     if season is None:
         return forecast_day(date, rater.known.league)
     if date:

@@ -50,7 +50,7 @@ def totals(
     home: str,
     away: str,
     *,
-    date: dt.date | None = None,
+    date: dt.date | str | None = None,
     line: float | None = None,
     playoffs: bool = False,
     clustered: bool = False,
@@ -67,7 +67,7 @@ def totals(
 
 
 def totals_day(
-    date: dt.date | None = None, *, clustered: bool = False, history: HistoryLike = None
+    date: dt.date | str | None = None, *, clustered: bool = False, history: HistoryLike = None
 ) -> DayForecast[TotalForecast]:
     """Forecast each total of `date`, or today. `clustered` adds the calls of the over/under paper."""
     with use_history(history) as opened, open_rater(opened) as rater:

@@ -26,7 +26,7 @@ _TREND_SIMULATIONS = 2500
 
 
 def season(
-    date: dt.date | None = None,
+    date: dt.date | str | None = None,
     *,
     simulations: int = SIMULATIONS,
     seed: int = 0,
