@@ -17,6 +17,10 @@ from hoopcast_cli.pregame_options import section_table
 
 _PLAYERS_SHOWN = 30
 _SEASONS_TO_PULL = 2
+_KEY = (
+    "A rating is in points a game against the average, and SD is its standard deviation."
+    " A player's is for a whole game on the floor."
+)
 _NO_PLAYERS = "No player is rated: the history has too few plays from the months before that day."
 
 
@@ -40,34 +44,34 @@ def ratings(
     top
         How many players to list. By default 30, or all with --json.
     """
-    league, rules = rankings.ratings(date, team=team), choose_league()
-    teams, players = league.teams, pl.DataFrame() if league.players is None else league.players
+    ranked, league = rankings.ratings(date, team=team), choose_league()
+    teams, players = ranked.teams, pl.DataFrame() if ranked.players is None else ranked.players
     if json:
         listed = {"teams": teams, "players": players[:top]}
         rows = {name: table.with_columns(pl.col(float).round(2)).to_dicts() for name, table in listed.items()}
-        print_json(vars(league) | rows)
+        print_json(vars(ranked) | rows)
         return
-    results.print(f"Ratings on the morning of {league.date}\n", _table(teams), "")
-    if league.players is None:
-        season = rules.calendar.season_of(league.date)
-        seasons = f"{rules.calendar.seasons_before(season, _SEASONS_TO_PULL)[0]}:{season}"
-        results.print(f"{_NO_PLAYERS} Add them with `hoopcast history pull {seasons}{rules.option}`.")
+    results.print(f"Ratings on the morning of {ranked.date}\n{_KEY}\n", _table(teams), "")
+    if ranked.players is None:
+        season = league.calendar.season_of(ranked.date)
+        seasons = f"{league.calendar.seasons_before(season, _SEASONS_TO_PULL)[0]}:{season}"
+        results.print(f"{_NO_PLAYERS} Add them with `hoopcast history pull {seasons}{league.option}`.")
     else:
         results.print(_table(players[: top or _PLAYERS_SHOWN]))
-    if unmatched := league.unmatched_names:
+    if unmatched := ranked.unmatched_names:
         results.print(f"\nNames that matched no known player, and were rated as newcomers: {unmatched:,}")
-    asked_for = date or rules.calendar.today()
-    if is_stale(league.complete_until, asked_for, rules):
-        age = f"up to {league.complete_until}, {league.age_days:,} days before {asked_for}"
-        advice = filling_advice(league.complete_until, asked_for, rules)
+    asked_for = date or league.calendar.today()
+    if is_stale(ranked.complete_until, asked_for, league):
+        age = f"up to {ranked.complete_until}, {ranked.age_days:,} days before {asked_for}"
+        advice = filling_advice(ranked.complete_until, asked_for, league)
         results.print(f"\nThe history is complete {age}. {advice}")
-    if league.games_left_out:
-        results.print(f"Games after that gap, left out as too few to rank on: {league.games_left_out:,}")
+    if ranked.games_left_out:
+        results.print(f"Games after that gap, left out as too few to rank on: {ranked.games_left_out:,}")
 
 
 def _table(table: pl.DataFrame) -> Table:
     rows = [
         [printable(cell) if isinstance(cell, str) else f"{cell:z.1f}" for cell in row] for row in table.rows()
     ]
-    header = [name.title() for name in table.columns]
+    header = ["SD" if name == "sd" else name.title() for name in table.columns]
     return section_table(Section("", "", header, rows, labels=table.dtypes.count(pl.String())))

@@ -22,7 +22,7 @@ def season(
     simulations
         How many seasons to play out. By default 20,000, or 5,000 for each morning of a backtest.
     seed
-        Of the random numbers. The same seed gives the same odds.
+        The seed of the random numbers. The same seed gives the same odds.
     """
     how = {"seed": seed} | ({} if simulations is None else {"simulations": simulations})
     if options.backtest is not None:
@@ -65,7 +65,13 @@ def _rounds_section(conference: str, teams: list[SeasonTeam], form: Callable[[fl
 
 def _absences_section(absences: list[SeasonAbsence]) -> Section:
     rows = [
-        (each.team, printable(each.name), each.status, str(each.games), f"{each.points:.1f}")
+        (
+            each.team,
+            printable(each.name),
+            each.status.replace("_", "-"),
+            str(each.games),
+            f"{each.points:.1f}",
+        )
         for each in absences
     ]
     header = ("Team", "Player", "Status", "Games", "Points a game")

@@ -41,7 +41,7 @@ def series(
     picture
         Draw the bracket in this .png, .svg or .pdf file.
     classifier
-        Use a classifier of van Roon (2012) in place of our model. NBA only.
+        Use a classifier of van Roon (2012) in place of hoopcast's model. NBA only.
     attributes
         The classifier's attribute set. By default 1.
     benchmark

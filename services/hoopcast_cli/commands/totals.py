@@ -13,6 +13,10 @@ _MEASURES = (
     " them. Over is the chance of more points than the line."
 )
 _NO_EDGE = "A gap from a bookmaker's line is not a sign of an edge: see `hoopcast totals --backtest`."
+_CLUSTERED = (
+    "The method sorts games into six subclusters by the teams' last four box scores. Each classifier bets"
+    " only in the two where it did best on earlier games."
+)
 
 
 def totals(
@@ -79,4 +83,4 @@ def _clustered(forecast: TotalForecast) -> Section:
         (call.classifier, call.subcluster, "over" if call.over else "under", "yes" if call.bet else "no")
         for call in forecast.clustered
     ]
-    return Section(title, "", ("Classifier", "Subcluster", "Call", "Would bet"), rows, labels=4)
+    return Section(title, _CLUSTERED, ("Classifier", "Subcluster", "Call", "Would bet"), rows, labels=4)

@@ -203,7 +203,7 @@ def _sections(rows: list[SeasonScores], league: League) -> list[Section]:
     first, second, third = (f"{day} {dt.date(1, month, day):%B}" for _, month, day in mornings)
     names = ["All", f"Up to {last_tuned}", "Later"][: len(rows)]
     measures = {
-        "Mornings": "{0.mornings}",
+        "Forecast dates": "{0.mornings}",
         "Final wins within their 80% range": "{0.in_range:.1%}",
         "Mean error in wins": "{0.wins_error:.2f}",
         "Brier score of making the playoffs": "{0.brier:.4f}",
