@@ -80,6 +80,11 @@ def test_blank_rows_get_no_note_in_a_log_with_no_wl_column(reading):
     assert (results(told), told.notes) == ([("CLE", 116, "IND", 121)], [])
 
 
+def test_a_note_gives_no_example_of_a_row_with_no_id(reading):
+    told = reading(team_log().write_csv() + ",,,,L,,\n")
+    assert told.notes == ["set aside, rows that do not say who was at home: 1"]
+
+
 @pytest.mark.parametrize(("day", "code"), [(date(2007, 11, 3), "OKC"), (date(2023, 11, 3), "SEA")])
 def test_a_former_code_names_its_franchise_only_in_its_own_years(reading, day, code):
     log = team_log(GAME_DATE=day, GAME_ID=f"002{day:%y}00001").with_columns(

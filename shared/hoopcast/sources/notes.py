@@ -17,9 +17,9 @@ class ImportWarnings(list[str]):
         """Note `what` with a count and examples, given an id for each time it happened."""
         if not len(game_ids):
             return
-        games = pl.Series(game_ids).unique().sort()
+        games = pl.Series(game_ids).drop_nulls().unique().sort()
         examples = ", ".join(map(str, games.head(_EXAMPLES))) + (", ..." if len(games) > _EXAMPLES else "")
-        self.append(f"{what}: {len(game_ids):,} ({examples})")
+        self.append(f"{what}: {len(game_ids):,}" + (f" ({examples})" if examples else ""))
 
     def set_aside(self, rows: pl.DataFrame, faulty: pl.Expr, what: str) -> pl.DataFrame:
         """Keep the rows that are not `faulty`, and note the others. A blank verdict counts as faulty."""
