@@ -11,6 +11,7 @@ from random import Random
 from msgspec.structs import replace
 
 from hoopcast.game.game import Game
+from hoopcast.game.league import NBA
 from hoopcast.game.plays import Play
 from hoopcast.sources.espn import site_api
 from hoopcast.sources.nba import live_data
@@ -33,10 +34,11 @@ class Polls:
 
 def recorded_games(data: Path) -> list[Game]:
     """Every game that is recorded whole, with the time of each play."""
-    games = [site_api.summary(path.read_bytes()).game for path in sorted(data.glob("feeds/espn/summary_*"))]
+    summaries = sorted(data.glob("feeds/espn/summary_*"))
+    games = [site_api.summary(path.read_bytes(), NBA).game for path in summaries]
     for box in sorted(data.glob("feeds/nba_live/boxscore_*")):
         plays = box.with_name(box.name.replace("boxscore", "playbyplay"))
-        games.append(live_data.game(plays.read_bytes(), box.read_bytes()).game)
+        games.append(live_data.game(plays.read_bytes(), box.read_bytes(), NBA).game)
     return [game for game in games if game.status == "final"]
 
 

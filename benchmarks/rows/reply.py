@@ -10,6 +10,7 @@ import msgspec
 
 from benchmarks.lab import Lab
 from benchmarks.table import Row
+from hoopcast.game.league import NBA
 from hoopcast.publishing import Publisher
 from hoopcast.sources.espn import site_api
 from hoopcast.sources.espn.summary_plays import SummaryPlays
@@ -62,7 +63,7 @@ def ways_to_read(publisher: Publisher) -> dict[str, Callable[[bytes], object]]:
     polled, followed, stale, score = SummaryPlays(), SummaryPlays(), StaleFilter(30), LiveScore(3)
 
     def publish(reply: bytes) -> None:
-        game = stale.consider(site_api.summary(reply, polled=followed).game, time.monotonic())
+        game = stale.consider(site_api.summary(reply, NBA, polled=followed).game, time.monotonic())
         home, away = score.confirmed(game, game, time.monotonic())
         publisher.publish(
             game.game_id,
@@ -77,10 +78,10 @@ def ways_to_read(publisher: Publisher) -> dict[str, Callable[[bytes], object]]:
     return {
         "json.loads": json.loads,
         "after the poll before": lambda reply: msgspec.json.encode(
-            site_api.summary(reply, polled=polled).game
+            site_api.summary(reply, NBA, polled=polled).game
         ),
         "with no play kept from the poll before": lambda reply: msgspec.json.encode(
-            site_api.summary(reply).game
+            site_api.summary(reply, NBA).game
         ),
         "after the poll before, with ingest's and the publisher's checks": publish,
     }

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import WNBA
+from hoopcast.game.league import NBA, WNBA
 from hoopcast.sources.espn import site_api
 from hoopcast.sources.espn.injuries import injuries_in
 from hoopcast.sources.files import read, read_each
@@ -108,7 +108,7 @@ def summary(data):
 
 
 def test_espns_list_is_read_only_before_tip_off(summary):
-    game = site_api.summary(summary).game.header
+    game = site_api.summary(summary, NBA).game.header
     bucks, kings = injuries_in(summary, game, game.starts_at - dt.timedelta(hours=1)).to_dicts()
     assert [(each["name"], each["status"], str(each["returns"])) for each in bucks["players"]] == [
         ("Giannis Antetokounmpo", "day_to_day", "2025-11-03"),
@@ -119,7 +119,7 @@ def test_espns_list_is_read_only_before_tip_off(summary):
 
 
 def test_an_odd_entry_of_espns_does_not_lose_the_others(summary):
-    game, told = site_api.summary(summary).game.header, json.loads(summary)
+    game, told = site_api.summary(summary, NBA).game.header, json.loads(summary)
     first, second = told["injuries"][0]["injuries"]
     first["status"], second["athlete"]["displayName"], second["details"] = "Traded", "Kevin\0\nPorter", None
     told["injuries"][1]["team"]["abbreviation"] = "BOS"

@@ -7,6 +7,7 @@ import pytest
 import hoopcast
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Game
+from hoopcast.game.league import NBA
 from hoopcast.sources.files import read, read_each
 from hoopcast.sources.nba import live_data
 from hoopcast.tables.convert import tables_from_games
@@ -26,7 +27,7 @@ def report(reply):
     def of(actions):
         box = "nba_live/boxscore_0022500775"
         return live_data.game(
-            encode({"game": {"gameId": "0022500775", "actions": actions}}), encode(reply(box))
+            encode({"game": {"gameId": "0022500775", "actions": actions}}), encode(reply(box)), NBA
         )
 
     return of
@@ -61,7 +62,7 @@ def test_a_substitution_not_yet_completed_has_nobody_coming_in(actions, report):
 def test_the_last_score_seen_is_not_a_final(actions, reply):
     box = reply("nba_live/boxscore_0022500775")
     box["game"]["gameStatus"] = 2
-    told = live_data.game(encode({"game": {"gameId": "0022500775", "actions": actions}}), encode(box))
+    told = live_data.game(encode({"game": {"gameId": "0022500775", "actions": actions}}), encode(box), NBA)
     assert (told.game.status, tables_from_games([told.game]).games["home_score"].item()) == ("live", None)
 
 
@@ -117,7 +118,7 @@ def test_plays_saved_before_the_first_basket_take_their_sides_from_the_box_score
 def test_a_box_scores_counts_may_be_written_with_a_point(reply):
     box = reply("nba_live/boxscore_0022500775")
     box["game"]["homeTeam"]["statistics"]["points"] = 110.0
-    assert tables_from_games([live_data.game(None, encode(box)).game]).box_scores["pts"].to_list() == [
+    assert tables_from_games([live_data.game(None, encode(box), NBA).game]).box_scores["pts"].to_list() == [
         110,
         107,
     ]
@@ -127,7 +128,7 @@ def test_a_box_scores_counts_may_be_written_with_a_point(reply):
 def test_a_playoff_games_id_tells_its_number_in_the_series(reply, game_id, number):
     box = reply("nba_live/boxscore_0022500775")
     box["game"]["gameId"] = game_id
-    assert live_data.game(None, encode(box)).game.header.series_game == number
+    assert live_data.game(None, encode(box), NBA).game.header.series_game == number
 
 
 def test_an_empty_success_is_an_error_and_not_every_play_deleted(report):
@@ -144,16 +145,16 @@ def test_an_empty_success_is_an_error_and_not_every_play_deleted(report):
     ],
 )
 def test_a_scoreboards_status_is_final_only_when_its_number_says_so(reply, night, statuses):
-    listed = live_data.scoreboard(encode(reply(f"nba_scoreboards/{night}"))).games
+    listed = live_data.scoreboard(encode(reply(f"nba_scoreboards/{night}")), NBA).games
     assert {game.status for game in listed} == statuses
 
 
 def test_a_malformed_game_on_a_scoreboard_costs_no_other(reply):
     scoreboard = reply("nba_scoreboards/2026-01-30_before_tip")
-    others = live_data.scoreboard(encode(scoreboard)).games[2:]
+    others = live_data.scoreboard(encode(scoreboard), NBA).games[2:]
     del scoreboard["scoreboard"]["games"][0]["homeTeam"]
     scoreboard["scoreboard"]["games"][1]["gameTimeUTC"] = "0001-01-01T00:00:00Z"
-    listed = live_data.scoreboard(encode(scoreboard))
+    listed = live_data.scoreboard(encode(scoreboard), NBA)
     assert listed.games == others != []
     assert listed.unreadable == [
         "the scoreboard's game 1 has the wrong shape: Object missing required field `homeTeam`",

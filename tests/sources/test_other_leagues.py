@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from hoopcast.errors import HoopcastError
+from hoopcast.game.league import NBA
 from hoopcast.sources.espn import site_api
 from hoopcast.sources.files import read
 from hoopcast.sources.nba import live_data
@@ -44,22 +45,22 @@ def schedule(*games):
 )
 def test_espns_replies_are_refused_with_the_leagues_name(game, league):
     with pytest.raises(OtherLeagueError, match=league):
-        site_api.summary(json.dumps({"header": game}).encode())
+        site_api.summary(json.dumps({"header": game}).encode(), NBA)
     with pytest.raises(OtherLeagueError, match=league):
-        site_api.scoreboard(json.dumps({"events": [game]}).encode())
+        site_api.scoreboard(json.dumps({"events": [game]}).encode(), NBA)
 
 
 def test_an_empty_scoreboard_of_another_league_is_refused():
     with pytest.raises(OtherLeagueError, match="WNBA"):
-        site_api.scoreboard(b'{"leagues": [{"id": "59"}], "events": []}')
+        site_api.scoreboard(b'{"leagues": [{"id": "59"}], "events": []}', NBA)
 
 
 def test_the_length_of_its_periods_gives_a_game_away():
     summary = {"header": event(home=("11", "IND"), away=("4", "CHI"))}
-    assert site_api.summary(json.dumps(summary).encode()).game.header.home_team == "IND"
+    assert site_api.summary(json.dumps(summary).encode(), NBA).game.header.home_team == "IND"
     summary["format"] = {"regulation": {"periods": 4, "clock": 600.0}}
     with pytest.raises(OtherLeagueError, match="4 periods of 10 minutes"):
-        site_api.summary(json.dumps(summary).encode())
+        site_api.summary(json.dumps(summary).encode(), NBA)
 
 
 @pytest.mark.parametrize(("game_id", "league"), [("1022300001", "WNBA"), ("2022300001", "G League")])
@@ -69,10 +70,10 @@ def test_the_nbas_replies_are_refused_by_their_id(game_id, league):
     for translate, reply in [
         (live_data.scoreboard, {"scoreboard": {"games": [game]}}),
         (live_data.actions, {"game": game}),
-        (lambda box: live_data.game(None, box), {"game": game}),
+        (lambda box, league: live_data.game(None, box, league), {"game": game}),
     ]:
         with pytest.raises(OtherLeagueError, match=league):
-            translate(json.dumps(reply).encode())
+            translate(json.dumps(reply).encode(), NBA)
 
 
 def test_a_file_of_two_leagues_keeps_the_nbas_games(reading):

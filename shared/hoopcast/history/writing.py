@@ -9,7 +9,7 @@ import polars as pl
 from hoopcast.history import archive_tables, play_arrays, stored_lineups
 from hoopcast.history.connection import Connection
 from hoopcast.history.copies import IN_USE
-from hoopcast.sources.merge import Choice, choose, note_impostors, under_kept_ids
+from hoopcast.sources.merge import Choice, choose, under_kept_ids, warn_of_wrong_teams
 from hoopcast.tables.archive import GAMES, PLAYERS, GameTables
 
 # For a part: the table of those that games use, the table of the rest, and the columns of both.
@@ -54,7 +54,7 @@ def rewrite(
         **{f"gives_{part}": pl.col("copy").is_in(choice.games[part].implode()) for part in _TABLES},
     )
     if choice.members.height < wanted.height:
-        note_impostors(wanted.filter(_IMPOSTOR).join(known.filter(_IMPOSTOR), on="copy", how="anti"))
+        warn_of_wrong_teams(wanted.filter(_IMPOSTOR).join(known.filter(_IMPOSTOR), on="copy", how="anti"))
     _replace_rows(connection, "game_copies", "copy", known, wanted)
 
     stored_ids = known["stored_as"].drop_nulls().unique().to_list()

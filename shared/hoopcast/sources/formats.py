@@ -1,7 +1,7 @@
 """Lists every format that is read, and tells from a file's contents which it is."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import msgspec
 import polars as pl
@@ -171,9 +171,9 @@ def _translate_reply(
             return "sportsdataverse-py game", reported(site_api.summary(rebuilt, league))
         return "ESPN summary", reported(site_api.summary(reply, league))
     if "events" in top:
-        return "ESPN scoreboard", replace(site_api.scoreboard(reply, league).results(notes), league=league)
+        return "ESPN scoreboard", site_api.scoreboard(reply, league).results(notes, league)
     if "scoreboard" in top:
-        return "NBA scoreboard", replace(live_data.scoreboard(reply, league).results(notes), league=league)
+        return "NBA scoreboard", live_data.scoreboard(reply, league).results(notes, league)
     if "leagueSchedule" in top:
         return "NBA schedule", league_schedule.results(reply, notes, league)
     if "actions" in game:

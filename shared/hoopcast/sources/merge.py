@@ -68,7 +68,7 @@ def merge(archives: Sequence[GameTables]) -> GameTables:
     copies = pl.concat(describe(archive).with_columns(place=place) for place, archive in enumerate(archives))
     copies = copies.with_row_index("copy")
     choice = choose(copies)
-    note_impostors(copies.join(choice.members, on="copy", how="anti"))
+    warn_of_wrong_teams(copies.join(choice.members, on="copy", how="anti"))
 
     def chosen(part: str) -> pl.DataFrame:
         givers = copies.filter(pl.col("copy").is_in(choice.games[part].implode()))
@@ -176,10 +176,10 @@ def merge_lines(lines: pl.DataFrame) -> pl.DataFrame:
     return merged.select(LINES.names())
 
 
-def note_impostors(impostors: pl.DataFrame) -> None:
+def warn_of_wrong_teams(copies: pl.DataFrame) -> None:
     """Warn of the copies that `choose` gave to no game."""
     notes = ImportWarnings()
-    notes.add("set aside, plays whose teams are not the schedule's", impostors["game_id"])
+    notes.add("set aside, plays whose teams are not the schedule's", copies["game_id"])
     for note in notes:
         log.warning(note)
 

@@ -91,7 +91,7 @@ def _refresh(address: str, agent: str, path: Path, season: str, on_progress: OnP
                 on_progress(name, reply.raw.tell(), int(size) if size.isdigit() else None)
                 download.write(chunk)
             conditions = {
-                ask: reply.headers[told] for told, ask in _CONDITIONS.items() if told in reply.headers
+                ask: reply.headers[header] for header, ask in _CONDITIONS.items() if header in reply.headers
             }
             _save(download, path, conditions)
     except requests.RequestException as error:

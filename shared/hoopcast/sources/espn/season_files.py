@@ -91,12 +91,12 @@ def _plays(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.Data
     rows = rows.rename({"game_play_number": "id", "period_number": "period", "clock_display_value": "clock"})
     rows = notes.without_repeats(rows, "id")
     three = pl.col("text").str.contains(f"(?i){THREE_POINTER}")
-    told = ("type_text", "scoring_play", "shooting_play", "score_value", "points_attempted", three)
+    facts = ("type_text", "scoring_play", "shooting_play", "score_value", "points_attempted", three)
     # A substitution names who comes in first, and older seasons have names only in its text.
     in_text = pl.col("text").str.extract_groups(r"(?i)^(.+) enters the game for (.+)$").struct
     first_name, second_name = (pl.coalesce(f"athlete_name_{n + 1}", in_text[n]) for n in (0, 1))
     swapped = pl.when(kind=Kind.SUBSTITUTION)
-    plays = labels.with_meanings(rows, play_meaning, *told).with_columns(
+    plays = labels.with_meanings(rows, play_meaning, *facts).with_columns(
         pl.col("id").cast(pl.String),
         text=pl.col("text").str.replace_all(r"\s+", " ").str.strip_chars(),
         side=side_of("team_id", "home_team_id", "away_team_id"),

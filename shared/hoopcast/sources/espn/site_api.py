@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Game, Header, Status
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.game.plays import Side
 from hoopcast.game.prior import LARGEST_MARGIN, Prior
 from hoopcast.sources.espn import classify, schema
@@ -19,7 +19,7 @@ from hoopcast.sources.polling.scoreboard import Scoreboard
 from hoopcast.sources.translation.parsers import count
 
 
-def scoreboard(reply: bytes, league: League = NBA) -> Scoreboard:
+def scoreboard(reply: bytes, league: League) -> Scoreboard:
     """Read a day's games, each with its line as its header's prior."""
     day = responses.decode(reply, schema.Day, "ESPN's scoreboard")
     for named in day.leagues[:1]:
@@ -29,31 +29,31 @@ def scoreboard(reply: bytes, league: League = NBA) -> Scoreboard:
     )
 
 
-def summary(reply: bytes, league: League = NBA, polled: SummaryPlays | None = None) -> Report:
+def summary(reply: bytes, league: League, polled: SummaryPlays | None = None) -> Report:
     """Read one game, with its plays unless they are another's. Give each poll of it the same `polled`."""
     try:
-        told = responses.decode(reply, schema.Summary, "ESPN's summary")
+        decoded = responses.decode(reply, schema.Summary, "ESPN's summary")
     except HoopcastError:
         # Another sport's summary may have another shape, and is refused for its league.
         _require_league(responses.decode(reply, schema.AnySummary, "ESPN's summary").header, league)
         raise
-    listed, notes = _listing(told.header, told.pickcenter, league), ImportWarnings()
+    listed, notes = _listing(decoded.header, decoded.pickcenter, league), ImportWarnings()
     if not listed:
-        raise HoopcastError(f"ESPN has not named the teams of game {told.header.id}")
+        raise HoopcastError(f"ESPN has not named the teams of game {decoded.header.id}")
     if listed.header.stage != "all_star":
-        _require_periods(told.format.regulation, league)
+        _require_periods(decoded.format.regulation, league)
     sides: dict[object, Side] = {
-        each.team.id: each.home_away for each in told.header.competitions[0].competitors
+        each.team.id: each.home_away for each in decoded.header.competitions[0].competitors
     }
-    plays = (polled or SummaryPlays()).read(told, sides, league.clock, notes)
+    plays = (polled or SummaryPlays()).read(decoded, sides, league.clock, notes)
     periods = max(map(attrgetter("period"), plays), default=0)
-    return responses.report(listed, plays, _roster(told, sides), _counts(told), periods, notes)
+    return responses.report(listed, plays, _roster(decoded, sides), _counts(decoded), periods, notes)
 
 
 def _require_league(event: schema.Identity, league: League) -> None:
-    told = event.league
-    league_id = classify.league_id(event.uid) or told.id
-    if league_id and (other := classify.name_unless_ours(league, league_id, told.name or told.abbreviation)):
+    league_id = classify.league_id(event.uid) or event.league.id
+    name = event.league.name or event.league.abbreviation
+    if league_id and (other := classify.name_unless_ours(league, league_id, name)):
         raise OtherLeagueError(other, league)
 
 
@@ -124,8 +124,8 @@ def _line(odds: list[schema.Odds], league: League) -> Prior | None:
     return None
 
 
-def _roster(told: schema.Summary, sides: dict[object, Side]) -> Iterator[responses.RosterEntry]:
-    for roster in told.boxscore.players:
+def _roster(decoded: schema.Summary, sides: dict[object, Side]) -> Iterator[responses.RosterEntry]:
+    for roster in decoded.boxscore.players:
         for group in roster.statistics:
             for entry in group.athletes:
                 minutes = count(dict(zip(group.names, entry.stats, strict=False)).get("MIN", 0))
@@ -133,10 +133,10 @@ def _roster(told: schema.Summary, sides: dict[object, Side]) -> Iterator[respons
                 yield athlete.id, athlete.display_name, sides.get(roster.team.id), entry.starter, minutes
 
 
-def _counts(told: schema.Summary) -> Iterator[responses.Counts]:
+def _counts(decoded: schema.Summary) -> Iterator[responses.Counts]:
     """Read each team's score and other counts. `fieldGoalsMade-fieldGoalsAttempted` holds two: `37-84`."""
-    statistics = {totals.team.id: totals.statistics for totals in told.boxscore.teams}
-    for side, competitor in told.header.competitions[0].sides.items():
+    statistics = {totals.team.id: totals.statistics for totals in decoded.boxscore.teams}
+    for side, competitor in decoded.header.competitions[0].sides.items():
         given = {"team_score": competitor.score}
         for statistic in statistics.get(competitor.team.id, []):
             names = re.sub("([A-Z])", r"_\1", statistic.name).lower().split("-")

@@ -93,7 +93,8 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     unknown = ~pl.col("status").is_in(STATUSES)
     rows = rows.with_columns(complete=(filled & ~unknown).all().over(_REPORT))
     rows = notes.set_aside(rows, ~filled, "rows with no player or no status")
-    parsers.account_for(rows.filter(unknown)["status"].to_list(), rows.height, "column status", _KNOWN, notes)
+    statuses = rows.filter(unknown)["status"].to_list()
+    parsers.note_or_refuse(statuses, rows.height, "column status", _KNOWN, notes)
     rows = rows.remove(unknown)
     rows = notes.without_repeats(rows, "reported_at", "name")
     reports = rows.group_by("game_id", *_REPORT, maintain_order=True).agg(

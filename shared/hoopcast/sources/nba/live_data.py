@@ -8,7 +8,7 @@ from msgspec import Meta, Raw, field
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Game, Header, Name, Status
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.game.occasions import number_by_id
 from hoopcast.game.plays import Kind, Play, Score, Side, Timestamp
 from hoopcast.sources.nba import game_ids
@@ -113,21 +113,21 @@ class _PlayByPlay(Camel, Generic[Shape]):
     game: _Actions[Shape]
 
 
-def scoreboard(reply: bytes, league: League = NBA) -> Scoreboard:
+def scoreboard(reply: bytes, league: League) -> Scoreboard:
     day = responses.decode(reply, _Scoreboard, "the NBA's scoreboard").scoreboard
     return Scoreboard.from_entries(day.games, _Game, lambda game: _listing(game, league))
 
 
-def actions(reply: bytes, league: League = NBA, shape: Any = Raw) -> _Actions[Any]:
+def actions(reply: bytes, league: League, shape: Any = Raw) -> _Actions[Any]:
     """Read a play-by-play reply, with each action as a `shape`. stats.nba.com's V3 has the same outline."""
-    told = responses.decode(reply, _PlayByPlay[shape], "the NBA's play-by-play").game
-    game_ids.require_league([told.game_id], league)
-    if not told.actions:
+    decoded = responses.decode(reply, _PlayByPlay[shape], "the NBA's play-by-play").game
+    game_ids.require_league([decoded.game_id], league)
+    if not decoded.actions:
         raise responses.EmptyReplyError("the NBA's play-by-play is empty: it lists no plays")
-    return told
+    return decoded
 
 
-def game(play_by_play: bytes | None, box_score: bytes, league: League = NBA) -> Report:
+def game(play_by_play: bytes | None, box_score: bytes, league: League) -> Report:
     """Read one game, whose box score tells the sides, the status and the official score."""
     box = responses.decode(box_score, _BoxScore, "the NBA's box score").game
     listed, notes = _listing(box, league), ImportWarnings()
@@ -166,15 +166,15 @@ def _listing(game: _Game, league: League) -> Game:
     return responses.listing(game.game_id, header, status, game.home_team.score, game.away_team.score)
 
 
-def _plays(told: _Actions[_Action], listed: Game, notes: ImportWarnings) -> list[Play]:
+def _plays(decoded: _Actions[_Action], listed: Game, notes: ImportWarnings) -> list[Play]:
     header = listed.header
-    listing = [action for action in told.actions if action.action_type not in REPEATED_ACTIONS]
+    listing = [action for action in decoded.actions if action.action_type not in REPEATED_ACTIONS]
     listing.sort(key=lambda action: (integer(action.order_number) or 0, integer(action.action_number) or 0))
     written = [action.team_tricode or None for action in listing]
     codes: dict[str, Side] = {header.home_team: "home", header.away_team: "away"}
     named = {team: header.rules.teams.code(team, header.season) for team in set(written) if team}
     sides: dict[object, Side] = {team: codes[code] for team, code in named.items() if code in codes}
-    if integer(told.game_id) != integer(listed.game_id) or responses.are_another_games(written, sides):
+    if integer(decoded.game_id) != integer(listed.game_id) or responses.are_another_games(written, sides):
         teams = f"{header.away_team} at {header.home_team}"
         raise HoopcastError(f"the play-by-play is another game's, not that of {listed.game_id}, {teams}")
     responses.check_clocks([action.clock for action in listing], notes)

@@ -107,7 +107,7 @@ def _from_kalshi(table: pl.DataFrame, notes: ImportWarnings, league: League) -> 
         raise HoopcastError(f"as a market's prices, it lacks the column {', '.join(missing)}")
     price = probability(table["close"])
     unreadable = table["close"].filter(price.is_null()).drop_nulls()
-    parsers.account_for(unreadable.to_list(), table.height, "column close", "price", notes)
+    parsers.note_or_refuse(unreadable.to_list(), table.height, "column close", "price", notes)
     priced_team = parsers.team_codes(table["ticker"].str.extract(r"([^-]+)$"), league)
     for_home = priced_team == parsers.team_codes(table["home"], league)
     return table.with_columns(p_home=price.zip_with(for_home, 1 - price).cast(pl.String))

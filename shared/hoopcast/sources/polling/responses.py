@@ -1,4 +1,4 @@
-"""What the feeds' JSON replies have in common."""
+"""Turns a feed's JSON reply into a game, by the steps that both feeds share."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -42,6 +42,7 @@ class Report:
 
 
 def decode(reply: bytes, shape: type[Shape], what: str) -> Shape:
+    """Decode JSON as a `shape`. An error names `what` it is, and the likely cause."""
     reply = reply.removeprefix(b"\xef\xbb\xbf").strip()
     if not reply:
         raise EmptyReplyError(f"{what} is empty")
@@ -82,7 +83,7 @@ def are_another_games(teams: Sequence[object], sides: Mapping[object, Side]) -> 
 def check_clocks(clocks: Sequence[parsers.Cell], notes: ImportWarnings) -> None:
     """Note a few clocks that cannot be read, and refuse many."""
     unreadable = [str(cell) for cell in clocks if cell and parsers.seconds(cell) is None]
-    parsers.account_for(unreadable, len(clocks), "a play", "clock", notes)
+    parsers.note_or_refuse(unreadable, len(clocks), "a play", "clock", notes)
 
 
 def report(
@@ -109,7 +110,7 @@ def report(
         if (number := parsers.player_id(written)) and name and side:
             players.setdefault(number, Player(number, name, side, starter, minutes if final else None))
     length = int(clock.period_end[min(max(periods, clock.periods), last)]) // 60 if periods else None
-    boxes = [TeamBox(side, length, *map(told.get, BOX_COUNTS)) for side, told in counts] if final else []
+    boxes = [TeamBox(side, length, *map(box.get, BOX_COUNTS)) for side, box in counts] if final else []
     by_id = [players[number] for number in sorted(players)]
     return Report(replace(listed, plays=kept, players=by_id, box_scores=boxes), notes)
 

@@ -1,4 +1,4 @@
-"""A scoreboard's games. Each is read alone, so that one which is malformed costs no other."""
+"""Reads a scoreboard's games one by one, so that one which is malformed costs no other."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ import msgspec
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Game
+from hoopcast.game.league import League
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.polling.responses import Shape, decode
 from hoopcast.tables.archive import GameTables
@@ -23,7 +24,7 @@ class Scoreboard:
     def from_entries(
         cls, entries: Sequence[msgspec.Raw], shape: type[Shape], listing: Callable[[Shape], Game | None]
     ) -> Self:
-        """`listing` gives None for an entry that is not yet a game. If none can be read, that is an error."""
+        """Read the entries, or fail if none can be read. `listing` gives None for one that is no game yet."""
         games = []
         errors: list[HoopcastError] = []
         for number, entry in enumerate(entries, start=1):
@@ -38,10 +39,10 @@ class Scoreboard:
             raise errors[0]
         return cls(games, [str(error) for error in errors])
 
-    def results(self, notes: ImportWarnings) -> GameTables:
+    def results(self, notes: ImportWarnings, league: League) -> GameTables:
         """Give the finished games, and all the lines."""
         notes.extend(f"set aside: {reason}" for reason in self.unreadable)
         unfinished = [game.game_id for game in self.games if game.status != "final"]
         notes.add("set aside, games not finished", unfinished)
         finals = tables_from_games(game for game in self.games if game.status == "final")
-        return replace(finals, lines=tables_from_games(self.games).lines)
+        return replace(finals, lines=tables_from_games(self.games).lines, league=league)

@@ -57,7 +57,7 @@ class Layout:
             if values.null_count() > cells.null_count():
                 failed = values.is_null() & ~cells.str.contains(_BLANK).fill_null(True) & ~unreadable
                 expected = parser.__name__.replace("_", " ")
-                account_for(cells.filter(failed).to_list(), len(cells), f"column {name}", expected, notes)
+                note_or_refuse(cells.filter(failed).to_list(), len(cells), f"column {name}", expected, notes)
                 unreadable |= failed
             # Points and kinds are read from words, so with none every play would be misread.
             needed = name in self.required and parser in (text, word) and len(cells) >= _ROWS_THAT_NEED_WORDS
@@ -66,7 +66,9 @@ class Layout:
         return pl.DataFrame(columns).filter(~unreadable)
 
 
-def account_for(unreadable: list[str], rows: int, place: str, expected: str, notes: ImportWarnings) -> None:
+def note_or_refuse(
+    unreadable: list[str], rows: int, place: str, expected: str, notes: ImportWarnings
+) -> None:
     """Note a few unreadable cells, and refuse many. One is never too many: a live game starts with few."""
     if failed := len(unreadable):
         example = f"{unreadable[0][:40]!r} in {place} is not a {expected}"
