@@ -34,7 +34,7 @@ def default(league):
 def version(request, league, default):
     if request.param == "shipped":
         return default
-    night = tables_from_games(simulate_night(seed=1, league=league))
+    night = tables_from_games(simulate_night(1, 12, league))
     games = night.games.hstack(priors_for(night.games, night))
     return fit(
         ModelSpec.parse("hoopcast"),

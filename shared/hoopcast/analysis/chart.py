@@ -11,12 +11,13 @@ from matplotlib.figure import Figure
 
 from hoopcast.analysis.chart_drawing import draw_game
 from hoopcast.analysis.game_files import OnNote, log_note, read_games, require_not_an_input
-from hoopcast.analysis.past_games import as_date, computed_game, find_games, past_game, with_credit
+from hoopcast.analysis.past_games import computed_game, find_games, past_game, with_credit
 from hoopcast.analysis.predict import choose_games, stored_games
 from hoopcast.analysis.probability_table import with_priors
 from hoopcast.analysis.situation import find_version
 from hoopcast.database import History, HistoryLike, league_of, use_history
 from hoopcast.errors import HoopcastError, NotFoundError, require_choice
+from hoopcast.game.seasons import as_date
 from hoopcast.history.archive_tables import select_by_id
 from hoopcast.history.stored_priors import with_stored_priors
 from hoopcast.messages.past import GameSummary, PastGame, summarised

@@ -11,7 +11,7 @@ from typing import Literal
 import polars as pl
 from msgspec.structs import asdict
 
-from hoopcast.analysis.past_games import as_date, default_version
+from hoopcast.analysis.past_games import default_version
 from hoopcast.analysis.probability_table import probabilities
 from hoopcast.analysis.season_tables import game_figures
 from hoopcast.analysis.table_writer import writer_for
@@ -19,6 +19,7 @@ from hoopcast.atomic_write import atomic_write
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, require_choice
 from hoopcast.game.game import Game, Header
+from hoopcast.game.seasons import as_date
 from hoopcast.history import archive_tables, listings, published_tables, stored_priors
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.coverage import require_seasons

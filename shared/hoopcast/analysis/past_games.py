@@ -13,6 +13,7 @@ from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.game import LIVE_RUN
 from hoopcast.game.league import League
+from hoopcast.game.seasons import as_date
 from hoopcast.history import archive_tables, listings, model_versions, published
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.listings import GameFilter
@@ -98,15 +99,6 @@ def tell_game(connection: Connection, game_id: str, run: str, *, clutch: bool = 
         else:
             return PastGame(stored, "final")
     return with_credit(told, archive, clutch=clutch)
-
-
-def as_date(given: dt.date | str | None) -> dt.date | None:
-    if not isinstance(given, str):
-        return given.date() if isinstance(given, dt.datetime) else given
-    try:
-        return dt.date.fromisoformat(given)
-    except ValueError:
-        raise HoopcastError(f"{given[:32]!r} is not a date: write it like 2016-06-19") from None
 
 
 def as_season(league: League, given: str) -> str:

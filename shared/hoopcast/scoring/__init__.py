@@ -14,7 +14,7 @@ from hoopcast.game.arrays import Bools, Floats, Ints
 # Nothing is certain before the final. A feed that says so anyway is scored as if it had said this.
 LEAST, MOST = 0.0001, 0.9999
 BINS = 10
-_RESAMPLES = 2000
+_RESAMPLES, _RESAMPLES_AT_ONCE = 2000, 50
 
 
 def squared_errors(p: Floats, happened: Bools | bool) -> Floats:
@@ -86,6 +86,8 @@ def resampled_mean(totals: Floats, counts: Ints | None = None) -> Interval:
     if len(totals) < 2:
         return Interval(mean, None, None)
     random = np.random.default_rng(0)
-    samples = (random.integers(len(totals), size=len(totals)) for _ in range(_RESAMPLES))
-    low, high = np.quantile([totals[games].sum() / counts[games].sum() for games in samples], [0.025, 0.975])
+    shape = _RESAMPLES_AT_ONCE, len(totals)
+    samples = (random.integers(len(totals), size=shape) for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE))
+    means = [totals[games].sum(axis=1) / counts[games].sum(axis=1) for games in samples]
+    low, high = np.quantile(means, [0.025, 0.975])
     return Interval(mean, float(low), float(high))
