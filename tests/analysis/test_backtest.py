@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from hoopcast.analysis.backtesting.comparisons import compare_pairs, verdict
+from hoopcast.analysis.backtesting.report import most_lead_changes
 from hoopcast.analysis.backtesting.sensitivity import studies
 from hoopcast.analysis.scorecards import score
 from hoopcast.game.seconds import every_second
@@ -201,3 +202,8 @@ def test_the_games_that_were_scored_are_stated(run, history):
     )
     for text in " ".join(said.split()), Path("report.html").read_text():
         assert "of 2003-04, up to 2003-11-20, regular season and playoffs" in text
+
+
+def test_the_reports_game_has_the_most_changes_of_leader_however_the_game_before_it_ended():
+    once, twice = [(9, -2), (99, 2)], [(9, 2), (99, -2), (999, 2)]
+    assert most_lead_changes(season_of(once, twice).snapshots) == 1

@@ -18,6 +18,7 @@ from hoopcast.analysis.probability_table import forecast_rows
 from hoopcast.analysis.scorecards import DEFINITIONS, MEASURES, Scorecard
 from hoopcast.game.arrays import Floats, changed
 from hoopcast.game.clock import GameClock
+from hoopcast.game.snapshots import Snapshots
 from hoopcast.reports.figures import GUIDE, HALF, WIDE, legend, one_plot, plain, reliability_diagram
 from hoopcast.reports.page import render
 from hoopcast.reports.prior_sources import describe_priors
@@ -35,7 +36,7 @@ def report(backtest: Backtest) -> str:
         "by_second": _brier_by_second(cards, clock),
         "reliability": reliability_diagram({model: card.reliability for model, card in cards.items()}),
         "box_plots": _box_plots({model: card.games["brier"].to_numpy() for model, card in cards.items()}),
-        "game": _game_curve(_wrapped(_most_lead_changes(backtest)), clock),
+        "game": _game_curve(_wrapped(_example_curves(backtest)), clock),
     }
     if studies:
         by_size = {model: each.by_training_size for model, each in studies.items()}
@@ -64,15 +65,20 @@ def _wrapped(by_model: Mapping[str, Value]) -> dict[str, Value]:
     return {textwrap.fill(name.replace(",", ", "), _LABEL_WIDTH): each for name, each in by_model.items()}
 
 
-def _most_lead_changes(backtest: Backtest) -> dict[str, pl.DataFrame]:
+def most_lead_changes(snapshots: Snapshots) -> int:
+    """Give the number of the game with the most changes of leader. Taking the first lead is not one."""
+    led = snapshots[snapshots.lead != 0]
+    return int(np.bincount(led.game[changed(np.sign(led.lead)) & ~changed(led.game)], minlength=1).argmax())
+
+
+def _example_curves(backtest: Backtest) -> dict[str, pl.DataFrame]:
     """Give each model's curve in the last season's game with the most changes of leader."""
     season = backtest.test[-1]
     snapshots = season.snapshots
-    led = snapshots[snapshots.lead != 0]
-    game = np.bincount(led.game[changed(np.sign(led.lead))], minlength=1).argmax()
+    game = most_lead_changes(snapshots)
     its_own = snapshots[snapshots.game == game]
     its_own = replace(its_own, game=its_own.game - game)
-    games = season.games.slice(int(game), 1)
+    games = season.games.slice(game, 1)
     return {
         model: forecast_rows(games, its_own, version, "second")
         for model, version in backtest.versions.items()
