@@ -6,6 +6,7 @@ from collections import Counter
 
 import polars as pl
 import pytest
+from msgspec.structs import replace
 
 from hoopcast import past_game, win_probabilities, wpa
 from hoopcast.analysis.credit_from_curve import game_credit
@@ -17,6 +18,7 @@ from hoopcast.messages.curve import game_story
 from hoopcast.models.versions import shipped
 from hoopcast.rating.players.people import with_people
 from hoopcast.tables.convert import tables_from_games
+from tests.past.test_past_games import follow
 from tests.support.history import DAY, ESPN_ID, final, with_players
 from tests.support.pipeline import updates_of
 
@@ -95,3 +97,15 @@ def test_updates_and_the_table_of_predict_name_each_play():
     archive = tables_from_games([game])
     (table,) = probabilities(with_priors(archive, archive, "none"), shipped("hoopcast"), "play")
     assert table.select("play_id", "play_kind", "side", "player").drop_nulls("play_id").rows() == expected
+
+
+def test_a_games_players_are_those_of_its_page_when_another_feed_gave_the_same_play_ids(connection):
+    mine = with_players(final("mine", provider="own"))
+    follow(connection, replace(mine, run="live"))
+    theirs = with_players(final())
+    players = [replace(player, name=f"Other {player.id}") for player in theirs.players]
+    games.store(connection, tables_from_games([replace(theirs, players=players)]), "an archive")
+    told = past_game("mine", history=connection)
+    assert (told.source, told.game.game_id) == ("published", theirs.game_id)
+    assert [row.name for row in wpa(game="mine", history=connection)] == [row.name for row in told.players]
+    assert {row.name for row in told.players} == {player.name for player in mine.players}
