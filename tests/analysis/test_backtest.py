@@ -18,6 +18,7 @@ from hoopcast.models.versions import ModelVersion, shipped
 from hoopcast.scoring import brier, log_loss
 from tests.support.samples import season_of, simulated_sample, simulated_season
 
+NO_PRIOR = "--prior=none"  # Rating the teams is most of a small backtest, and some tests need no rating.
 SPLIT = ("--train", "2001-02:2002-03", "--test", "2003-04")
 
 
@@ -80,31 +81,33 @@ def test_only_whole_regular_season_games_are_scored_unless_asked(backtest, datab
     unplayed, halved = season.games["game_id"][3:5]
     plays = season.plays.remove(pl.col("game_id") == unplayed).remove(pl.col("period") > 2, game_id=halved)
     games.store(database, replace(season, games=season.games.with_columns(stage=stages), plays=plays))
-    regular = backtest("--test", "2004-05", "--model", "leader", "--each-game")
+    regular = backtest("--test", "2004-05", "--model", "leader", "--each-game", NO_PRIOR)
     assert (regular["games"], regular["notes"][-1][-2:]) == (31, "2.")
-    assert backtest("--test", "2004-05", "--playoffs")["games"] == 36
-    early = backtest("--test", "2004-05", "--model", "leader", "--until", "2004-11-03", "--each-game")
+    assert backtest("--test", "2004-05", "--playoffs", NO_PRIOR)["games"] == 36
+    early = backtest(
+        "--test", "2004-05", "--model", "leader", "--until", "2004-11-03", "--each-game", NO_PRIOR
+    )
     assert early["games"] == 1
     whole = score(shipped("leader"), [simulated_sample("2004-05")]).games["brier"]
     assert list(regular["models"][0]["game_briers"].values()) == [whole[2], *whole[5:35]]
 
 
 def test_a_trained_version_is_stored_with_its_seasons_and_held_out_scores(run, backtest, database):
-    trained = json.loads(run("train", "--model", "bayes", "--seasons", "2001-02:2003-04", "--json"))
+    trained = json.loads(run("train", "--model", "bayes", "--seasons", "2001-02:2003-04", NO_PRIOR, "--json"))
     version = model_versions.load(database, trained["ref"])
     assert (version.seasons, trained["games"]) == (("2001-02", "2002-03", "2003-04"), 120)
-    assert version.scores["brier"] == backtest("--model", "bayes", *SPLIT)["brier"]
+    assert version.scores["brier"] == backtest("--model", "bayes", *SPLIT, NO_PRIOR)["brier"]
     assert version.ref not in model_versions.promoted(database)
 
-    run("train", "--model", "bayes", "--seasons", "2001-02:2003-04", "-o", "bayes.model")
+    run("train", "--model", "bayes", "--seasons", "2001-02:2003-04", "-o", "bayes.model", NO_PRIOR)
     assert ModelVersion.from_bytes(Path("bayes.model").read_bytes()).ref == version.ref
 
 
 def test_a_version_that_has_seen_the_test_games_or_later_ones_says_so(run, history):
-    run("train", "--model", "bayes", "--seasons", "2002-03")
+    run("train", "--model", "bayes", "--seasons", "2002-03", NO_PRIOR)
 
     def said(season):
-        return " ".join(run("backtest", "--model", "bayes", "--test", season).split())
+        return " ".join(run("backtest", "--model", "bayes", "--test", season, NO_PRIOR).split())
 
     assert "was trained on 40 of these games" in said("2002-03")
     assert "was trained on seasons later than 2001-02" in said("2001-02")
@@ -157,7 +160,7 @@ def test_a_study_refits_on_the_latest_seasons_and_without_each():
 
 @pytest.mark.parametrize(("seasons", "figures"), [(SPLIT, 6), (SPLIT[2:], 4)])
 def test_the_report_is_one_page_that_needs_nothing_else(backtest, seasons, figures):
-    summary = backtest("--model", "snapshot", "--model", "leader", *seasons, "--report", "report.html")
+    summary = backtest("--model", "snapshot", "--model", "leader", *seasons, "--report=report.html", NO_PRIOR)
     page = Path("report.html").read_text()
     assert [path.name for path in Path().iterdir()] == ["report.html"]
     assert re.findall(r'(?:src|href)="([^,"]*)', page) == ["data:image/svg+xml;base64"] * figures

@@ -130,7 +130,7 @@ def test_ctrl_c_while_a_command_loads_ends_quietly(run, monkeypatch):
 
 
 def test_a_model_that_is_not_shipped_comes_from_the_history(run, history, game_files):
-    run("train", "--model", "bayes", "--seasons", "2001-02")
+    run("train", "--model", "bayes", "--seasons", "2001-02", "--prior", "none")
     run("predict", *game_files, "-o", "out.csv", "--model", "bayes")
     assert pl.read_csv("out.csv")["model"].str.starts_with("bayes:").all()
 

@@ -37,22 +37,12 @@ def trained(model):
     return fit(ModelSpec.parse(model), [simulated_sample("2001-02")])
 
 
-@every_model
-@pytest.mark.parametrize("every", ["play", "second"])
-def test_no_model_looks_ahead(model, every):
-    """Cutting a game short, or changing its result or any later game, changes no earlier probability."""
+@cache
+def one_game_told_several_ways():
+    """A game with its prior: as it was, with other results from its day on, and cut short three times."""
     season = simulated_season("2002-03")
     game_id, day = season.games["game_id", "date"].row(30)
     it, from_its_day = pl.col("game_id") == game_id, pl.col("date") >= day
-
-    def curve(archive):
-        rows = pl.concat(
-            probabilities(with_priors(archive.where(it), archive, "line"), trained(model), every)
-        )
-        return rows.filter(status="live").select("elapsed", "prior", "expected_margin", "p_home")
-
-    whole = curve(season)
-    assert whole["prior"][0] == "rating"
 
     def swapped(column, other):
         return pl.when(from_its_day).then(other).otherwise(column).alias(column)
@@ -67,12 +57,25 @@ def test_no_model_looks_ahead(model, every):
             pts=pl.when(later).then(250 - pl.col("pts")).otherwise("pts")
         ),
     )
-    assert_frame_equal(curve(upset), whole)
-
     so_far = season.where(pl.col("date") <= day)
     unfinished = so_far.games.with_columns(pl.when(~it).then(pl.col("home_score", "away_score")))
-    for plays in (20, 200, 380):
-        cut = curve(replace(so_far, games=unfinished, plays=so_far.plays.filter(it).head(plays)))
+    cuts = [replace(so_far, games=unfinished, plays=so_far.plays.filter(it).head(n)) for n in (20, 200, 380)]
+    return [with_priors(archive.where(it), archive, "line") for archive in (season, upset, *cuts)]
+
+
+@every_model
+@pytest.mark.parametrize("every", ["play", "second"])
+def test_no_model_looks_ahead(model, every):
+    """Cutting a game short, or changing its result or any later game, changes no earlier probability."""
+
+    def curve(archive):
+        rows = pl.concat(probabilities(archive, trained(model), every))
+        return rows.filter(status="live").select("elapsed", "prior", "expected_margin", "p_home")
+
+    whole, upset, *cuts = map(curve, one_game_told_several_ways())
+    assert whole["prior"][0] == "rating"
+    assert_frame_equal(upset, whole)
+    for cut in cuts:
         closed = cut if every == "play" else cut.head(-1)  # more plays may yet fall in the last second
         assert closed.height > 10
         assert_frame_equal(closed, whole.head(closed.height))
