@@ -15,14 +15,14 @@ from playwright.sync_api import sync_playwright
 from hoopcast.servers.kafka import Kafka
 from hoopcast.servers.ports import free_port
 from hoopcast.settings import Settings
-from hoopcast.streaming.admin import create_topics
+from hoopcast.streaming.admin import admin, create_topics
 from hoopcast.streaming.producer import Producer
 from hoopcast_gateway import service
 from hoopcast_gateway.past import reader
+from hoopcast_gateway.tonight.store import TOPICS
 from tests.gateway.browser import OFFLINE, opened
 from tests.gateway.records import on_the_wire
 from tests.support.processes import eventually
-from tests.support.servers import own_topics
 
 
 class Gateway:
@@ -55,7 +55,7 @@ class Gateway:
         self.stop()
         before, self.settings = self.settings, replace(self.settings, **changes)
         if self.settings.topic_prefix != before.topic_prefix:
-            self._stack.enter_context(own_topics(self.settings))
+            self._stack.enter_context(_its_topics(self.settings))
             self._stack.callback(self.stop)
             self.writer = self._stack.enter_context(Producer(self.settings))
         self.start()
@@ -86,6 +86,17 @@ class Gateway:
 
 
 @contextmanager
+def _its_topics(settings):
+    """Only those that the gateway reads, since topics are most of what a test costs the broker."""
+    options = {"num_partitions": settings.topic_partitions, "replication_factor": 1}
+    topics = {topic.name(settings): options | {"configs": topic.config(settings)} for topic in TOPICS}
+    with admin(settings) as cluster:
+        cluster.create(topics)
+        yield
+        cluster.client.delete_topics(list(topics))
+
+
+@contextmanager
 def _started(settings):
     with ExitStack() as stack:
         gateway = Gateway(settings, stack)
@@ -95,8 +106,10 @@ def _started(settings):
 
 
 @pytest.fixture
-def gateway(settings, kafka):
-    with _started(settings) as gateway:
+def gateway(settings, request):
+    # With `kafka` among the arguments, `settings` would make every topic.
+    settings = replace(settings, kafka_brokers=request.getfixturevalue("kafka"))
+    with _its_topics(settings), _started(settings) as gateway:
         yield gateway
 
 

@@ -26,7 +26,7 @@ LATER_ID = "0022300980"
 
 
 def readers():
-    return [psutil.Process(each.pid) for each in multiprocessing.active_children()]
+    return [psutil.Process(each.pid) for each in multiprocessing.active_children() if "Spawn" in each.name]
 
 
 def holds(gateway, run):

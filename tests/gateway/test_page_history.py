@@ -18,7 +18,10 @@ WIDTHS = (1280, 390)
 pytestmark = pytest.mark.usefixtures("workers_in_threads")
 
 
-def test_after_an_import_game_7_of_the_2016_finals_is_three_steps_away(browser, gateway, data, database, run):
+def test_after_an_import_game_7_of_the_2016_finals_is_three_steps_away(
+    browser, gateway, data, database, run, monkeypatch
+):
+    monkeypatch.setattr("hoopcast.forecasts.season.odds._TREND_SIMULATIONS", 50)
     plays = pl.scan_parquet(data / "plays_v2" / "2015-16.parquet")
     in_the_finals = pl.col("GAME_ID").cast(pl.Int64).is_between(41500401, 41500407)
     plays.filter(in_the_finals).sink_parquet("finals.parquet")

@@ -1,6 +1,7 @@
 """Each alert, through `promtool test rules`. A case says how a system differs from a healthy, idle one."""
 
 import json
+import os
 import subprocess
 from typing import get_args
 
@@ -214,7 +215,9 @@ def test_each_fault_fires_one_alert_and_nothing_else_fires_any(prometheus_instal
     ]
     document = {"rule_files": [str(ALERTS_FILE)], "evaluation_interval": "30s", "tests": cases}
     (tmp_path / "cases.json").write_text(json.dumps(document))
-    subprocess.run(["promtool", "test", "rules", tmp_path / "cases.json"], check=True)
+    # By default a third of promtool's time goes in collecting garbage and in idle threads.
+    frugal = os.environ | {"GOGC": "400", "GOMAXPROCS": "1"}
+    subprocess.run(["promtool", "test", "rules", tmp_path / "cases.json"], env=frugal, check=True)
 
 
 def test_every_alert_has_a_case_that_fires_it():
