@@ -29,7 +29,7 @@ class GameReports:
     def __init__(self, history: HistoryReader, league: League) -> None:
         self._history, self._league = history, league
         self._thread = ThreadPoolExecutor(1)
-        self._built: WeakKeyDictionary[GameTimeline, dict[tuple[int, int], asyncio.Future[GameReport]]]
+        self._built: WeakKeyDictionary[GameTimeline, dict[tuple[float, int], asyncio.Future[GameReport]]]
         self._built = WeakKeyDictionary()
         self._stored = lru_cache(maxsize=64)(self._start_fetching)
 
@@ -57,7 +57,7 @@ class GameReports:
 
     async def _build_once(self, game: GameTimeline, latest: Update, moment: float) -> GameReport:
         """Build a report once for each update, since every page that shows the game asks at the same time."""
-        built, key = self._built.setdefault(game, {}), (latest.seq, game.length(moment))
+        built, key = self._built.setdefault(game, {}), game.version(moment)
         if key not in built:
             if len(built) == _REPORTS_KEPT:
                 del built[next(iter(built))]

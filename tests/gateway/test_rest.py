@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import requests
 from jsonschema import Draft202012Validator
+from msgspec import structs
 
 from hoopcast.streaming.topics import OUTSIDE_FORECASTS, PROBABILITIES
 from tests.gateway.records import ago, evaluation, feed_status, highlight, update, whole_game
@@ -132,3 +133,12 @@ def test_a_port_in_use_is_explained(settings):
         result = hoopcast(replace(settings, gateway_port=taken.getsockname()[1]), "serve", "gateway")
     assert result.returncode == 1
     assert "set HOOPCAST_GATEWAY_PORT to a free port" in result.stderr
+
+
+def test_an_id_that_comes_again_long_after_its_final_gets_its_own_report(gateway):
+    for old in (update(1), update(2, status="final")):
+        gateway.send(structs.replace(old, published_at=ago(days=9)))
+        gateway.holds(old.seq)
+    gateway.send(update(1, home_team="MIA"))
+    gateway.holds(1)
+    assert gateway.get("/api/games/g")["game"]["home_team"] == "MIA"

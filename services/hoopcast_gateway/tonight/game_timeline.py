@@ -103,17 +103,14 @@ class GameTimeline:
         return [each for each in self._corrections if latest and each.seq <= latest.seq][-MAX_CORRECTIONS:]
 
     def story(self, moment: float = NOW) -> GameStory:
-        return game_story(_decode_curve(self._plain_rows()[: self.length(moment)]))
+        return game_story(_decode_curve(self._rows_until(moment)))
 
     def published(self, moment: float = NOW) -> list[Published]:
-        return [
-            Published(*_published_of(row)) for row in _decode_rows(self._plain_rows()[: self.length(moment)])
-        ]
+        return [Published(*_published_of(row)) for row in _decode_rows(self._rows_until(moment))]
 
-    def length(self, moment: float) -> int:
-        """Give the bytes of the game's rows until the moment, which grow whenever its story changes."""
-        count = self._log.count_until(moment)
-        return self._row_ends[count - 1] if count else 0
+    def version(self, moment: float) -> tuple[float, int]:
+        """Give a value that changes whenever the story does, even if a new game takes the id."""
+        return self._log.times[0], self._row_bytes(moment)
 
     def is_over_and_incomplete(self) -> bool:
         """Tell whether the game has ended, and its first updates are missing."""
@@ -127,6 +124,13 @@ class GameTimeline:
     def size(self) -> int:
         corrections = len(self._corrections) * _RECORDS_BYTES // 50
         return _RECORDS_BYTES + corrections + len(self._rows) + self._log.size
+
+    def _row_bytes(self, moment: float) -> int:
+        count = self._log.count_until(moment)
+        return self._row_ends[count - 1] if count else 0
+
+    def _rows_until(self, moment: float) -> bytearray:
+        return self._plain_rows()[: self._row_bytes(moment)]
 
     def _plain_rows(self) -> bytearray:
         return bytearray(zstd.decompress(self._rows)) if self._is_packed else self._rows
