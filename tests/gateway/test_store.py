@@ -105,6 +105,12 @@ def test_the_default_run_is_the_most_recently_active():
     assert store.run(None).name == "first"
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_late_evaluation_does_not_make_its_run_the_default_whichever_topic_is_read_first(order):
+    old = [update(published_at=ago(hours=3)), evaluation()]
+    assert after(*old[::order], update(run="since", published_at=ago(hours=1))).run(None).name == "since"
+
+
 @pytest.mark.parametrize(("older", "shown"), [("older", "newer"), ("live", "live")])
 def test_two_active_runs_do_not_take_turns(older, shown):
     store = after(update(1, run=older), update(1, run="newer"))

@@ -48,9 +48,10 @@ class Run:
         if (time := game.take(record)) is None:
             return False
         if isinstance(record, Update):
-            self.active_at = max(self.active_at, record.published_at)
-            self.started_at = min(self.started_at, record.published_at)
             earliest = self._earliest
+            # Until its first update, a run may be dated by an evaluation that came long after its game.
+            self.active_at = max(self.active_at, record.published_at) if earliest else record.published_at
+            self.started_at = min(self.started_at, record.published_at)
             if not earliest or (record.date and earliest.date and record.date < earliest.date):
                 self._earliest = record
         self.games.move_to_end(record.game_id)
