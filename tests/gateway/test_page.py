@@ -346,14 +346,14 @@ def test_other_forecasts_are_lines_with_a_legend(page, gateway):
 
 
 COLOURS_OF = """async (games) => {
-    const { dress } = await import("./page/teams.js");
+    const { setTeamColours } = await import("./page/teams.js");
     const sample = document.querySelector("#game");
     const colour = (name) => {
         sample.style.color = `var(${name})`;
         return getComputedStyle(sample).color.match(/\\d+/g).map(Number);
     };
     return games.map(([home_team, away_team]) => {
-        dress(sample, { home_team, away_team });
+        setTeamColours(sample, { home_team, away_team });
         return ["--panel", "--home", "--away"].map(colour);
     });
 }"""

@@ -1,6 +1,6 @@
 // Asking the gateway. Every request carries the delay, so nothing comes that the reader must not see yet.
 
-const PATIENCE = 30_000;
+const TIMEOUT = 30_000;
 const [RETRY, FRESH_FOR] = [3000, 60_000];
 const MOST_KEPT = 50;
 
@@ -18,7 +18,7 @@ export class Api {
 
   /** The answer; or an error whose message is fit to show, with the `status` if the gateway gave one. */
   async get(path, parameters) {
-    const signal = AbortSignal.timeout(PATIENCE);
+    const signal = AbortSignal.timeout(TIMEOUT);
     const reply = await fetch(this.url(path, parameters), { signal }).catch(() => null);
     const body = await reply?.json().catch(() => undefined);
     if (reply?.ok && body !== undefined) return body;

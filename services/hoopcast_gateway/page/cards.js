@@ -3,7 +3,7 @@
 import { gameLink } from "./address.js";
 import { arrange, byId, html, show } from "./dom.js";
 import { occasionOf, statusOf } from "./scoreboard.js";
-import { dress } from "./teams.js";
+import { setTeamColours } from "./teams.js";
 import { SIDES, chanceOf, fullName, hasChances, hasStarted, isBeaten, percent, teamOf } from "./words.js";
 
 const MOST_CARDS = 48;
@@ -47,7 +47,7 @@ function bringIntoView(card) {
 
 export function drawCard(game, stream, card = html("a", { class: "card", href: gameLink(game) })) {
   card.style.setProperty("--p-home", game.status === "final" ? Number(isBeaten(game, "away")) : game.p_home);
-  dress(card, game);
+  setTeamColours(card, game);
   show(
     card,
     statusOf(game, stream),

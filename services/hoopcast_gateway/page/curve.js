@@ -4,17 +4,7 @@ import { Chart } from "./chart.js";
 import { byId, html, show } from "./dom.js";
 import { league } from "./league.js";
 import { legend } from "./legend.js";
-import {
-  chanceOf,
-  favoured,
-  gameClock,
-  hasStarted,
-  percent,
-  progress,
-  sentence,
-  swing,
-  teamOf,
-} from "./words.js";
+import { favoured, gameClock, hasStarted, likelier, progress, sentence, swing, teamOf } from "./words.js";
 
 const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -25, PageUp: 25 };
 const COLOURS = 5;
@@ -101,8 +91,7 @@ function pointAt(point) {
   pointed = point ? keyOf(point) : null;
   chart.mark(point);
   const play = point ?? game;
-  const side = favoured(play.p_home - 0.5);
-  const chance = `${teamOf(game, side)} ${percent(chanceOf(side, play.p_home))}`;
+  const chance = likelier(game, play.p_home);
   const text =
     play.kind === "correction"
       ? `Correction: ${play.text}`

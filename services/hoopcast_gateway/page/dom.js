@@ -35,12 +35,6 @@ export function arrange(parent, elements) {
   if (parent.contains(focused)) focused.focus({ preventScroll: true });
 }
 
-export async function getJson(path) {
-  const reply = await fetch(path, { signal: AbortSignal.timeout(10_000) });
-  if (!reply.ok) throw new Error(`${path}: ${reply.status}`);
-  return reply.json();
-}
-
 /** Fill a menu with `[value, label]` pairs, and choose one. A menu that is open is left alone if it can be. */
 export function offer(select, choices, chosen) {
   show(

@@ -4,7 +4,7 @@ import { Chart } from "./chart.js";
 import { byId, html, show } from "./dom.js";
 import { league } from "./league.js";
 import { Stream } from "./stream.js";
-import { dress } from "./teams.js";
+import { setTeamColours } from "./teams.js";
 import { SIDES, asFinal, chanceOf, hasStarted, percent, progress, teamOf } from "./words.js";
 
 const PARAMETERS = ["game", "team", "view", "delay", "run"];
@@ -36,7 +36,7 @@ function chosen() {
   const games = [...stream.games.values()]
     .filter((game) => SIDES.some((side) => teamOf(game, side).toUpperCase() === team))
     .sort((a, b) => Date.parse(b.published_at) - Date.parse(a.published_at));
-  const live = games.filter((game) => game.status === "live" && !stream.doubt(game));
+  const live = games.filter((game) => game.status === "live" && !stream.staleness(game));
   return live.find((game) => game.game_id === shown?.game_id) ?? live[0] ?? games[0];
 }
 
@@ -55,10 +55,10 @@ function draw() {
   show(byId("mistake"), wrong);
   const game = (shown = wrong ? undefined : chosen());
   const graphic = byId("graphic");
-  graphic.hidden = !game || !league.name || stream.lost || Boolean(stream.doubt(game));
+  graphic.hidden = !game || !league.name || stream.lost || Boolean(stream.staleness(game));
   if (graphic.hidden) return;
 
-  dress(graphic, game);
+  setTeamColours(graphic, game);
   drawFigures(game);
   if (view === "curve") {
     const chart = new Chart(byId("plot"), game, stream.storyOf(game).points, []);

@@ -13,7 +13,7 @@ import { drawPlayers } from "./views/players.js";
 const VIEWS = new Map(
   Object.entries({ games: drawGames, best: drawBest, players: drawPlayers, odds: drawOdds }),
 );
-const DOUBTS = {
+const STALE_NOTICES = {
   silent: "Nothing has come for this game in over 15 seconds. What you see may be out of date.",
   stale: "The feed for this game is not answering. What you see may be out of date.",
 };
@@ -43,7 +43,7 @@ function draw() {
 function notice(game, isPast) {
   if (stream.lost)
     return "The connection to hoopcast is lost. What you see may be out of date. Trying again…";
-  if (game) return DOUBTS[stream.doubt(game)];
+  if (game) return STALE_NOTICES[stream.staleness(game)];
   return !isPast && stream.run === undefined && "Connecting…";
 }
 

@@ -18,7 +18,7 @@ export function drawMasthead({ view, asked, game, stream }) {
   badge.dataset.origin = origin;
   show(badge, ORIGINS[origin]);
 
-  const runs = stream.runs.map(({ run, title, games }) => [run, `${title ?? run} · ${count(games, "game")}`]);
+  const runs = stream.runs.map(({ run, title, games }) => [run, `${title} · ${count(games, "game")}`]);
   const wanted = asked.run ?? (asked.game ? stream.run : "");
   byId("runs").hidden = view !== "tonight" || (runs.length < 2 && !asked.run);
   const gone = wanted && !runs.some(([run]) => run === wanted) ? [[wanted, "A run that is not held"]] : [];

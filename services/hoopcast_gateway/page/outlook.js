@@ -8,6 +8,7 @@ import {
   favoured,
   gameClock,
   lead,
+  likelier,
   lowPoint,
   percent,
   signed,
@@ -24,11 +25,6 @@ const SOURCES = {
 
 const tile = (title, value, note) =>
   html("div", {}, html("dt", {}, title), html("dd", {}, html("b", {}, value), html("small", {}, note)));
-
-function likelier(game, pHome) {
-  const side = favoured(pHome - 0.5);
-  return `${teamOf(game, side)} ${percent(chanceOf(side, pHome))}`;
-}
 
 export function drawOutlook(game, { points, report }) {
   const { pregame, projection, series, playoffs } = game;

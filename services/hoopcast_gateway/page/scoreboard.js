@@ -28,9 +28,9 @@ export const STAGES = {
 export const occasionOf = (game) => game.stage !== "regular" && (game.occasion || STAGES[game.stage]);
 
 export function statusOf(game, stream) {
-  const doubt = stream.doubt(game);
-  const badge = doubt && html("span", { class: "badge doubt" }, "Stale");
-  return html("span", { class: `status ${doubt ?? game.status}` }, progress(game), badge);
+  const staleness = stream.staleness(game);
+  const badge = staleness && html("span", { class: "badge warning" }, "Stale");
+  return html("span", { class: `status ${staleness ?? game.status}` }, progress(game), badge);
 }
 
 export function drawScoreboard(game, stream) {

@@ -54,7 +54,7 @@ export class Stream {
   }
 
   /** Why a game may be behind the real one, if it may. It goes by the gateway's clock, not this device's. */
-  doubt(game) {
+  staleness(game) {
     if (game.status !== "live") return null;
     const now = Date.now() + this.#clockAhead - this.api.delay * 1000;
     if (now - Date.parse(game.published_at) > SILENCE) return "silent";
@@ -87,7 +87,7 @@ export class Stream {
       Object.assign(this, { runs, feed });
       this.#learnLeague();
     });
-    this.#on("state", ({ run, games, scores, highlights = [] }) => {
+    this.#on("state", ({ run, games, scores, highlights }) => {
       Object.assign(this, { run, scores });
       this.games = new Map(games.map((game) => [game.game_id, game]));
       this.highlights = new Map(highlights.map((highlight) => [highlight.id, highlight]));
@@ -121,9 +121,9 @@ export class Stream {
 
   // The browser reconnects by itself, except after a proxy's error page or on a connection that just hangs.
   #watch() {
-    const patience =
+    const reopenAfter =
       this.#source.readyState === EventSource.CLOSED ? RETRY : this.lost ? SILENCE : STREAM_LIFE;
-    if (Date.now() - this.#openedAt > patience) this.#open();
+    if (Date.now() - this.#openedAt > reopenAfter) this.#open();
     this.changed();
   }
 }

@@ -36,7 +36,7 @@ function coloursOf(team) {
 }
 
 /** Set `--home` and `--away`. As on court, the visitors change. */
-export function dress(element, game) {
+export function setTeamColours(element, game) {
   const [home] = coloursOf(game.home_team);
   const away = [...coloursOf(game.away_team), "ink", "red"].find((colour) => !alike(colour, home));
   element.style.setProperty("--home", `var(--${home})`);

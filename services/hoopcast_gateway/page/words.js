@@ -20,6 +20,12 @@ export function percent(p) {
   return `${50 + Math.sign(p - 0.5) * fromEven}%`;
 }
 
+/** The likelier winner and its chance, as `BOS 63%`. */
+export function likelier(game, pHome) {
+  const side = favoured(pHome - 0.5);
+  return `${teamOf(game, side)} ${percent(chanceOf(side, pHome))}`;
+}
+
 export function periodName(period) {
   const overtime = period - league.periods;
   return overtime <= 0 ? `Q${period}` : overtime === 1 ? "OT" : `${overtime}OT`;

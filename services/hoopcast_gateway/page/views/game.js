@@ -9,7 +9,7 @@ import { drawHighlights } from "../highlights.js";
 import { drawOutlook } from "../outlook.js";
 import { drawScoreboard } from "../scoreboard.js";
 import { drawScores } from "../scores.js";
-import { dress } from "../teams.js";
+import { setTeamColours } from "../teams.js";
 import { asFinal, sentence } from "../words.js";
 
 const PUBLISHED = {
@@ -36,7 +36,7 @@ export function drawGame(asked, stream) {
   if (!game) return { isPast };
 
   byId("cards").hidden = byId("scores").hidden = isPast;
-  dress(byId("chosen"), game);
+  setTeamColours(byId("chosen"), game);
   const parts = [
     () => isPast || drawCards(tonight, game, stream),
     () => drawScoreboard(game, stream),
@@ -45,7 +45,7 @@ export function drawGame(asked, stream) {
     () => drawOutlook(game, story),
     () => show(byId("provenance"), provenance(game, story.report)),
     () => drawCredit(game, story.report?.players),
-    () => drawHighlights(isPast ? (story.report.highlights ?? []) : [...stream.highlights.values()]),
+    () => drawHighlights(isPast ? story.report.highlights : [...stream.highlights.values()]),
     () => drawScores(stream.scores),
   ];
   for (const drawPart of parts) {
@@ -63,7 +63,7 @@ function chosen(games, stream) {
   const last = stream.games.get(shown?.game_id);
   const newest = Math.max(...games.map((game) => Date.parse(game.published_at)));
   const justEnded = last?.status === "final" && newest - Date.parse(last.published_at) < 60_000;
-  const live = games.filter((game) => game.status === "live" && !stream.doubt(game));
+  const live = games.filter((game) => game.status === "live" && !stream.staleness(game));
   const [tensest] = live.toSorted((a, b) => b.leverage - a.leverage);
   const stays = justEnded || live.includes(last) || (last?.status === "live" && !tensest);
   return stays ? last : (tensest ?? games[0]);
