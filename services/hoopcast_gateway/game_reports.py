@@ -14,7 +14,7 @@ from hoopcast.game.game import LIVE_RUN
 from hoopcast.game.league import League
 from hoopcast.messages.curve import GameStory
 from hoopcast.messages.outside import ReceivedForecast, SourceCurve, source_curves
-from hoopcast.messages.past import GameReport, summary_of
+from hoopcast.messages.past import GameReport, summary_from_update
 from hoopcast.messages.public import Update
 from hoopcast_gateway.past.lazy_queries import game_queries
 from hoopcast_gateway.past.reader import GameRequest, HistoryReader
@@ -69,7 +69,7 @@ class GameReports:
         from hoopcast.analysis.credit_from_curve import game_credit
 
         return GameReport(
-            game=summary_of(latest, self._league),
+            game=summary_from_update(latest, self._league),
             status=latest.status,
             run=latest.run,
             origin=latest.origin,

@@ -13,7 +13,7 @@ from hoopcast_gateway.web.errors import problems
 
 
 class LeagueRules(Struct):
-    """The league that the gateway serves, and how long its games are."""
+    """The rules name the league that the gateway serves, and say how long its games are."""
 
     name: str
     title: str

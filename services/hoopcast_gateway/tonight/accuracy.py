@@ -16,7 +16,7 @@ from hoopcast.scoring import ReliabilityBins
 
 
 class Calibration(Struct):
-    """A model's reliability diagram, across its versions, with a point for each tenth that it forecast."""
+    """A model's reliability diagram spans its versions, and has a point for each tenth that it forecast."""
 
     model: str
     games: Annotated[int, Meta(description="The counted games that the gateway holds")]
@@ -25,7 +25,7 @@ class Calibration(Struct):
 
 
 class Scores(Struct):
-    """The latest rolling scores, and the reliability diagrams, the default model's first."""
+    """These are the latest rolling scores, and the reliability diagrams with the default model's first."""
 
     rolling: list[RollingScore]
     calibration: list[Calibration]

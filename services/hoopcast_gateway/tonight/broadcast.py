@@ -28,7 +28,7 @@ _NO_RUN_ID = "none"
 
 
 class State(Struct):
-    """Replaces all that the client holds."""
+    """A state replaces all that the client holds."""
 
     run: Annotated[str | None, Meta(description="Null until the run has a record")]
     games: Annotated[list[Update], Meta(description="The latest update of each of tonight's games")]
@@ -37,7 +37,7 @@ class State(Struct):
 
 
 class Pulse(Struct):
-    """Comes first, then every five seconds and whenever `feed` changes."""
+    """A pulse comes first, then every five seconds and whenever `feed` changes."""
 
     now: Annotated[datetime, Meta(description="The gateway's clock, to judge `published_at` by")]
     runs: list[RunSummary]
@@ -73,7 +73,7 @@ class Broadcast:
         self._closed = True
         self.wake_clients()
 
-    async def frames(self, run: str | None, last_id: str, delay: float = 0) -> AsyncIterator[bytes]:
+    async def frames(self, run: str | None, last_id: str, delay: float) -> AsyncIterator[bytes]:
         """Yield one client's stream. With no run named, it moves on to whichever is the default."""
         pulse_due, feed_sent = 0.0, None
         while not self._closed:

@@ -28,7 +28,7 @@ GameRecord = Update | Evaluation | Highlight
 
 
 class _Row(CurveUpdate, array_like=True, gc=False):
-    """What a curve needs of an update, and what is needed to put other forecasts beside it."""
+    """A row has what a curve needs of an update, and what is needed to put other forecasts beside it."""
 
     status: Status = "live"
     published_at: datetime = datetime.min.replace(tzinfo=UTC)

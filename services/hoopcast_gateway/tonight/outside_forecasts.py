@@ -13,7 +13,7 @@ _GAME_COSTS = 4  # as much memory as so many forecasts
 
 
 class Outside(Struct, gc=False):
-    """Someone else's probability for a game that is to come or under way."""
+    """This event carries someone else's probability for a game that is to come or under way."""
 
     game_id: str
     run: str

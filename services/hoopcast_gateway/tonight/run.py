@@ -21,7 +21,7 @@ _OVER = ("final", "postponed")
 
 
 class RunSummary(Struct):
-    """The live games, or one replay or demo."""
+    """A run is the live games, or one replay or demo."""
 
     run: str
     origin: Origin

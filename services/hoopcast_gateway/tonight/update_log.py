@@ -15,7 +15,7 @@ _decode = msgspec.json.Decoder(Update).decode
 
 
 class UpdateLog:
-    """Updates in order, each with a time in Unix seconds that never goes back."""
+    """Updates are in order, and each has a time in Unix seconds that never goes back."""
 
     def __init__(self) -> None:
         self.times = array("d")

@@ -24,7 +24,7 @@ log = structlog.get_logger(__name__)
 
 
 class Problem(Struct):
-    """Why a request was not answered."""
+    """A problem says why a request was not answered."""
 
     error: str
 

@@ -1,4 +1,4 @@
-"""A game's curve, biggest plays, excitement and comeback, from its updates and as the game now stands."""
+"""A game's updates give its curve, biggest plays, excitement and comeback, as the game now stands."""
 
 from collections.abc import Iterable
 from heapq import nlargest
@@ -20,7 +20,7 @@ _NOBODYS_PLAYS = (Kind.PERIOD_START, Kind.PERIOD_END)
 
 
 class Point(Struct, gc=False):
-    """A point of a curve. The fields mean what they do in an update."""
+    """A curve's point has some fields of an update, which mean what they do there."""
 
     seq: Annotated[int, Meta(description="Of the update that gave it. Revised plays have their correction's")]
     kind: UpdateKind
@@ -43,13 +43,13 @@ class Point(Struct, gc=False):
 
 
 class CurveUpdate(Point, array_like=True, gc=False):
-    """As much of an update as a curve needs, for whoever keeps many."""
+    """This is as much of an update as a curve needs, for whoever keeps many."""
 
     revision: Revision | None = None
 
 
 class GameStory(Struct):
-    """What is told about a game. A play that was taken back has no part in it."""
+    """A story is a game's curve and what stands out in it, without the plays that were taken back."""
 
     curve: list[Point]
     biggest_plays: list[BigPlay]

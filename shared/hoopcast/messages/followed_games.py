@@ -1,4 +1,4 @@
-"""What live ingest must remember through a restart: each game's id, and the feed that it comes from."""
+"""Through a restart, live ingest must remember each game's id and the feed that it comes from."""
 
 from typing import Annotated, Literal
 
@@ -23,7 +23,7 @@ class FollowedGame(Struct, kw_only=True):
 
 
 class FollowedGames(Struct, kw_only=True):
-    """The open games, and those of the last few days."""
+    """These are the open games, and those of the last few days."""
 
     format: Literal[1] = 1
     preferred_feed: str

@@ -1,4 +1,4 @@
-"""What is told of the games in the history. The gateway serves these records as they are."""
+"""These records tell of the history's games, and the gateway serves them as they are."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ MAX_CORRECTIONS = 10
 
 
 class GameSummary(Struct):
-    """A game and its result."""
+    """A summary names a game and gives its result."""
 
     game_id: str
     date: dt.date | None
@@ -36,7 +36,7 @@ class GameSummary(Struct):
 
 
 class GameList(Struct):
-    """One page of the games that were asked for, in order of date."""
+    """This is one page of the games that were asked for, in order of date."""
 
     rows: list[GameSummary]
     total: Annotated[int, Meta(description="On all pages")]
@@ -46,7 +46,7 @@ class GameList(Struct):
 
 
 class PlayerList(Struct):
-    """One page of a season's players, from the most win probability added to the least."""
+    """This is one page of a season's players, from the most win probability added to the least."""
 
     rows: list[SeasonCredit]
     total: Annotated[int, Meta(description="On all pages")]
@@ -54,7 +54,7 @@ class PlayerList(Struct):
 
 
 class SeasonSummary(Struct):
-    """How much of a season the history has."""
+    """A summary says how much of a season the history has."""
 
     season: str
     games: int
@@ -64,14 +64,14 @@ class SeasonSummary(Struct):
 
 
 class RankedGame(GameSummary):
-    """A game with the two figures by which games are ranked. They mean what they do in an evaluation."""
+    """Games are ranked by these two figures, which mean what they do in an evaluation."""
 
     excitement: float
     comeback: float
 
 
 class BestGames(Struct):
-    """A season's most exciting games and its greatest comebacks, each from the best down."""
+    """These are a season's most exciting games and its greatest comebacks, each from the best down."""
 
     season: str
     most_exciting: list[RankedGame]
@@ -79,7 +79,7 @@ class BestGames(Struct):
 
 
 class Correction(Struct, gc=False):
-    """A correction that changed the score or reopened a final."""
+    """This correction changed the score or reopened a final."""
 
     seq: int
     period: int
@@ -90,7 +90,7 @@ class Correction(Struct, gc=False):
 
 
 class GameReport(Struct):
-    """A game, where its curve comes from, and what stands out in it so far."""
+    """A report says where a game's curve comes from, and what stands out in it so far."""
 
     game: Annotated[GameSummary | None, Meta(description="Null before the game's first update")] = None
     status: Status | None = None
@@ -114,14 +114,14 @@ class GameReport(Struct):
 
 
 class PastGame(GameReport):
-    """All that is told of one game. With no plays its curve is empty, and what follows from it is null."""
+    """This is a game's report with its curve. With no plays that is empty, and what follows is null."""
 
     game: GameSummary
     status: Status
     curve: list[Point] = []
 
 
-def summarised(
+def summary_from_facts(
     league: League,
     facts: Sequence[Any],
     overtimes: int | None,
@@ -136,9 +136,12 @@ def summarised(
     return GameSummary(*fields)
 
 
-def summary_of(update: Update, league: League) -> GameSummary:
+def summary_from_update(update: Update, league: League) -> GameSummary:
     """Describe a game as this update leaves it."""
     facts = [getattr(update, name) for name in GameSummary.__struct_fields__[:6]]
     facts += [update.date and league.calendar.season_of(update.date), update.stage]
     overtimes = max(update.period - league.clock.periods, 0)
-    return summarised(league, facts, overtimes, has_plays=update.elapsed > 0 or update.kind == "play")
+    return summary_from_facts(league, facts, overtimes, has_plays=update.elapsed > 0 or update.kind == "play")
+
+
+summarised, summary_of = summary_from_facts, summary_from_update
