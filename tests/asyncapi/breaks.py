@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from hypothesis import find, settings, strategies
+from hypothesis import Phase, find, settings, strategies
 from hypothesis.errors import NoSuchExample
 
 PROSE = {"title", "description"}
@@ -95,7 +95,7 @@ def _keeps_to(keyword, written, read):
 
 
 def _refuses_some(pattern, of_pattern):
-    seeded = settings(derandomize=True, database=None, max_examples=200)
+    seeded = settings(derandomize=True, database=None, max_examples=200, phases=[Phase.generate])
     try:
         find(strategies.from_regex(of_pattern), lambda text: not re.search(pattern, text), settings=seeded)
     except NoSuchExample:

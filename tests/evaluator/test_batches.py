@@ -65,6 +65,18 @@ def test_each_evaluation_of_a_batch_counts_all_of_it_and_a_repeat_gives_one(conn
     assert {score.games for each in evaluations for score in each.rolling} == {3}
 
 
+def test_a_backlog_is_taken_in_batches_and_all_committed(kafka, settings):
+    (forecast,) = forecasts_of([simulate_game(0)])
+    with Producer(settings) as producer:
+        for game_id in "abcdef":
+            producer.send(FORECASTS, game_id, msgspec.json.encode(replace(forecast, game_id=game_id)))
+    with forked(settings, "evaluator"), admin(settings) as cluster:
+        eventually(lambda: cluster.lag("evaluator", FORECASTS) == 0)
+    evaluations = decoded(settings, EVALUATIONS)
+    assert sorted(each.game_id for each in evaluations) == list("abcdef")
+    assert len({each.evaluated_at for each in evaluations}) < len(evaluations)
+
+
 def test_a_bad_record_in_a_backlog_stops_no_other_and_a_game_settled_again_counts_once(kafka, settings):
     forecasts = forecasts_of([simulate_game(seed) for seed in range(6)])
     records = [(each.game_id, msgspec.json.encode(each)) for each in forecasts]

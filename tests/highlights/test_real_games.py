@@ -3,6 +3,7 @@
 import os
 from typing import get_args
 
+import polars as pl
 import pytest
 
 import hoopcast
@@ -16,8 +17,10 @@ GAMES = int(os.environ.get("HOOPCAST_TEST_HIGHLIGHT_GAMES", "60"))  # The whole 
 
 
 @pytest.mark.timeout(900)
-def test_a_replay_gives_each_highlight_once_and_as_it_is_computed_offline(kafka, settings, data):
-    paths = [data / f"plays_v2/{SEASON}.parquet", data / f"game_logs/{SEASON}.csv", data / "lines.csv"]
+def test_a_replay_gives_each_highlight_once_and_as_it_is_computed_offline(kafka, settings, data, tmp_path):
+    plays = pl.read_parquet(data / f"plays_v2/{SEASON}.parquet")
+    plays.filter(pl.col("GAME_ID").rank("dense") <= GAMES).write_parquet(tmp_path / "plays.parquet")
+    paths = [tmp_path / "plays.parquet", data / f"game_logs/{SEASON}.csv", data / "lines.csv"]
     options = ("--games", GAMES, "--speed", "max", "--exit-when-done", "--json")
 
     replay = command(settings, "up", "--replay", *paths, *options, timeout=800)

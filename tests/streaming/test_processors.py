@@ -34,7 +34,7 @@ from tests.support.edits import edited_records, misspelt
 from tests.support.forking import forked
 from tests.support.pipeline import PROCESSORS, decoded, drain, send
 from tests.support.plays_topic import written
-from tests.support.processes import eventually, get, hoopcast, log_of
+from tests.support.processes import eventually, get, log_of
 from tests.support.servers import own_topics
 from tests.support.simulated import simulate_game, so_far
 
@@ -53,7 +53,7 @@ def with_header(game_id, **header):
 
 
 def test_bad_records_become_dead_letters_that_stop_nothing_and_can_be_sent_again(
-    processors, settings, connection
+    processors, settings, connection, run, monkeypatch
 ):
     later = with_fields(shipped("leader"), seasons=("1999-00",))
     with Producer(settings) as writer:
@@ -75,10 +75,12 @@ def test_bad_records_become_dead_letters_that_stop_nothing_and_can_be_sent_again
     assert (
         'hoopcast_dead_letters_total{topic="plays"} 3.0' in get(processors["snapshot-state"], "/metrics")[1]
     )
-    assert "wrong" in hoopcast(settings, "dead-letters").stdout
+    monkeypatch.setenv("HOOPCAST_KAFKA_BROKERS", settings.kafka_brokers)
+    monkeypatch.setenv("HOOPCAST_TOPIC_PREFIX", settings.topic_prefix)
+    assert "wrong" in run("dead-letters")
 
     model_versions.save(connection, later)
-    assert hoopcast(settings, "dead-letters", "--game", "early", "--resend").stdout == "Sent 1 again.\n"
+    assert run("dead-letters", "--game", "early", "--resend") == "Sent 1 again.\n"
     drain(settings)
     assert {each.game_id: each.scores[0].model for each in decoded(settings, EVALUATIONS)}[
         "early"
@@ -157,7 +159,7 @@ def test_services_report_health_log_json_and_stop_cleanly_without_repeating_outp
 
 def test_the_largest_legal_game_passes_through_every_model(processors, settings, connection):
     archive = tables_from_games(
-        replace(game, header=replace(game.header, date=DAY)) for game in simulate_night(0)
+        replace(game, header=replace(game.header, date=DAY)) for game in simulate_night(0, 12, NBA)
     )
     sample = season_dataset(
         "2025-26", archive.games.with_columns(expected_margin=2.0, net_pie=0.0), archive.plays, NBA
