@@ -1,4 +1,4 @@
-"""Everyone's forecasts in, evaluations out. It also reads plays, to keep the history's finished games."""
+"""The evaluator service, which scores everyone's forecasts, and adds the finals of `plays` to the history."""
 
 import asyncio
 from contextlib import suppress
@@ -35,7 +35,9 @@ class _Origin(msgspec.Struct):
     origin: str = ""
 
 
-class _Outline(msgspec.Struct):
+class _StatusAndOrigin(msgspec.Struct):
+    """As much of a `plays` record as tells whether to decode its plays."""
+
     status: str = ""
     header: _Origin | None = None
 
@@ -83,8 +85,8 @@ def _game_for_the_history(record: Record, league: League) -> Game | None:
     """Give the game if it is a final, or a live record that may take one back."""
     # A bad record is snapshot-state's to report.
     with suppress(HoopcastError, msgspec.DecodeError, UnicodeError, RecursionError):
-        outline = msgspec.json.decode(record.value, type=_Outline)
-        if outline.status == "final" or (outline.header and outline.header.origin == "live"):
+        brief = msgspec.json.decode(record.value, type=_StatusAndOrigin)
+        if brief.status == "final" or (brief.header and brief.header.origin == "live"):
             game = read_plays_record(record.key, record.value)
             require_league(game, league)
             return game if isinstance(game, Game) else None

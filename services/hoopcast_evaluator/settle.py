@@ -32,7 +32,7 @@ class _Settled(NamedTuple):
     """All of an evaluation but its rolling scores."""
 
     game: RunGame
-    told: RunGame | StoredUpdate  # which has the `seq` and the score to publish
+    latest: RunGame | StoredUpdate  # It has the `seq` and the score to publish.
     not_scored: str | None
     scores: list[ModelScore]
     story: GameStory
@@ -40,18 +40,18 @@ class _Settled(NamedTuple):
 
 def record_all(connection: Connection, forecasts: Iterable[Forecast | ReceivedForecast]) -> list[Evaluation]:
     """Store forecasts in order, and give their evaluations, whose rolling scores count all of them."""
-    latest = {}
+    to_send = {}
     for each in forecasts:
         settled = (
             _settle(connection, each) if isinstance(each, Forecast) else _settle_outside(connection, each)
         )
         if settled:
             # Two with one `seq` and one `evaluated_at` could not be ranked.
-            latest[settled.game.id, settled.told.seq] = settled
+            to_send[settled.game.id, settled.latest.seq] = settled
     # After the commits, so that of two evaluators the later one counts the games of both.
-    rolling = {run: rolling_scores(connection, run) for run in {each.game.run for each in latest.values()}}
-    evaluations = [_evaluation(connection, each, *rolling[each.game.run]) for each in latest.values()]
-    predictions.store_evaluations(connection, [each.game for each in latest.values()], evaluations)
+    rolling = {run: rolling_scores(connection, run) for run in {each.game.run for each in to_send.values()}}
+    evaluations = [_evaluation(connection, each, *rolling[each.game.run]) for each in to_send.values()]
+    predictions.store_evaluations(connection, [each.game for each in to_send.values()], evaluations)
     return evaluations
 
 
@@ -111,17 +111,17 @@ def _settle_outside(connection: Connection, forecast: ReceivedForecast) -> _Sett
 def _evaluation(
     connection: Connection, settled: _Settled, evaluated_at: dt.datetime, rolling: list[RollingScore]
 ) -> Evaluation:
-    game, told, not_scored, scores, story = settled
+    game, latest, not_scored, scores, story = settled
     return Evaluation(
         game_id=game.game_id,
         run=game.run,
-        seq=told.seq,
+        seq=latest.seq,
         origin=game.origin,
         date=game.date,
         home_team=game.home_team,
         away_team=game.away_team,
-        home_score=told.home_score,
-        away_score=told.away_score,
+        home_score=latest.home_score,
+        away_score=latest.away_score,
         joined_late=game.joined_late,
         not_scored=not_scored,
         scores=scores,
@@ -171,7 +171,7 @@ def _score_feed(game: RunGame) -> list[ModelScore]:
     name = (game.provider or "feed").replace(":", " ")  # a colon would begin a version
     if name in model_names():  # or it would share that model's rolling score
         name = f"{name} feed"
-    return [_score(game, name, "plays", feed, default, trained_on_game=False)]
+    return [_score(game, name, "plays", feed, default)]
 
 
 def _score_sources(connection: Connection, game: RunGame, length: int) -> list[ModelScore]:
@@ -183,9 +183,7 @@ def _score_sources(connection: Connection, game: RunGame, length: int) -> list[M
         if in_play := [(point.p_home, point.default_p_home) for point in points if point.elapsed < length]:
             is_taken = source in (*model_names(), *FEEDS, game.provider)
             theirs, ours = np.array(in_play).T
-            score = _score(
-                game, source + OUTSIDE_SUFFIX * is_taken, "plays", theirs, ours, trained_on_game=False
-            )
+            score = _score(game, source + OUTSIDE_SUFFIX * is_taken, "plays", theirs, ours)
             scores.append(replace(score, outside=True))
     return scores
 
@@ -196,7 +194,7 @@ def _score(
     basis: Literal["seconds", "plays"],
     p_home: Floats,
     default_p_home: Floats,
-    trained_on_game: bool,
+    trained_on_game: bool = False,
 ) -> ModelScore:
     bins = scoring.reliability(p_home, game.home_won)
     return ModelScore(

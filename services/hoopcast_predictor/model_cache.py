@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import structlog
 
@@ -26,8 +26,7 @@ _PROMOTED = "the promoted models"
 log = structlog.get_logger(__name__)
 
 
-@dataclass(frozen=True)
-class _Failure:
+class _Failure(NamedTuple):
     reason: str
     at: float
 
@@ -109,7 +108,7 @@ class ModelCache:
         return None
 
     async def _load(self, database: RetryingDatabase, ref: str, is_default: bool) -> None:
-        """A challenger's package is left for its own process to import."""
+        """Load a version or note why not. A challenger's package is left for its own process to import."""
         try:
             read = model_versions.load if is_default else model_versions.load_lazily
             self._versions[ref] = await database.run_once(lambda connection: read(connection, ref))

@@ -81,11 +81,9 @@ def _publish_changes(
     started = state if state and state.has_started else None
     header = _frozen_header(started.header, record.header) if started else record.header
     numbered = NumberedEvents(state, game, changes, header)
+    doubts = {"held_plays": game.held_plays, "arrivals": game.arrivals, "score_gaps": game.score_gaps}
     if state and not numbered.events:
-        unchanged = replace(
-            state, held_plays=game.held_plays, arrivals=game.arrivals, score_gaps=game.score_gaps
-        )
-        return Step(_heartbeat(state, record), unchanged)
+        return Step(_heartbeat(state, record), replace(state, **doubts))
 
     final = game.status == "final"
     first_second = _first_open_second(state, game, changes) if state else 0
@@ -93,7 +91,7 @@ def _publish_changes(
         state.last_snapshots.last(1) if state else _tip_off(header.rules, header.known_season)
     ).followed_by(numbered.snapshots)
     joined_late = started.joined_late if started else header.origin == "live" and game.elapsed > _LATE_SECONDS
-    fields: dict[str, Any] = {
+    fields: dict[str, Any] = doubts | {
         "header": header,
         "last_event": numbered.events[-1],
         "last_snapshots": snapshots.last(1 if final else 2),
@@ -101,9 +99,6 @@ def _publish_changes(
         "digest": digest_of(game.hashes),
         # A replay settles a season in a minute, and no feed corrects it afterwards.
         "hashes": None if final and header.origin != "live" else game.hashes,
-        "held_plays": game.held_plays,
-        "arrivals": game.arrivals,
-        "score_gaps": game.score_gaps,
         "has_unnumbered_plays": bool(state and state.has_unnumbered_plays and not numbered.restatements),
         "joined_late": joined_late,
     }

@@ -1,1 +1,1 @@
-"""The records, the topic catalogue, and all contact with Kafka."""
+"""The topic catalogue, and all contact with Kafka."""

@@ -31,6 +31,8 @@ class Offsets(NamedTuple):
 
 @dataclass(frozen=True)
 class Admin:
+    """Asks and changes the cluster in terms of the catalogue's topics."""
+
     client: KafkaAdminClient
     settings: Settings
 

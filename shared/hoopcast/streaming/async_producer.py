@@ -22,6 +22,8 @@ _partition_of = DefaultPartitioner()
 
 
 class AsyncProducer:
+    """Writes a processor's records through an idempotent producer, and raises if a write fails."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._producer = AIOKafkaProducer(

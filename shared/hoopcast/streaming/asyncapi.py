@@ -65,7 +65,7 @@ def _channel(topic: Topic, settings: Settings) -> Json:
 
 
 def _operation(topic: Topic) -> Json:
-    """AsyncAPI speaks from hoopcast's side: it receives what users send."""
+    """Describe the topic from hoopcast's side, as AsyncAPI does: it receives what users send."""
     from_users = topic in (PLAYS, OUTSIDE_FORECASTS)
     action, verb, services = (
         ("receive", "Read", topic.consumers) if from_users else ("send", "Written", topic.producers)

@@ -25,7 +25,7 @@ log = structlog.get_logger(__name__)
 
 
 class LagMonitor:
-    """Asks from a thread and a connection of its own. While the broker does not answer, no lag is known."""
+    """Measures the lag from a thread of its own. While the broker does not answer, no lag is known."""
 
     def __init__(self, service: str, settings: Settings, topics: Sequence[Topic]) -> None:
         self._service, self._settings, self._topics = service, settings, topics

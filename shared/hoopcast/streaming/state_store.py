@@ -41,7 +41,7 @@ class _Partition:
 
 
 class StateStore(Generic[State]):
-    """States stay encoded, which keeps a replayed game under a kilobyte once it is over."""
+    """Holds each game's state encoded, which keeps a replayed game under a kilobyte once it is over."""
 
     def __init__(
         self, settings: Settings, producer: AsyncProducer, topic: Topic, decode: Callable[[bytes], State]

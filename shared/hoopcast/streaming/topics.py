@@ -22,6 +22,8 @@ Lifetime = Literal["days", "for good", "latest by key"]
 
 @dataclass(frozen=True)
 class Topic:
+    """What a topic holds, who writes and reads it, and how long it is kept."""
+
     stem: str
     holds: str
     records: tuple[type, ...]

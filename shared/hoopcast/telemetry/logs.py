@@ -12,7 +12,7 @@ _REPEAT_SECONDS = 10
 
 
 class RepeatFilter(logging.Filter):
-    """While a broker is away, Kafka's clients say the same few things forty times a second."""
+    """Drops the repeats of Kafka's clients, which log forty times a second while a broker is away."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()

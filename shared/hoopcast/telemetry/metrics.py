@@ -72,6 +72,6 @@ ROLLING_VERSUS_DEFAULT = Gauge(
 
 
 def start_from_zero(counter: Counter, label_values: Iterable[str]) -> None:
-    """A series that first appears at 1 shows Prometheus no rise, which would hide a rare event."""
+    """Create each series at 0. One that first appears at 1 shows no rise, which would hide a rare event."""
     for value in label_values:
         counter.labels(value)
