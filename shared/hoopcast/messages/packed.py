@@ -7,7 +7,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from hoopcast.game.arrays import Floats
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.game.snapshots import COLUMNS, PACKED_ROW, Snapshots
 
 # Four bytes each keep a Brier score within a millionth of the backtest's.
@@ -43,7 +43,7 @@ class PackedSnapshots(Struct, frozen=True, array_like=True, omit_defaults=True, 
         """Give a read-only view, with a field for each column."""
         return np.frombuffer(self._resized(PACKED_ROW.itemsize), PACKED_ROW)
 
-    def unpack(self, league: League = NBA) -> Snapshots:
+    def unpack(self, league: League) -> Snapshots:
         rows = self.rows()
         zeros = np.zeros(len(rows), dtype=np.int8)
         return Snapshots(
