@@ -7,7 +7,7 @@ from typing import Any
 
 from hoopcast.game.occasions import SeriesGame, place_by_id, places_by_counting
 from hoopcast.history.connection import Connection, connected_league
-from hoopcast.messages.past import GameList, GameSummary, SeasonSummary, summarised
+from hoopcast.messages.past import GameList, GameSummary, SeasonSummary, summary_from_facts
 
 _COLUMNS = """game_id, date, home_team, away_team, home_score, away_score, season, stage,
     coalesce(
@@ -74,7 +74,7 @@ def summaries(
                 counted[season] = _counted_places(connection, season)
             place = counted[season].get(game_id)
         extra = minutes and max(60 * minutes - league.clock.regulation, 0) // league.clock.overtime_seconds
-        found.append(summarised(league, facts, extra, has_plays, place))
+        found.append(summary_from_facts(league, facts, extra, has_plays, place))
     return found
 
 
