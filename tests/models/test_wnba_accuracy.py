@@ -7,8 +7,8 @@ from hoopcast.analysis.datasets import Selection, season_dataset
 from hoopcast.analysis.scorecards import Scorecard, score
 from hoopcast.analysis.training import fit
 from hoopcast.game.league import WNBA
+from hoopcast.models.derived.fitting import fit_projection
 from hoopcast.models.derived.leverage import leverage
-from hoopcast.models.derived.projection_fit import fit_projection
 from hoopcast.models.registry import ModelSpec
 from hoopcast.models.versions import shipped
 from hoopcast.rating.priors import priors_for

@@ -11,7 +11,7 @@ from cyclopts import Parameter
 import hoopcast
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.reports.figures import require_picture
-from hoopcast_cli.forecasting import print_note, report_priors
+from hoopcast_cli.input_notes import print_note, report_priors
 from hoopcast_cli.output import OutputFile, progress
 
 

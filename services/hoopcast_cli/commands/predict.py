@@ -10,7 +10,7 @@ from hoopcast.analysis.probability_table import Every
 from hoopcast.models.registry import DEFAULT
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.text import count_of
-from hoopcast_cli.forecasting import print_note, report_priors
+from hoopcast_cli.input_notes import print_note, report_priors
 from hoopcast_cli.output import OutputFile, progress
 
 

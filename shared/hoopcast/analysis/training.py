@@ -14,8 +14,7 @@ from hoopcast.database import HistoryLike, league_of, use_history
 from hoopcast.errors import require_choice
 from hoopcast.game.seconds import every_second
 from hoopcast.history import model_versions
-from hoopcast.models.derived.leverage_fit import fit_leverage
-from hoopcast.models.derived.projection_fit import fit_projection
+from hoopcast.models.derived.fitting import fit_leverage, fit_projection
 from hoopcast.models.interface import Season, features
 from hoopcast.models.registry import DEFAULT, ModelSpec, require_made_for
 from hoopcast.models.versions import ModelVersion, shipped

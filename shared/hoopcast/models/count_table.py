@@ -13,7 +13,7 @@ import numpy as np
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.arrays import Floats, Ints
-from hoopcast.game.clock import GameClock
+from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.state_runs import StateRuns, count
 
 Weights = Literal["equal", "centred"]
@@ -26,6 +26,12 @@ _SECOND = _SPAN * _SPAN
 
 def pack_state(held: Ints | int, varied: Ints) -> Ints:
     return (np.asarray(held, dtype=np.int64) + _ZERO) * _SPAN + _ZERO + varied
+
+
+def whole_second(snapshots: Snapshots) -> Ints:
+    """Give the first whole second that holds each play. One at the buzzer stays in its own period."""
+    period_end: Ints = snapshots.league.clock.period_end[snapshots.period]
+    return period_end - np.maximum(snapshots.clock, 1).astype(np.intp)
 
 
 @dataclass(frozen=True)
@@ -59,12 +65,13 @@ class CountTable:
         keys, games, wins = self._index
         return keys[1:-1] // _SECOND, keys[1:-1] % _SPAN - _ZERO, np.diff(games)[1:-1], np.diff(wins)[1:-1]
 
-    def share_won(self, second: Ints, state: Ints, pooling: Pooling, clock: GameClock) -> Floats:
+    def share_won(self, snapshots: Snapshots, state: Ints, pooling: Pooling) -> Floats:
         """Give the home teams' share of the games that match, or else of the nearest on either side."""
         keys, _, _ = self._index
+        second = whole_second(snapshots)
         if second.max(initial=0) >= (played := len(self.games)):
             # An overtime that no past game reached counts as the last known.
-            overtime = clock.overtime_seconds
+            overtime = snapshots.league.clock.overtime_seconds
             second = np.where(second < played, second, played - overtime + (second - played) % overtime)
         key = second * _SECOND + state
         if pooling.neighbours:

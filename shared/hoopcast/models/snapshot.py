@@ -13,7 +13,7 @@ from msgspec import Meta
 from hoopcast.game.arrays import Floats, Ints
 from hoopcast.game.seconds import every_second
 from hoopcast.game.snapshots import MOMENTUM_WINDOWS, Snapshots
-from hoopcast.models.count_table import CountTable, Pooling, Weights, pack_state
+from hoopcast.models.count_table import CountTable, Pooling, Weights, pack_state, whole_second
 from hoopcast.models.interface import PriorColumns, Season
 from hoopcast.models.state_runs import StateRuns
 
@@ -41,8 +41,7 @@ class Snapshot:
         return cls(CountTable.from_runs(runs), Pooling(neighbours, weights))
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
-        state = pack_state(0, snapshots.lead)
-        return self.tally.share_won(_second(snapshots), state, self.pooling, snapshots.league.clock)
+        return self.tally.share_won(snapshots, pack_state(0, snapshots.lead), self.pooling)
 
     def table(self) -> dict[str, Ints]:
         """Give the paper's table of past snapshots, as columns."""
@@ -78,7 +77,7 @@ class SnapshotStrength:
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
         state = _with_pie(snapshots, priors, self.nearest, self.pie_step)
-        return self.tally.share_won(_second(snapshots), state, self.pooling, snapshots.league.clock)
+        return self.tally.share_won(snapshots, state, self.pooling)
 
 
 @dataclass(frozen=True)
@@ -112,16 +111,7 @@ class SnapshotMomentum:
         )
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
-        state = _with_momentum(snapshots, self.window)
-        return self.tally.share_won(_second(snapshots), state, self.pooling, snapshots.league.clock)
-
-
-def _second(snapshots: Snapshots) -> Ints:
-    """Give the first whole second that holds each play. One at the buzzer stays in its own period."""
-    second: Ints = snapshots.league.clock.period_end[snapshots.period] - np.maximum(
-        snapshots.clock, 1
-    ).astype(np.intp)
-    return second
+        return self.tally.share_won(snapshots, _with_momentum(snapshots, self.window), self.pooling)
 
 
 def _with_pie(snapshots: Snapshots, priors: PriorColumns, nearest: Nearest, step: float) -> Ints:
@@ -131,4 +121,4 @@ def _with_pie(snapshots: Snapshots, priors: PriorColumns, nearest: Nearest, step
 
 def _with_momentum(snapshots: Snapshots, window: Window) -> Ints:
     change = snapshots.momentum[:, MOMENTUM_WINDOWS.index(window)]
-    return pack_state(change * (_second(snapshots) >= window), snapshots.lead)
+    return pack_state(change * (whole_second(snapshots) >= window), snapshots.lead)

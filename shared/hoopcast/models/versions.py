@@ -18,7 +18,7 @@ from hoopcast.game.league import LEAGUES, NBA, League
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.derived.parameters import Derived
 from hoopcast.models.interface import Model, PriorColumns
-from hoopcast.models.registry import DEFAULT, is_made_for, model_class, require_made_for
+from hoopcast.models.registry import DEFAULT, is_made_for
 from hoopcast.models.storage import (
     LazyModel,
     decode_array,
@@ -122,11 +122,7 @@ class ModelVersion:
 
 
 def shipped(name: str, league: League = NBA) -> ModelVersion:
-    """Give the version that comes with the package, fitted on real seasons."""
-    model_class(name)
-    require_made_for(name, league)
-    if name not in SHIPPED:
-        raise HoopcastError(f"{name} does not come trained: `hoopcast train --model {name}` makes a version")
+    """Give the version that comes with the package. A name that a user gave goes to `resolve` instead."""
     return _read_shipped(name, league.name)
 
 

@@ -1,15 +1,19 @@
-"""Fitting the projection: at each of a few times, quantile regressions of the points still to come."""
+"""Fitting the numbers of `Derived` to a league: first the projection's, and then leverage's."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from hoopcast.game.arrays import Floats
+from hoopcast.game.arrays import Floats, changed
+from hoopcast.game.snapshots import Snapshots
+from hoopcast.models.derived.leverage import leverage
 from hoopcast.models.derived.parameters import Derived
-from hoopcast.models.derived.projection import margin_terms, total_terms
-from hoopcast.models.derived.projection_curves import QUANTILES
+from hoopcast.models.derived.projection import QUANTILES, margin_terms, total_terms
+from hoopcast.models.hoopcast import POINTS
 from hoopcast.models.interface import Model, Season
 from hoopcast.models.time_grid import sample_at
+from hoopcast.models.versions import ModelVersion
 
 _LAST_PERIOD = np.array([0, 3, 10, 24, 45, 80, 150, 300, 500.0])  # seconds left; earlier periods get two rows
 _LATEST_SEASONS = 4  # scoring drifts
@@ -19,9 +23,15 @@ _SMALL_MISS = 0.05
 _MARGIN_TAILS = 0.32, 0.7
 _TOTAL_TAILS = 0.04, 3.0
 
+_PLAYS_APART = 17
+_NEAR_ENOUGH = 0.03
+
 
 def fit_projection(seasons: Sequence[Season], expected_totals: Sequence[Floats], model: Model) -> Derived:
-    """Fit the projection. `expected_totals` has an array for each season, with NaN where a game had none."""
+    """Fit, at each of a few times, quantile regressions of the points still to come.
+
+    `expected_totals` has an array for each season, with NaN for a game that had none.
+    """
     clock = seasons[0].snapshots.league.clock
     times = np.r_[_LAST_PERIOD, clock.period_seconds : clock.regulation + 1 : clock.period_seconds // 2]
     rows, margin, total, unaided = [], [], [], []
@@ -65,3 +75,33 @@ def _regress(table: Floats) -> Floats:
             weight = np.where(miss > 0, quantile, 1 - quantile) / np.maximum(np.abs(miss), _SMALL_MISS)
         fits.append(fit)
     return np.array(fits).T
+
+
+def fit_leverage(version: ModelVersion, derived: Derived, seasons: Sequence[Season]) -> Derived:
+    """Keep the numbers of `derived` while leverage averages about 1, so that it compares across versions."""
+    latest = seasons[-_LATEST_SEASONS:]
+
+    def mean_leverage(trial: Derived) -> float:
+        tried = replace(version, derived=trial)
+        moments = [leverage(tried, season.snapshots[::_PLAYS_APART], season.priors) for season in latest]
+        return float(np.concatenate(moments).mean())
+
+    if abs(mean_leverage(derived) - 1) <= _NEAR_ENOUGH:
+        return derived
+    counts = np.sum([_possessions_by_points(season.snapshots) for season in latest], axis=0)
+    seconds = sum(season.snapshots.lengths.sum() for season in latest)
+    derived = replace(
+        derived,
+        possession_points=tuple((counts / counts.sum()).tolist()),
+        possession_seconds=float(seconds / counts.sum()),
+    )
+    return replace(derived, average_swing=derived.average_swing * mean_leverage(derived))
+
+
+def _possessions_by_points(plays: Snapshots) -> Floats:
+    """Count the possessions that scored 0, 1, 2, and 3 or more. One ends when the ball changes hands."""
+    held = plays[plays.possession != 0]
+    starts = held[changed(held.game) | changed(held.period) | changed(held.possession)]
+    points = np.where(starts.possession[:-1] > 0, np.diff(starts.home_score), np.diff(starts.away_score))
+    in_one_game = np.diff(starts.game) == 0
+    return np.bincount(points[in_one_game].clip(0, POINTS[-1]), minlength=len(POINTS)).astype(np.float64)
