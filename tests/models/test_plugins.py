@@ -115,3 +115,8 @@ def test_the_training_table_has_the_features_that_a_model_gets_and_each_games_re
         SEASON.games["game_id", "date", "expected_margin"]
     )
     assert games["home_won"].to_list() == (SEASON.games["home_score"] > SEASON.games["away_score"]).to_list()
+
+
+def test_seasons_to_train_on_are_refused_with_a_version_that_is_already_trained():
+    with pytest.raises(HoopcastError, match="already trained: to train it afresh, name only walk"):
+        hoopcast.check_model(walk(), train="2001-02")

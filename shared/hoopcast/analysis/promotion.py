@@ -86,6 +86,8 @@ def check_model(
     `ModelVersion` needs no history.
     """
     if isinstance(model, ModelVersion):
+        if train:
+            raise HoopcastError(f"{model.ref} is already trained: to train it afresh, name only {model.name}")
         return run_checks(model)
     spec = ModelSpec.parse(model)
     with use_history(history) as opened:
