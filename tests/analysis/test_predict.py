@@ -191,3 +191,15 @@ def test_a_game_is_charted_from_the_history(run, history):
         f"{NBA.teams.name_in(game['home_team'], game['season']).name} {game['home_score']} -->"
         in Path("game.svg").read_text()
     )
+
+
+def test_python_writes_and_draws_from_files_and_never_over_one(no_server, game_files, tmp_path):
+    wrote = hoopcast.predict(*game_files, output=tmp_path / "out.parquet")
+    assert wrote == hoopcast.Predicted(shipped("hoopcast").ref, 1, {"home_court": 1}, undated=0)
+    (misnamed := tmp_path / "plays.svg").write_bytes(plays := game_files[0].read_bytes())
+    drawn = hoopcast.chart(files=[misnamed, game_files[1]])
+    assert len(drawn.game.curve) == pl.read_parquet(tmp_path / "out.parquet").height
+    assert drawn.game.player_of_the_game.side == "away"
+    with pytest.raises(HoopcastError, match="one of the inputs"):
+        drawn.save(misnamed)
+    assert misnamed.read_bytes() == plays
