@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -22,7 +24,8 @@ def project(prior, league=NBA, **situation):
     snapshots, priors = situations(**situation | {"margin": prior.expected_margin}, league=league)
     version = shipped("hoopcast", league)
     p_home = version.p_home(snapshots, priors)
-    return projection(snapshots, [prior] * len(snapshots), p_home, version.derived), p_home
+    one_game = dataclasses.replace(snapshots, game=0 * snapshots.game)
+    return projection(one_game, [prior], p_home, version.derived), p_home
 
 
 @pytest.mark.parametrize(("rules", "total"), [(NBA, 221.5), (WNBA, 163.5)])

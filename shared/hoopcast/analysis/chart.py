@@ -20,7 +20,7 @@ from hoopcast.errors import HoopcastError, NotFoundError, require_choice
 from hoopcast.game.seasons import as_date
 from hoopcast.history.archive_tables import select_by_id
 from hoopcast.history.stored_priors import with_stored_priors
-from hoopcast.messages.past import GameSummary, PastGame, summarised
+from hoopcast.messages.past import GameSummary, PastGame, summary_from_facts
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
@@ -134,7 +134,9 @@ def _only_in(known: GameTables, file: Path) -> str:
 def _summary(archive: GameTables, row: dict[str, Any]) -> GameSummary:
     """Describe a game from files. Its score and overtimes are left for its curve to tell."""
     facts = [row[name] for name in ("game_id", "date", "home_team", "away_team")]
-    return summarised(archive.league, (*facts, 0, 0, row["season"], row["stage"] or "regular"), None, True)
+    return summary_from_facts(
+        archive.league, (*facts, 0, 0, row["season"], row["stage"] or "regular"), None, True
+    )
 
 
 def _only(games: Sequence[GameSummary], teams: Sequence[str], date: object, place: str) -> str:

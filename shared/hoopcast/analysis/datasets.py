@@ -11,7 +11,7 @@ import polars as pl
 
 from hoopcast.database import History
 from hoopcast.errors import HoopcastError, require_choice
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.history.coverage import require_seasons
 from hoopcast.history.games import load_plays
 from hoopcast.models.interface import PriorColumns, Season
@@ -41,8 +41,6 @@ class Selection:
             pl.col("home_score") != pl.col("away_score"),
             pl.col("date") <= self.until if self.until else pl.lit(True),
         )
-
-    of = filter
 
 
 @dataclass(frozen=True)
@@ -93,7 +91,7 @@ def load_datasets(
 
 
 def season_dataset(
-    name: str, games: pl.DataFrame, plays: pl.DataFrame, league: League = NBA
+    name: str, games: pl.DataFrame, plays: pl.DataFrame, league: League
 ) -> SeasonDataset | None:
     """Fold one season's finished `games`, which carry their priors. Give None if not one is whole."""
     games = games.sort("date", "game_id")

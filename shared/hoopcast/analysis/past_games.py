@@ -22,7 +22,7 @@ from hoopcast.history.stored_priors import with_stored_priors
 from hoopcast.messages.curve import CurveUpdate, game_story
 from hoopcast.messages.highlight_records import changes_in, highlight_record
 from hoopcast.messages.highlight_rules import Matchup
-from hoopcast.messages.past import GameList, GameSummary, PastGame, SeasonSummary, summary_of
+from hoopcast.messages.past import GameList, GameSummary, PastGame, SeasonSummary, summary_from_update
 from hoopcast.messages.public import Pregame
 from hoopcast.models.resolver import is_shipped
 from hoopcast.models.versions import ModelVersion
@@ -159,7 +159,7 @@ def _as_published(connection: Connection, followed: RunGame, game: GameSummary |
     updates = curve_updates(connection, followed)
     latest = published.update(connection, followed, followed.seq)
     league = connected_league(connection)
-    game = game or summary_of(latest, league)
+    game = game or summary_from_update(latest, league)
     game.has_plays = any(update.kind in ("play", "correction") for update in updates)
     told = PastGame(game, followed.status, followed.run, followed.origin, "published", latest.model)
     if latest.pregame:
@@ -177,7 +177,3 @@ def _as_published(connection: Connection, followed: RunGame, game: GameSummary |
             for change in changes_in(told.curve, told.status, matchup)
         ]
     return told
-
-
-def stored_tables(connection: Connection, game_id: str) -> GameTables:
-    return archive_tables.select_by_id(connection, [game_id])

@@ -32,8 +32,6 @@ class PriorColumns:
             net_pie=np.array([prior.net_pie for prior in priors], dtype=np.float64),
         )
 
-    of = from_priors
-
     @classmethod
     def from_table(cls, games: "pl.DataFrame") -> Self:
         return cls(games["expected_margin"].to_numpy(), games["net_pie"].to_numpy())

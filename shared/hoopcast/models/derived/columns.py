@@ -30,7 +30,6 @@ def forecast_columns(
 
     `p_model` is what `version` said of each, and `p_before` is the `p_home` of the row before the first.
     """
-    priors = [priors] if isinstance(priors, Prior) else priors
     p_home = settled(p_model, snapshots, final, decimals)
     p_change = p_home - np.concatenate(([p_before], p_home[:-1]))
     columns = {name: getattr(snapshots, name) for name in _GAME_STATE} | {

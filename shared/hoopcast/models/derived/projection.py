@@ -31,7 +31,6 @@ def projection(
     `p_home_covers` and `p_over` are NaN in a game without that line, and left out if no game has it. A push
     does not beat it. Neither is ever 0 or 1, but for a total that has already passed the line.
     """
-    priors = [priors] if isinstance(priors, Prior) else priors
     derived = derived or first_derived()
     snapshots, over = past_period_end(snapshots, derived.trust_tenths)
     row, towards_next = between_rows(snapshots, derived.seconds_left)
