@@ -9,6 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import hoopcast
+from hoopcast.game.seasons import as_date
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.reports.figures import require_picture
 from hoopcast_cli.input_notes import print_note, report_priors
@@ -47,21 +48,21 @@ def chart(
     prior
         The best pregame source to use.
     """
-    words, files = [*filter(None, [game]), *map(str, paths)], list(paths)
-    day: dt.date | str | None = None
+    words = [*filter(None, [game]), *map(str, paths)]
     days = [word for word in words if re.fullmatch(r"\d{4}-\d\d?-\d\d?", word) and not Path(word).exists()]
     if date or (days and (team or len(words) > 1)):
-        game, day, files = None, date or days[0], [Path(word) for word in words if Path(word).exists()]
+        game, date = None, date or as_date(days[0])
+        paths = tuple(Path(word) for word in words if Path(word).exists())
         team = [*team, *(word for word in words if word not in days and not Path(word).exists())]
     elif game:
         output = output or Path(f"{Path(game).stem}.png")
-        if Path(game).is_file():
-            game, files = None, [Path(game), *paths]
+        if (file := Path(game)).is_file():
+            game, paths = None, (file, *paths)
     if output:
         require_picture(output)
 
     drawn = hoopcast.chart(
-        game, team=team, date=day, run=run, model=model, prior=prior, files=files, on_note=print_note
+        game, team=team, date=date, run=run, model=model, prior=prior, files=paths, on_note=print_note
     )
     told = drawn.game
     drawn.save(output := output or Path(f"{told.game.game_id}.png"))
