@@ -89,7 +89,7 @@ def forecast_rows(
     priors = [Prior(**fields) for fields in games.select(_PRIOR_FIELDS).iter_rows(named=True)]
     p_model = version.p_home(snapshots, PriorColumns.from_priors(*priors))
     columns, projected = forecast_columns(version, priors, snapshots, p_model, final, p_model[0])
-    columns["p_change"][changed(snapshots.game)] = 0
+    columns["p_change"][changed(snapshots.game)] = 0  # The row before a game's first is another game's.
     unknown = np.full(len(snapshots), np.nan)
     rows = pl.DataFrame(columns | {title: projected.get(name, unknown) for name, title in PROJECTED.items()})
     about = games.select(

@@ -75,8 +75,7 @@ def season_credit(connection: Connection, season: str, without: Collection[str] 
 
 
 def _cached(connection: Connection, season: str) -> _Season:
-    as_season(connected_league(connection), season)
-    version = default_version(connection)
+    season, version = as_season(connected_league(connection), season), default_version(connection)
     return _seasons.get(
         connection, season, version.ref, lambda: _work_out(_load(connection, season), version)
     )
