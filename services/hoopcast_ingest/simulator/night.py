@@ -3,7 +3,7 @@
 from random import Random
 
 from hoopcast.game.game import Game, Header
-from hoopcast.game.league import NBA, League
+from hoopcast.game.league import League
 from hoopcast.game.prior import Prior
 from hoopcast_ingest.simulator.court import Court
 from hoopcast_ingest.simulator.scoresheet import Scoresheet
@@ -12,7 +12,7 @@ from hoopcast_ingest.simulator.scoresheet import Scoresheet
 _SPREAD_OF_STRENGTHS = 4.5
 
 
-def simulate_night(seed: int, games: int = 12, league: League = NBA) -> list[Game]:
+def simulate_night(seed: int, games: int, league: League) -> list[Game]:
     """Return finished games, the same for the same seed. No team plays twice while two are idle."""
     rng = Random(seed)
     codes = sorted(league.teams.codes)
