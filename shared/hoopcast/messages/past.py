@@ -110,7 +110,7 @@ class GameReport(Struct):
     highlights: Annotated[list[Highlight], Meta(description="Those that stand, in a published curve")] = []
     corrections: list[Correction] = []
     latest: Annotated[Update | None, Meta(description="Null if no update was published")] = None
-    evaluation: Annotated[Evaluation | None, Meta(description="The history's has no `rolling`")] = None
+    evaluation: Annotated[Evaluation | None, Meta(description="From the history, without `rolling`")] = None
 
 
 class PastGame(GameReport):
@@ -142,6 +142,3 @@ def summary_from_update(update: Update, league: League) -> GameSummary:
     facts += [update.date and league.calendar.season_of(update.date), update.stage]
     overtimes = max(update.period - league.clock.periods, 0)
     return summary_from_facts(league, facts, overtimes, has_plays=update.elapsed > 0 or update.kind == "play")
-
-
-summarised, summary_of = summary_from_facts, summary_from_update
