@@ -13,7 +13,7 @@ import polars as pl
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import NBA, League
 from hoopcast.sources.admit import admit, admit_each
-from hoopcast.sources.files import Reading, compared, in_their_league, read_alone
+from hoopcast.sources.files import Reading, cross_check, in_their_league, read_path
 from hoopcast.sources.formats import translate
 from hoopcast.sources.merge import merge
 from hoopcast.sources.notes import ImportWarnings
@@ -43,7 +43,7 @@ def read_games(sources: Sequence[Source], preferred: League, on_note: OnNote) ->
         lambda league: (reading for source in sources for reading in _readings_of(source, league)), preferred
     )
     given = [_IN_MEMORY, *(Path(source) for source in sources if isinstance(source, str | os.PathLike))]
-    games = replace(to_forecast(compared(readings), given, on_note), league=league)
+    games = replace(to_forecast(cross_check(readings), given, on_note), league=league)
     return games, {reading.path.resolve() for reading in readings if reading.format}
 
 
@@ -74,7 +74,7 @@ def to_forecast(readings: Iterable[Reading], given: Collection[Path], on_note: O
 def _readings_of(source: Source, league: League) -> Iterable[Reading]:
     """Read a file or a folder, or read a table in memory just as it would be from a file."""
     if isinstance(source, str | os.PathLike):
-        return read_alone(Path(source), league)
+        return read_path(Path(source), league)
     notes = ImportWarnings()
     return [Reading(_IN_MEMORY, *translate(as_file(source), notes, league), notes)]
 

@@ -50,10 +50,10 @@ def read(paths: Paths, league: League = NBA) -> GameTables:
 def read_each(paths: Paths, league: League = NBA) -> Iterator[Reading]:
     """Read one file at a time, so that memory stays that of the largest."""
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return compared(chain.from_iterable([read_alone(Path(path), league) for path in listed]))
+    return cross_check(chain.from_iterable([read_path(Path(path), league) for path in listed]))
 
 
-def read_alone(path: Path, league: League) -> Iterator[Reading]:
+def read_path(path: Path, league: League) -> Iterator[Reading]:
     """Read one path. A bad file is an error, but in a folder or an archive is set aside, unless all are."""
     return _readings(path, _files_at(path), league)
 
@@ -89,7 +89,7 @@ def _league_shown(error: BaseException | None) -> League | None:
     return _league_shown(error.__cause__) if error else None
 
 
-def compared(readings: Iterable[Reading]) -> Iterator[Reading]:
+def cross_check(readings: Iterable[Reading]) -> Iterator[Reading]:
     """Note where the readings disagree, and give teams to plays that need another reading's."""
     finals: _Finals = {}
     left_for_last = []

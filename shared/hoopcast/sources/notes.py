@@ -11,7 +11,7 @@ _EXAMPLES = 3
 
 
 class ImportWarnings(list[str]):
-    """The notes of one reading."""
+    """The notes of one reading, each of which says what happened, how often, and in which games."""
 
     def add(self, what: str, game_ids: pl.Series | list[str]) -> None:
         """Note `what` with a count and examples, given an id for each time it happened."""

@@ -30,7 +30,7 @@ def time_of_day(cells: pl.Series) -> pl.Series:
 
 
 def _spelled_out(cells: pl.Series) -> pl.Series:
-    """Spell out the milliseconds since 1970 as which pandas writes a date or a local time to JSON."""
+    """Spell out any date or local time that pandas wrote to JSON as milliseconds since 1970."""
     milliseconds = cells.str.extract(r"^(\d{13})$").cast(pl.Int64)
     return milliseconds.cast(pl.Datetime("ms")).cast(pl.String).fill_null(parsers.text(cells))
 
