@@ -90,7 +90,7 @@ def _bracket_section(studies: JonesStudies) -> Section:
     note = (
         "Each is filled in before the playoffs, with the published coefficients. Jones got 8 of 15 in 2013."
     )
-    header = ("Season", "Method", "Winners picked, round by round", "Real champion", "Correct picks")
+    header = ("Season", "Method", "Winners picked, round by round", "Champion", "Correct")
     return Section("Jones's playoff brackets", note, header, rows, labels=4)
 
 
