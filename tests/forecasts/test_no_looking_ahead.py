@@ -12,7 +12,7 @@ from hoopcast.forecasts.backtests.series_backtest import past_playoffs
 from hoopcast.forecasts.backtests.total_backtest import walk_forward
 from hoopcast.forecasts.bracket import seeds_on
 from hoopcast.forecasts.evaluation import OURS
-from hoopcast.forecasts.inputs import played_with_lines
+from hoopcast.forecasts.match_ups import played_with_lines
 from hoopcast.forecasts.papers.over_under import with_features
 from hoopcast.forecasts.season.injuries import absences_ahead
 from hoopcast.forecasts.series import forecast_series

@@ -1,6 +1,5 @@
-"""What forecasts rest on: the day's lines and ratings, the series model, and the live model at tip-off."""
+"""What forecasts rest on: the day's ratings, the series model, and the live model at tip-off."""
 
-import datetime as dt
 from dataclasses import replace
 from functools import cache
 
@@ -21,25 +20,8 @@ from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import hosts_next
 from hoopcast.rating.playoffs.strength import Strength, shipped_strength, with_differences
-from hoopcast.rating.priors import lines_for, priors_for, series_games
-from hoopcast.rating.rated_games import counted
+from hoopcast.rating.priors import priors_for, series_games
 from hoopcast.rating.team_ratings import shipped_days
-from hoopcast.tables.archive import GameTables
-
-
-def with_lines(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
-    """Add each game's `line_margin` and `line_total`, or nulls."""
-    return games.hstack(lines_for(games, lines).select("line_margin", "line_total"))
-
-
-def played_with_lines(known: GameTables) -> pl.DataFrame:
-    """Return the `counted` games, `with_lines`."""
-    return with_lines(counted(known.games, known.league), known.lines)
-
-
-def rated_days(known: GameTables) -> list[dt.date]:
-    """List the days after which there are new team ratings: those with results, and the shipped ones'."""
-    return [*counted(known.games, known.league)["date"].unique(), *shipped_days(known.league)]
 
 
 def rating_priors(games: pl.DataFrame, rater: PlayerRater) -> pl.DataFrame:

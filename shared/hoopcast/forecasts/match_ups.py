@@ -12,11 +12,11 @@ import polars as pl
 from hoopcast.blocking import run_blocking
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.inputs import with_lines
 from hoopcast.game.league import League
 from hoopcast.game.seasons import as_date, describe_seasons
 from hoopcast.history.coverage import require_seasons
 from hoopcast.rating.players.rater import PlayerRater
+from hoopcast.rating.priors import lines_for
 from hoopcast.rating.rated_games import between_league_teams, counted
 from hoopcast.settings import Settings
 from hoopcast.sources.polling.scoreboard import Scoreboard
@@ -76,6 +76,16 @@ def find_teams(first: str, second: str, known: GameTables) -> tuple[str, str]:
     if home == away:
         raise HoopcastError(f"{home} cannot play itself: name two teams")
     return home, away
+
+
+def with_lines(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+    """Add each game's `line_margin` and `line_total`, or nulls."""
+    return games.hstack(lines_for(games, lines).select("line_margin", "line_total"))
+
+
+def played_with_lines(known: GameTables) -> pl.DataFrame:
+    """Return the `counted` games, `with_lines`."""
+    return with_lines(counted(known.games, known.league), known.lines)
 
 
 def match_up(

@@ -7,13 +7,12 @@ import polars as pl
 
 from hoopcast.database import HistoryLike
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.inputs import rated_days
 from hoopcast.forecasts.match_ups import find_team, forecast_day, open_rater
 from hoopcast.game.league import League
 from hoopcast.rating.gaps import complete_until, gaps_in
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.rated_games import counted, teams_in
-from hoopcast.rating.team_ratings import ratings_on, shipped_days
+from hoopcast.rating.team_ratings import rated_days, ratings_on, shipped_days
 
 _LONG_GAP_DAYS = 30
 _GAMES_TO_RANK_ON = 10  # of each team
@@ -62,7 +61,7 @@ def league_ratings(rater: PlayerRater, day: dt.date | None = None) -> LeagueRati
             results, left_out = results.filter(pl.col("date") < gap.first_after), since
             rater = rater.before(gap.first_after)
             break
-    game_days = rated_days(rater.known)
+    game_days = rated_days(results, league)
     day = day or max(game_days) + _ONE_DAY
     teams, players = ratings_on(day, rater.known.games, league, rater.cache), rater.on(day)
     if teams is None:

@@ -7,8 +7,15 @@ import polars as pl
 
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.inputs import at_tip_off, played_with_lines
-from hoopcast.forecasts.match_ups import DayForecast, forecast_day, games_on, match_up, open_rater
+from hoopcast.forecasts.inputs import at_tip_off
+from hoopcast.forecasts.match_ups import (
+    DayForecast,
+    forecast_day,
+    games_on,
+    match_up,
+    open_rater,
+    played_with_lines,
+)
 from hoopcast.forecasts.papers import require_papers
 from hoopcast.forecasts.rating_basis import Basis
 from hoopcast.game.prior import HIGHEST_TOTAL, LOWEST_TOTAL, Prior

@@ -169,6 +169,11 @@ def shipped_days(league: League) -> list[dt.date]:
     return [ratings.day for ratings in all_shipped_ratings(league)]
 
 
+def rated_days(games: pl.DataFrame, league: League) -> list[dt.date]:
+    """List the days after which there are new ratings: those with results, and the `shipped_days`."""
+    return [*counted(games, league)["date"].unique(), *shipped_days(league)]
+
+
 def day_by_day(
     league: League, results: pl.DataFrame, ratings: TeamRatings | None = None
 ) -> Iterator[TeamRatings]:

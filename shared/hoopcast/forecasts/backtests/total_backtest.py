@@ -14,8 +14,7 @@ from hoopcast.database import HistoryLike, league_of
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.backtests.backtest_report import BacktestReport
 from hoopcast.forecasts.evaluation import OURS, hit_rate
-from hoopcast.forecasts.inputs import played_with_lines
-from hoopcast.forecasts.match_ups import open_rater
+from hoopcast.forecasts.match_ups import open_rater, played_with_lines
 from hoopcast.forecasts.papers.over_under import POINTS, WENT_OVER, call, training_games, with_features
 from hoopcast.forecasts.sections import Section, interval, number
 from hoopcast.game.league import League

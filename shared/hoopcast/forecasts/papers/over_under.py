@@ -51,8 +51,10 @@ def _subclusters(training: Floats, rows: Floats) -> tuple[Ints, Ints]:
     within = [KMeans(_SUBCLUSTERS, n_init=5, random_state=0).fit(each) for each in members]
 
     def placed(games: Floats) -> Ints:
-        cluster: Ints = clusters.predict(games)
-        return cluster * _SUBCLUSTERS + np.choose(cluster, [each.predict(games) for each in within])
+        cluster = clusters.predict(games)
+        return np.asarray(
+            cluster * _SUBCLUSTERS + np.choose(cluster, [each.predict(games) for each in within])
+        )
 
     return placed(training), placed(rows)
 

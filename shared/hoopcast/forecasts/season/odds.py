@@ -6,7 +6,6 @@ from dataclasses import replace
 import polars as pl
 
 from hoopcast.database import HistoryLike, use_history
-from hoopcast.forecasts.inputs import rated_days
 from hoopcast.forecasts.match_ups import forecast_day, open_rater
 from hoopcast.forecasts.rating_basis import Basis
 from hoopcast.forecasts.season.outlook import SIMULATIONS, basis_on, simulations_on, team_odds
@@ -19,6 +18,7 @@ from hoopcast.history.connection import Connection
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import have_begun
 from hoopcast.rating.rated_games import counted
+from hoopcast.rating.team_ratings import rated_days
 from hoopcast.tables.archive import GameTables
 
 _WEEK = dt.timedelta(days=7)
@@ -74,7 +74,7 @@ def _weekly_mornings(season: str, known: GameTables, schedule: pl.DataFrame) -> 
     # The last morning is the one after the latest result, since nothing has moved the odds since.
     last = max(played) + dt.timedelta(days=1) if len(played) else opening
     days = [*pl.date_range(opening, last, _WEEK, closed="left", eager=True), last]
-    first_rated = min(rated_days(known))  # A history's first morning has no ratings.
+    first_rated = min(rated_days(known.games, known.league))  # A history's first morning has no ratings.
     return [day for day in days if day > first_rated] or days
 
 

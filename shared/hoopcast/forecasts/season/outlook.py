@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.inputs import rated_days, rated_with_strengths
+from hoopcast.forecasts.inputs import rated_with_strengths
 from hoopcast.forecasts.rating_basis import Basis, TooFewGamesError
 from hoopcast.forecasts.season.injuries import absences_ahead
 from hoopcast.forecasts.season.remaining import remaining_games
@@ -22,7 +22,7 @@ from hoopcast.rating.playoffs.series_results import as_they_stand
 from hoopcast.rating.playoffs.strength import shipped_strength
 from hoopcast.rating.playoffs.tie_breaks import Records
 from hoopcast.rating.rated_games import counted, team_games, teams_in
-from hoopcast.rating.team_ratings import TeamRatings, ratings_before, weigh_terms
+from hoopcast.rating.team_ratings import TeamRatings, rated_days, ratings_before, weigh_terms
 
 SIMULATIONS, MOST_SIMULATIONS = 20_000, 1_000_000
 _TAIL = 0.1  # of the seasons, on each side of the range of wins
@@ -38,7 +38,7 @@ def simulations_on(
     """Set up a simulation for each of `days`, which are in order. The history is rated once for them all."""
     known, league = rater.known, rater.known.league
     left = {day: remaining_games(day, known, schedule) for day in days}
-    if days[0] <= min(rated_days(known)):
+    if days[0] <= min(rated_days(known.games, league)):
         raise TooFewGamesError(days[0], league)
     rated = ratings_before(days, known.games, league, rater.cache)
     simulations = [_simulation(day, rater, rated[day].predict_to(day), left[day]) for day in days]
@@ -91,7 +91,7 @@ def _simulation(
 def basis_on(day: dt.date, rater: PlayerRater) -> Basis:
     """Say how old the team ratings are on the morning of `day`."""
     known = rater.known
-    last_game = pl.Series([max(each for each in rated_days(known) if each < day)])
+    last_game = pl.Series([max(each for each in rated_days(known.games, known.league) if each < day)])
     until = complete_until(last_game, known.games, rater.checked, known.league).item()
     return Basis.from_last_game("rating", until, day, known.league)
 
