@@ -1,6 +1,7 @@
 import json
 from functools import cache
 
+import msgspec
 import polars as pl
 import pytest
 
@@ -58,7 +59,7 @@ def reading(saved):
     return read
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def reply(data):
     """A recorded reply, free to edit."""
-    return lambda name: json.loads((data / "feeds" / f"{name}.json").read_bytes())
+    return lambda name: msgspec.json.decode((data / "feeds" / f"{name}.json").read_bytes())

@@ -17,7 +17,7 @@ COUNTS = ["assists", "blocks", "steals", "fouls", "turnovers", "offensive_reboun
 ]
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def plays(reply):
     teams = {"home_team_id": 19, "home_team_abbrev": "ORL", "away_team_id": 28, "away_team_abbrev": "TOR"}
     game = pl.DataFrame([GAME | teams | {"home_team_spread": 11.5, "game_spread_available": True}])

@@ -26,6 +26,12 @@ def rows(wnba_data):
     return pl.scan_parquet(wnba_data / "plays_v2/2023.parquet").filter(GAME_ID=FINALS_GAME).collect()
 
 
+@pytest.fixture(scope="module")
+def season_files(wnba_data):
+    paths = {name: wnba_data / f"sportsdataverse/{name}_2026.parquet" for name in ("schedule", "team_box")}
+    return {name: next(read_each(path, WNBA)).archive for name, path in paths.items()}
+
+
 def as_plain(archive, home, away):
     return archive.plays.select(
         "period", "clock", "kind", "points", team="side", date=pl.lit("2023-07-01")
@@ -50,14 +56,11 @@ def test_only_2020_the_first_cup_final_and_all_star_games_are_on_a_neutral_court
         assert WNBA.calendar.regular_season_games(season) == played - (season == "2018")  # for a forfeit
 
 
-def test_espns_season_files_agree_and_keep_the_schedule(wnba_data):
-    folder = wnba_data / "sportsdataverse"
-    [listed], [boxed] = (
-        read_each(folder / f"{name}_2026.parquet", WNBA) for name in ("schedule", "team_box")
-    )
-    assert listed.archive.schedule.height == WNBA.calendar.regular_season_games("2026")
-    assert listed.archive.games.drop("neutral").equals(boxed.archive.games.drop("neutral"))
-    others = boxed.archive.games.filter(pl.col("stage") != "regular").sort("date")
+def test_espns_season_files_agree_and_keep_the_schedule(season_files):
+    listed, boxed = season_files["schedule"], season_files["team_box"]
+    assert listed.schedule.height == WNBA.calendar.regular_season_games("2026")
+    assert listed.games.drop("neutral").equals(boxed.games.drop("neutral"))
+    others = boxed.games.filter(pl.col("stage") != "regular").sort("date")
     assert others.select("stage", "neutral").rows() == [("cup_final", False), ("all_star", True)]
 
 
@@ -119,13 +122,14 @@ def test_a_forecast_needs_no_option_to_tell_the_league(saved, rows, v2_rows, run
 @pytest.mark.parametrize("name", ["schedule", "team_box"])
 @pytest.mark.parametrize("names_its_league", [True, False])
 def test_two_teams_that_are_not_listed_are_read_as_the_listed_would_be(
-    wnba_data, saved, name, names_its_league
+    wnba_data, season_files, saved, name, names_its_league
 ):
     path, new = wnba_data / f"sportsdataverse/{name}_2026.parquet", {"TOR": "CLE", "POR": "DET"}
     table = pl.read_parquet(path).with_columns(pl.col("^.*abbreviation$").replace(new))
     table = table if names_its_league else table.drop("uid", "team_uid", strict=False)
-    games = admit(read(saved(table), WNBA), ImportWarnings(), TODAY).games
-    assert games.equals(read(path, WNBA).games.with_columns(pl.col("home_team", "away_team").replace(new)))
+    [renamed] = read_each(saved(table), WNBA)
+    games = admit(renamed.archive, ImportWarnings(), TODAY).games
+    assert games.equals(season_files[name].games.with_columns(pl.col("home_team", "away_team").replace(new)))
 
 
 def test_a_new_teams_plays_are_admitted_but_not_an_unknown_teams_in_a_plain_file(saved, rows):
