@@ -24,7 +24,7 @@ from hoopcast.rating.team_ratings import SHIPPED_RATINGS, day_by_day
 from hoopcast.sources.admit import admit_each
 from hoopcast.sources.files import read_each
 from hoopcast.sources.merge import merge
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 
 def rebuild_shipped(*paths: Path, seasons: str, league: str | None = None) -> None:
@@ -42,7 +42,7 @@ def rebuild_shipped(*paths: Path, seasons: str, league: str | None = None) -> No
 def read_admitted(paths: Sequence[Path], league: League) -> GameTables:
     """Merge the files as an import would, without the games that it would set aside."""
     readings = admit_each(read_each(paths, league), paths, league.calendar.today())
-    return merge([reading.archive for reading in readings if reading.format])
+    return merge([reading.tables for reading in readings if reading.format])
 
 
 def write_teams(known: GameTables, which: int) -> None:

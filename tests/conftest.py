@@ -78,7 +78,7 @@ def wnba_season(wnba_data):
         [plays] = admit_each(
             read_each(wnba_data / f"plays_v2/{name}.parquet", WNBA), [], WNBA.calendar.today()
         )
-        games = merge([listed.where(pl.col("season") == name), plays.archive])
+        games = merge([listed.where(pl.col("season") == name), plays.tables])
         return games.where(pl.col("home_score").is_not_null())
 
     return season

@@ -26,13 +26,13 @@ WEIGHTS = distribution("sportsdataverse").locate_file("sportsdataverse/nba/model
 
 
 def measure(lab: Lab) -> Iterator[Row]:
-    archive = files.read(lab.files_of(SEASON))
-    games = archive.games.filter(season=SEASON)
+    tables = files.read(lab.files_of(SEASON))
+    games = tables.games.filter(season=SEASON)
     booster = xgboost.Booster(model_file=str(WEIGHTS))
     for count in (1, lab.size(games.height, quick=20)):
         some = games.head(count)
         dataset = season_dataset(
-            SEASON, some.hstack(priors_for(some, archive, "line")), archive.plays, archive.league
+            SEASON, some.hstack(priors_for(some, tables, "line")), tables.plays, tables.league
         )
         assert dataset is not None
         yield compare(dataset, booster)

@@ -36,7 +36,7 @@ from hoopcast.servers.runtimes import postgres_programs
 from hoopcast.servers.sharing import with_server
 from hoopcast.settings import Settings
 from hoopcast.sources.espn.downloads import OnProgress
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 Result = TypeVar("Result")
 OnFile = Callable[[Imported], object]

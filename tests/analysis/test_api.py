@@ -34,10 +34,10 @@ def test_importing_the_package_loads_no_library():
 @pytest.mark.parametrize("number", [0, 30], ids=["with lines", "without"])
 def test_the_table_holds_what_the_live_updates_say(number):
     season = simulated_season("2002-03")
-    archive = with_priors(season.with_games(season.games[number : number + 2]), season, "line")
-    table = pl.concat(probabilities(archive, shipped("hoopcast"), "play"))
+    tables = with_priors(season.with_games(season.games[number : number + 2]), season, "line")
+    table = pl.concat(probabilities(tables, shipped("hoopcast"), "play"))
     game = list(games_from_tables(season.with_games(season.games[number : number + 2]), "replay"))[1]
-    known = archive.games.row(1, named=True)
+    known = tables.games.row(1, named=True)
     prior = Prior(**{name: known[name] for name in Prior.__struct_fields__ if name in known})
     updates = updates_of([replace(game, header=replace(game.header, prior=prior))])
     rows = table.filter(game_id=game.game_id)[1:].to_dicts()

@@ -94,8 +94,8 @@ def test_updates_and_the_table_of_predict_name_each_play():
     expected = [(play.id, play.kind, play.side, names.get(play.player)) for play in game.plays]
     updates = [update for update in updates_of([game]) if update.kind == "play"]
     assert [(each.play_id, each.play_kind, each.side, each.player) for each in updates] == expected
-    archive = tables_from_games([game])
-    (table,) = probabilities(with_priors(archive, archive, "none"), shipped("hoopcast"), "play")
+    tables = tables_from_games([game])
+    (table,) = probabilities(with_priors(tables, tables, "none"), shipped("hoopcast"), "play")
     assert table.select("play_id", "play_kind", "side", "player").drop_nulls("play_id").rows() == expected
 
 

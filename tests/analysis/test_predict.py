@@ -34,8 +34,8 @@ def no_server(monkeypatch, nowhere):
     monkeypatch.setenv("HOOPCAST_POSTGRES_DSN", f"postgresql://{nowhere}/none")
 
 
-def table(archive, every):
-    return pl.concat(probabilities(with_priors(archive, archive, "line"), shipped("hoopcast"), every))
+def table(tables, every):
+    return pl.concat(probabilities(with_priors(tables, tables, "line"), shipped("hoopcast"), every))
 
 
 @pytest.mark.parametrize("every", ["play", "second"])

@@ -15,7 +15,7 @@ from hoopcast.history.checked_days import mark_checked
 from hoopcast.rating.team_ratings import shipped_ratings
 from hoopcast.servers.ports import free_port
 from hoopcast.settings import Settings
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.feed_server import BLOCKED, HANGS, Reply, feed_server
 from tests.support.processes import hoopcast
 from tests.support.schedule import game, schedule

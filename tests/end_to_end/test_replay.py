@@ -30,9 +30,9 @@ def paths(data, tmp_path_factory):
 @pytest.fixture(scope="module")
 def offline(paths):
     """Each Brier score of the season's first games, by model, as a backtest finds it."""
-    archive = files.read(paths, NBA)
-    games = archive.games.join(archive.plays, on="game_id", how="semi").sort("date")
-    sample = season_dataset(SEASON, games.hstack(priors_for(games, archive, "line")), archive.plays, NBA)
+    tables = files.read(paths, NBA)
+    games = tables.games.join(tables.plays, on="game_id", how="semi").sort("date")
+    sample = season_dataset(SEASON, games.hstack(priors_for(games, tables, "line")), tables.plays, NBA)
     versions = [shipped(name, NBA) for name in ("hoopcast", "snapshot", "leader")]
     return {
         (game_id, version.ref): brier

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 from polars.testing import assert_frame_equal
 
-from hoopcast.history import archive_tables
+from hoopcast.history import stored_tables
 from hoopcast.history.connection import connect
 from hoopcast.history.finals import add_final, follow
 from hoopcast.history.games import load
@@ -40,7 +40,7 @@ def test_finals_that_come_together_are_stored_as_they_are_one_at_a_time(
         return with_players(game) if number % 2 else game
 
     def stored(connection):
-        copies = archive_tables.select(connection, "game_copies", "ORDER BY game_id, date")
+        copies = stored_tables.select(connection, "game_copies", "ORDER BY game_id, date")
         return load(connection), copies.drop("copy", "place")
 
     games = [replayed(number) for number in range(8)]

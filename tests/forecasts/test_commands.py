@@ -17,7 +17,7 @@ from hoopcast.forecasts.totals import totals
 from hoopcast.history import games
 from hoopcast.history.connection import connect
 from hoopcast.settings import Settings
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.feed_server import feed_server
 from tests.support.recorded_games import EspnGame
 from tests.support.servers import new_database

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from hoopcast.forecasts.inputs import at_tip_off
 from hoopcast.rating.priors import priors_for, priors_from_table
 from hoopcast.sources.files import read
-from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import games_from_tables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.pipeline import updates_of
 from tests.support.simulated import so_far
 

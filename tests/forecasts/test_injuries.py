@@ -5,7 +5,7 @@ import pytest
 
 from hoopcast.forecasts.season.injuries import absences_ahead
 from hoopcast.rating.players.rater import PlayerRater
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.injuries import DAY, SHAI, report, row, write_table
 from tests.support.schedule import game, schedule
 

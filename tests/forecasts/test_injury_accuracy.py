@@ -8,7 +8,7 @@ from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
 from hoopcast.scoring import brier
 from hoopcast.sources.files import read
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.real_seasons import TOO_GOOD, real_lineups
 
 PROMISED = 0.2080

@@ -4,7 +4,7 @@ import pytest
 
 from hoopcast.forecasts.papers.jones import PUBLISHED, VARIABLES, estimates
 from hoopcast.forecasts.papers.jones_studies import replicate, stepwise
-from hoopcast.tables.archive import BOX_COUNTS, BOX_SCORES, GameTables
+from hoopcast.tables.game_tables import BOX_COUNTS, BOX_SCORES, GameTables
 from tests.support.schedule import game, schedule
 
 

@@ -13,8 +13,8 @@ from hoopcast.history import games, listings
 from hoopcast.publishing.tonights_stakes import TonightsStakes
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
-from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.schedule import SCHEDULE
 from tests.support.history import final
 from tests.support.schedule import game, schedule

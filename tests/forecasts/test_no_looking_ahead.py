@@ -19,7 +19,7 @@ from hoopcast.forecasts.series import forecast_series
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
 from hoopcast.rating.team_ratings import shipped_ratings
-from hoopcast.tables.archive import BOX_COUNTS, GameTables
+from hoopcast.tables.game_tables import BOX_COUNTS, GameTables
 from tests.support.injuries import DAY, SHAI, report
 from tests.support.schedule import game, schedule
 

@@ -27,7 +27,7 @@ from hoopcast.rating.playoffs.standings import home_court_first, standings
 from hoopcast.rating.playoffs.tie_breaks import Records
 from hoopcast.rating.priors import priors_for, priors_from_table
 from hoopcast.sources.files import read_each
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.schedule import SCHEDULE
 from tests.forecasts.test_no_looking_ahead import changed_from
 from tests.support.feed_server import Reply, feed_server
@@ -58,7 +58,7 @@ def before_it_began(data):
 @pytest.fixture(scope="module")
 def old_schedule(before_it_began):
     (reading,) = read_each(before_it_began)
-    return reading.archive.schedule
+    return reading.tables.schedule
 
 
 def round_robin(day):
@@ -148,7 +148,7 @@ def test_an_old_schedule_without_the_cups_games_leaves_each_team_82(two_seasons,
 def test_espns_schedule_is_kept_without_what_is_called_off_or_has_no_teams(data, tmp_path):
     rows = pl.read_csv(data.parent / "samples/files/sportsdataverse_schedule.csv.gz", infer_schema=False)
     (finished,) = read_each(data.parent / "samples/files/sportsdataverse_schedule.csv.gz")
-    cut = str(finished.archive.schedule["date"].median().date())
+    cut = str(finished.tables.schedule["date"].median().date())
     later = (pl.col("game_date") > cut) & (pl.col("status_type_name") == "STATUS_FINAL")
     to_come = {"status_type_name": "STATUS_SCHEDULED", "status_type_completed": "false", "home_score": "0"}
     rows = rows.with_columns(pl.when(later).then(pl.lit(v)).otherwise(k).alias(k) for k, v in to_come.items())
@@ -156,9 +156,9 @@ def test_espns_schedule_is_kept_without_what_is_called_off_or_has_no_teams(data,
     unnamed = unnamed.with_columns(game_id=pl.lit("401999999"), home_abbreviation=pl.lit("TBD"))
     pl.concat([rows, unnamed]).write_csv(tmp_path / "schedule.csv")
     (reading,) = read_each(tmp_path / "schedule.csv")
-    assert reading.archive.schedule.sort(pl.all()).equals(finished.archive.schedule.sort(pl.all()))
-    assert reading.archive.schedule.height == 1230
-    assert str(reading.archive.games["date"].max()) <= cut
+    assert reading.tables.schedule.sort(pl.all()).equals(finished.tables.schedule.sort(pl.all()))
+    assert reading.tables.schedule.height == 1230
+    assert str(reading.tables.games["date"].max()) <= cut
 
 
 def test_a_schedule_is_imported_and_undone_or_else_fetched_once(

@@ -10,7 +10,7 @@ from hoopcast.forecasts.papers.over_under import CLASSIFIERS, POINTS, calls
 from hoopcast.game.league import NBA
 from hoopcast.rating.pace import expected_totals, shipped_pace
 from hoopcast.rating.priors import lines_for
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.schedule import game, schedule
 
 

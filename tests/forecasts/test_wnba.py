@@ -22,7 +22,7 @@ from hoopcast.rating.playoffs.stakes import series_before
 from hoopcast.rating.playoffs.standings import home_court_first, is_final, seeding_order, standings
 from hoopcast.rating.rated_games import counted
 from hoopcast.rating.team_ratings import all_shipped_ratings, day_by_day, rate, ratings_on
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.schedule import SCHEDULE
 from hoopcast_cli.commands.series import _bracket_section
 from tests.support.schedule import game, schedule

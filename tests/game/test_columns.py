@@ -7,7 +7,7 @@ from hoopcast.game.league import NBA
 from hoopcast.game.plays import KIND_BY_CODE, Kind
 from hoopcast.game.snapshots import PACKED_ROW, Snapshots
 from hoopcast.messages.packed import PackedSnapshots
-from hoopcast.tables.archive import KIND
+from hoopcast.tables.game_tables import KIND
 from tests.support.plays import basket, folded
 
 SNAPSHOTS = folded(basket("1 9:00", "home"), basket("1 8:50", "away", 3))

@@ -13,7 +13,7 @@ from hoopcast.game.plays import PlayColumns
 from hoopcast.game.seasons import Calendar
 from hoopcast.game.seconds import every_second
 from hoopcast.game.teams import Team, Teams
-from hoopcast.tables.admission import judge_archive
+from hoopcast.tables.admission import judge_tables
 from hoopcast.tables.convert import games_from_tables, tables_from_games
 from hoopcast_snapshot_state.advance import advance
 from tests.support.plays import basket, game, play
@@ -60,7 +60,7 @@ def test_a_game_of_ten_minute_quarters_is_scored_on_its_2400_seconds():
 def test_tables_keep_the_league_and_admit_its_game():
     tables = tables_from_games([final()])
     assert tables.games["season"].to_list() == ["2024"]
-    assert judge_archive(tables, DAY)["keeps"].to_list() == ["whole"]
+    assert judge_tables(tables, DAY)["keeps"].to_list() == ["whole"]
     assert len(every_second(tables.fold())) == 2400
     assert next(games_from_tables(tables, "replay")).header.rules is LAKES
 
@@ -74,7 +74,7 @@ def test_tables_keep_the_league_and_admit_its_game():
     ],
 )
 def test_each_league_refuses_the_games_of_the_other(header, reason):
-    [verdict] = judge_archive(tables_from_games([final(**header)]), DAY).to_dicts()
+    [verdict] = judge_tables(tables_from_games([final(**header)]), DAY).to_dicts()
     assert verdict["fault"] == Fault.OTHER_LEAGUE
     assert reason in verdict["reason"]
 

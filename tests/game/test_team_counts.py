@@ -84,11 +84,11 @@ def test_the_counts_agree_with_the_nbas_box_scores(data):
 
 @pytest.mark.parametrize("season", ["2015", "2016"])
 def test_the_wnbas_rules_agree_with_its_plays_on_both_sides_of_a_change(wnba_season, season):
-    archive = wnba_season(season)
-    rows = archive.fold()
+    tables = wnba_season(season)
+    rows = tables.fold()
     played = np.flatnonzero(rows.play >= 0)
     home, before = pl.col("side") == "home", rows[played - 1]
-    plays = archive.plays[rows.play[played]].with_columns(
+    plays = tables.plays[rows.play[played]].with_columns(
         fouled_in_bonus=pl.when(home)
         .then(pl.Series(before.away_bonus))
         .otherwise(pl.Series(before.home_bonus)),

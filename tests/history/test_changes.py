@@ -11,14 +11,14 @@ from msgspec import structs
 from polars.testing import assert_frame_equal
 
 from hoopcast.errors import HoopcastError
-from hoopcast.history import archive_tables, play_arrays, stored_lineups, undo
+from hoopcast.history import play_arrays, stored_lineups, stored_tables, undo
 from hoopcast.history.coverage import status
 from hoopcast.history.finals import add_final
 from hoopcast.history.games import load, store
 from hoopcast.history.imports import _begin, import_files
 from hoopcast.sources.merge import merge
-from hoopcast.tables.archive import LINES, GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import LINES, GameTables
 from hoopcast.tables.lineups import Lineups
 from tests.support.history import DAY, ESPN_ID, NBA_ID, final, log_of, row_versions, undated, with_players
 from tests.support.simulated import so_far
@@ -28,8 +28,8 @@ def line(*row):
     return GameTables(lines=pl.DataFrame([row], LINES, orient="row"))
 
 
-def together(archives):
-    parts = zip(*(vars(archive).values() for archive in archives), strict=True)
+def together(all_tables):
+    parts = zip(*(vars(tables).values() for tables in all_tables), strict=True)
     return GameTables(*map(pl.concat, parts))
 
 
@@ -52,10 +52,10 @@ def copies_of_game(number):
     ]
 
 
-def assert_is_merge_of(connection, archives):
+def assert_is_merge_of(connection, all_tables):
     stored, expected = (
-        archive_tables.select_games(connection, "true", [], play_arrays.COLUMNS),
-        merge(archives),
+        stored_tables.select_games(connection, "true", [], play_arrays.COLUMNS),
+        merge(all_tables),
     )
     stored = replace(stored, lines=load(connection, plays="none").lines)
     for name in ("games", "box_scores", "players", "lines"):
@@ -68,15 +68,15 @@ def assert_is_merge_of(connection, archives):
 
 def remaining(imports, removals):
     """A model of the history: each file's games, at the first import that gave them, less those removed."""
-    seen, archives = set(), []
-    for number, (name, archive) in imports.items():
+    seen, all_tables = set(), []
+    for number, (name, tables) in imports.items():
         removed = {game_id for taken in removals.values() for of, game_id in taken if of == number}
-        kept = [game for game in archive.games["game_id"] if game not in removed and (name, game) not in seen]
+        kept = [game for game in tables.games["game_id"] if game not in removed and (name, game) not in seen]
         seen |= {(name, game) for game in kept}
-        part = archive.where(pl.col("game_id").is_in(kept))
-        archives.append(replace(part, lines=part.lines.clear()) if name in seen else part)
+        part = tables.where(pl.col("game_id").is_in(kept))
+        all_tables.append(replace(part, lines=part.lines.clear()) if name in seen else part)
         seen.add(name)
-    return archives
+    return all_tables
 
 
 @pytest.mark.parametrize("seed", range(3))

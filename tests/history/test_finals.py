@@ -6,7 +6,7 @@ from polars.testing import assert_frame_equal
 
 from hoopcast.game.game import TeamBox
 from hoopcast.game.prior import Prior
-from hoopcast.history import archive_tables
+from hoopcast.history import stored_tables
 from hoopcast.history.finals import add_final, reopen
 from hoopcast.history.games import load, store
 from hoopcast.tables.convert import tables_from_games
@@ -178,11 +178,11 @@ def test_a_final_joins_the_season_of_its_date_whatever_its_header_says(connectio
 @pytest.mark.parametrize("game", [final(), with_players(final(seed=2))], ids=["plays", "players"])
 def test_a_games_only_copy_is_described_as_an_imported_one_is(connection, game):
     add_final(connection, game)
-    streamed = archive_tables.select(connection, "game_copies", "")
+    streamed = stored_tables.select(connection, "game_copies", "")
     connection.execute("TRUNCATE games, game_copies CASCADE")
     store(connection, tables_from_games([game]))
     arrival = ["copy", "source", "place", "streamed", "as_of"]
-    imported = archive_tables.select(connection, "game_copies", "")
+    imported = stored_tables.select(connection, "game_copies", "")
     assert_frame_equal(streamed.drop(arrival), imported.drop(arrival))
 
 

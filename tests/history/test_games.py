@@ -15,8 +15,8 @@ from hoopcast.game.game import Player
 from hoopcast.game.plays import Kind, Play
 from hoopcast.history.coverage import status
 from hoopcast.history.games import load, store
-from hoopcast.tables.archive import LINES, GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import LINES, GameTables
 from tests.support.history import DAY, ESPN_ID, NBA_ID, final, log_of, row_versions, undated
 from tests.support.simulated import so_far
 
@@ -67,20 +67,20 @@ def assert_holds(connection, plays):
 @given(st.lists(st.lists(ANY_PLAY, min_size=1, max_size=4), min_size=1, max_size=3))
 def test_any_plays_come_back_as_they_went_in_and_the_view_shows_them(connection, each_games_plays):
     empty_out(connection)
-    archive = tables_from_games(
+    tables = tables_from_games(
         structs.replace(final(str(number), date=DAY + dt.timedelta(number)), plays=plays)
         for number, plays in enumerate(each_games_plays)
     )
-    store(connection, archive)
-    assert_holds(connection, archive.plays)
+    store(connection, tables)
+    assert_holds(connection, tables.plays)
 
 
 def test_the_view_names_every_kind_of_play(connection):
-    archive = tables_from_games(
+    tables = tables_from_games(
         [structs.replace(final(), plays=[Play(kind, 1, 1.0, kind, 0) for kind in Kind])]
     )
-    store(connection, archive)
-    assert_holds(connection, archive.plays)
+    store(connection, tables)
+    assert_holds(connection, tables.plays)
 
 
 def test_awkward_text_is_stored_as_text(connection):
@@ -95,11 +95,11 @@ def test_awkward_text_is_stored_as_text(connection):
 
 
 def test_the_folds_columns_alone_fold_to_the_same_snapshots(connection):
-    archive = tables_from_games([final("b", seed=1), final("a", seed=2, date=DAY + dt.timedelta(1))])
-    store(connection, archive)
+    tables = tables_from_games([final("b", seed=1), final("a", seed=2, date=DAY + dt.timedelta(1))])
+    store(connection, tables)
     light = load(connection, plays="fold")
     assert "text" not in light.plays.columns
-    np.testing.assert_equal(vars(light.fold()), vars(archive.fold()))
+    np.testing.assert_equal(vars(light.fold()), vars(tables.fold()))
 
 
 def test_copies_from_two_providers_make_one_game_in_any_order(connection):

@@ -22,8 +22,8 @@ from hoopcast.publishing import Header, Kind, Line, Play, Publisher
 from hoopcast.publishing.publisher import IngestPublisher
 from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS
 from hoopcast.streaming.producer import Producer
-from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import GameTables
 from hoopcast_cli.up.supervisor import environment_of
 from tests.rating.test_series_score import SERIES, without
 from tests.support.pipeline import updates_of

@@ -60,7 +60,7 @@ def one_game_told_several_ways():
     so_far = season.where(pl.col("date") <= day)
     unfinished = so_far.games.with_columns(pl.when(~it).then(pl.col("home_score", "away_score")))
     cuts = [replace(so_far, games=unfinished, plays=so_far.plays.filter(it).head(n)) for n in (20, 200, 380)]
-    return [with_priors(archive.where(it), archive, "line") for archive in (season, upset, *cuts)]
+    return [with_priors(tables.where(it), tables, "line") for tables in (season, upset, *cuts)]
 
 
 @every_model
@@ -68,8 +68,8 @@ def one_game_told_several_ways():
 def test_no_model_looks_ahead(model, every):
     """Cutting a game short, or changing its result or any later game, changes no earlier probability."""
 
-    def curve(archive):
-        rows = pl.concat(probabilities(archive, trained(model), every))
+    def curve(tables):
+        rows = pl.concat(probabilities(tables, trained(model), every))
         return rows.filter(status="live").select("elapsed", "prior", "expected_margin", "p_home")
 
     whole, upset, *cuts = map(curve, one_game_told_several_ways())

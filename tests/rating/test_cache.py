@@ -20,7 +20,7 @@ from hoopcast.rating.cache import code_digest
 from hoopcast.rating.players.settings import SETTINGS
 from hoopcast.rating.priors import priors_for
 from hoopcast.sources.merge import merge
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.injuries import INJURIES
 from tests.support.servers import new_database
 

@@ -15,7 +15,7 @@ from hoopcast.rating.players.injuries import absence_cost
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
 from hoopcast.rating.rated_games import counted
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.schedule import game, schedule
 
 SHIPPED, LATEST = dt.date(2025, 6, 22), dt.date(2025, 12, 31)

@@ -9,7 +9,7 @@ from hoopcast.game.game import Player
 from hoopcast.rating.players.injuries import PLAYS
 from hoopcast.rating.players.injury_names import match_names
 from hoopcast.rating.priors import priors_for, priors_from_table
-from hoopcast.tables.archive import LINES, GameTables
+from hoopcast.tables.game_tables import LINES, GameTables
 from tests.support.injuries import DAY, JOKIC, SHAI, report
 from tests.support.schedule import game, schedule
 

@@ -17,7 +17,7 @@ from hoopcast.rating.players.player_ratings import PlayerRatings
 from hoopcast.rating.players.storage import shipped_players
 from hoopcast.rating.priors import priors_for
 from hoopcast.scoring import brier
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.real_seasons import TOO_GOOD, real_lineups, real_samples, samples_with
 from tests.support.schedule import game, schedule
 

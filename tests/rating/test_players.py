@@ -21,7 +21,7 @@ from hoopcast.rating.players.injuries import absence_cost
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.players.storage import shipped_players
 from hoopcast.rating.priors import priors_for, priors_from_table
-from hoopcast.tables.archive import LINES, GameTables
+from hoopcast.tables.game_tables import LINES, GameTables
 from hoopcast.tables.lineups import Lineups
 from tests.support.schedule import game, schedule
 

@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 from hoopcast.game.league import NBA
 from hoopcast.game.prior import Prior
 from hoopcast.rating.priors import priors_for, priors_from_table
-from hoopcast.tables.archive import BOX_COUNTS, BOX_SCORES, LINES, GameTables
+from hoopcast.tables.game_tables import BOX_COUNTS, BOX_SCORES, LINES, GameTables
 from tests.support.schedule import game, schedule
 
 DAY = dt.date(2010, 1, 9)

@@ -12,7 +12,7 @@ from hoopcast.game.league import NBA, WNBA
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.stakes import series_before
 from hoopcast.rating.priors import match_up_prior
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.schedule import game, schedule
 
 # The home team wins each game, so tonight's hosts stand at these scores before games 1 to 7.

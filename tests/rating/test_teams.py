@@ -17,7 +17,7 @@ from hoopcast.rating.team_ratings import (
     shipped_days,
     shipped_ratings,
 )
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.support.schedule import game, schedule
 
 BOSTON_WINS = [game(f"2010-01-{day:02}", won_by=15) for day in range(1, 20, 2)]

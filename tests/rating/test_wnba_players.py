@@ -15,7 +15,7 @@ from hoopcast.history import games
 from hoopcast.rating.players import storage
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 EXPANSION = "CLE"
 

@@ -10,7 +10,7 @@ from hoopcast.game.league import WNBA
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.players.storage import shipped_players
 from hoopcast.scoring import brier
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.lineups import Lineups
 from tests.support.real_seasons import TOO_GOOD
 

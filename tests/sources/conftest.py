@@ -28,7 +28,7 @@ def v2_game(v2_rows, tmp_path_factory):
     def game(game_id):
         v2_rows(game_id).write_csv(path := tmp_path_factory.mktemp("game") / "plays.csv")
         [only] = read_each(path)
-        return only.archive
+        return only.tables
 
     return game
 

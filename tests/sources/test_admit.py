@@ -49,8 +49,8 @@ def samples(data):
     return data.parent / "samples"
 
 
-def results(archive):
-    return archive.games.drop_nulls("home_score").select(FACTS).rows()
+def results(tables):
+    return tables.games.drop_nulls("home_score").select(FACTS).rows()
 
 
 @pytest.mark.parametrize(
@@ -70,8 +70,8 @@ def results(archive):
     ],
 )
 def test_a_sample_gives_its_true_result_or_none(taken, samples, case, result, note):
-    archive, notes = taken(samples / case)
-    assert results(archive) == ([result] if result else [])
+    tables, notes = taken(samples / case)
+    assert results(tables) == ([result] if result else [])
     assert note in notes
 
 
@@ -82,8 +82,8 @@ def test_plays_at_odds_with_their_game_are_not_forecast(run, samples, case):
 
 
 def test_a_spread_takes_its_sign_from_the_favourite(taken, samples):
-    archive, _ = taken(samples / "cases/spread_sign_against_favourite")
-    assert archive.lines["line_margin"].to_list() == [-3.5]
+    tables, _ = taken(samples / "cases/spread_sign_against_favourite")
+    assert tables.lines["line_margin"].to_list() == [-3.5]
 
 
 def test_a_season_cut_short_is_noted(taken, samples):
@@ -92,9 +92,9 @@ def test_a_season_cut_short_is_noted(taken, samples):
 
 
 def test_a_night_of_players_rows_gives_the_team_logs_games(taken, samples, logs):
-    archive, _ = taken(samples / "files/player_game_log.json.gz")
-    assert results(archive) == results(logs.where(pl.col("date") == dt.date(2025, 3, 15)))
-    assert archive.games.height == 8
+    tables, _ = taken(samples / "files/player_game_log.json.gz")
+    assert results(tables) == results(logs.where(pl.col("date") == dt.date(2025, 3, 15)))
+    assert tables.games.height == 8
 
 
 @pytest.mark.parametrize("name", ["schedule", "team_box"])
@@ -132,8 +132,8 @@ def test_a_file_with_an_impossible_date_or_score_is_refused(taken, saved, change
 def test_an_impossible_game_costs_no_other(taken, saved):
     saved(log(date="2072-01-02", id="0022300002"), "folder/alone.csv")
     both = log() + log(home=18000, id="0022300003").partition("\n")[2]
-    archive, notes = taken(saved(both, "folder/both.csv").parent)
-    assert archive.games["game_id"].to_list() == ["0022300001"]
+    tables, notes = taken(saved(both, "folder/both.csv").parent)
+    assert tables.games["game_id"].to_list() == ["0022300001"]
     assert "in the future" in notes
     assert "116-18000" in notes
 
@@ -146,8 +146,8 @@ def test_plays_that_start_late_are_forecast_to_their_final(run, v2_rows, saved):
 def test_plays_at_odds_with_another_files_result_are_set_aside(v2_rows, saved):
     other = log(id="0022300979", date="2024-03-17").replace("IND", "ORL").replace("CLE", "TOR")
     paths, notes = [saved(v2_rows("0022300979"), "plays.csv"), saved(other, "log.csv")], []
-    archive = to_forecast(read_each(paths), paths, notes.append)
-    assert archive.plays.is_empty()
+    tables = to_forecast(read_each(paths), paths, notes.append)
+    assert tables.plays.is_empty()
     assert "add up to 96-111, but its result is 116-121" in notes[-1]
 
 
@@ -164,8 +164,8 @@ def test_only_games_that_pass_whole_are_trained_on():
 
 def test_plays_that_never_name_a_team_are_forecast_but_not_kept():
     season = simulated_season("2022-23")
-    archive = season.with_games(season.games.head(1).with_columns(home_team=pl.lit("HOME")))
+    tables = season.with_games(season.games.head(1).with_columns(home_team=pl.lit("HOME")))
     today = dt.date(2024, 1, 1)
-    assert admit(archive, ImportWarnings(), today, keep_incomplete=True).games.equals(archive.games)
+    assert admit(tables, ImportWarnings(), today, keep_incomplete=True).games.equals(tables.games)
     with pytest.raises(HoopcastError, match="HOME is not an NBA team"):
-        admit(archive, ImportWarnings(), today)
+        admit(tables, ImportWarnings(), today)

@@ -22,14 +22,14 @@ def v3(data, tmp_path_factory):
 def test_our_possession_is_the_nbas_on_98_percent_of_live_ball_plays(data, reply):
     agreements = []
     for path in (data / "feeds/nba_live").glob("playbyplay_*"):
-        archive = read([path])
-        signs = {archive.games["home_team"][0]: 1, archive.games["away_team"][0]: -1}
+        tables = read([path])
+        signs = {tables.games["home_team"][0]: 1, tables.games["away_team"][0]: -1}
         actions = reply(f"nba_live/{path.stem}")["game"]["actions"]
         theirs = {
             str(action["actionNumber"]): signs.get(NBA.teams.code(action["possession"])) for action in actions
         }
-        snapshots = archive.fold()
-        plays = archive.plays[snapshots.play[1:]].select("id", "kind").rows()
+        snapshots = tables.fold()
+        plays = tables.plays[snapshots.play[1:]].select("id", "kind").rows()
         # The NBA names who had the ball as a play was made, which for a rebound is who took it.
         for (play_id, kind), before, after in zip(
             plays, snapshots.possession, snapshots.possession[1:], strict=False
@@ -44,7 +44,7 @@ def test_our_possession_is_the_nbas_on_98_percent_of_live_ball_plays(data, reply
 def test_v2_v3_and_the_live_feed_give_the_same_score_at_every_second(data, v2_game, v3):
     live = read([data / f"feeds/nba_live/playbyplay_{GAME}.json"])
     from_v2, from_v3, from_live = (
-        scores(every_second(archive.fold())) for archive in (v2_game(GAME), v3, live)
+        scores(every_second(tables.fold())) for tables in (v2_game(GAME), v3, live)
     )
     assert len(from_v2) == 3180
     assert from_v2 == from_v3 == from_live
@@ -58,8 +58,8 @@ def test_espn_agrees_with_v2_on_the_score_the_ball_and_free_throws(data, v2_game
 
 
 def test_v3s_surnames_resolve_to_the_players_that_v2_gives_by_id(v2_game, v3):
-    def named(archive):
-        plays = archive.plays.filter(pl.col("kind").is_in(["substitution", "jump_ball", "shot", "turnover"]))
+    def named(tables):
+        plays = tables.plays.filter(pl.col("kind").is_in(["substitution", "jump_ball", "shot", "turnover"]))
         # A jump ball that no player recovered has no description to read.
         return sorted(
             plays.filter(pl.col("text") != "").select("period", "side", r"^.*player$").rows(), key=str
@@ -83,15 +83,15 @@ def test_a_box_score_equals_the_game_log(data, logs):
 
 
 def test_every_provider_marks_the_fouls_worth_one_shot_and_the_ball(data, v2_game, reading):
-    def marked(archive):
-        return archive.plays.filter(kind="foul", free_throws_left=1).select("period", "side").rows()
+    def marked(tables):
+        return tables.plays.filter(kind="foul", free_throws_left=1).select("period", "side").rows()
 
     v3 = pl.scan_parquet(data / "plays_v3/2024-25.parquet")
     for label in ("Transition Take", "Away From Play"):
         game_id, period, side = (
             v3.filter(subType=label).select("gameId", "period", "location").collect().row(0)
         )
-        from_v3 = marked(reading(v3.filter(gameId=game_id).collect()).archive)
+        from_v3 = marked(reading(v3.filter(gameId=game_id).collect()).tables)
         assert (int(period), {"h": "home", "v": "away"}[side]) in from_v3
         assert marked(v2_game(game_id)) == from_v3
     assert len(marked(read([data / "feeds/espn"]))) == 1

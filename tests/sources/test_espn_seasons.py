@@ -52,9 +52,9 @@ def test_a_season_file_tells_a_game_as_its_summary_does(data, plays, tmp_path):
 
 
 def test_plays_box_scores_and_the_schedule_make_one_game(plays, saved):
-    archive = read([saved(plays, "a"), saved(team_box(), "b"), saved(schedule(neutral_site=True), "c")])
-    assert archive.games.select("neutral", "home_score", "away_score").rows() == [(True, 111, 96)]
-    assert archive.box_scores.select("team", "minutes", "tov", "pts").rows() == [
+    tables = read([saved(plays, "a"), saved(team_box(), "b"), saved(schedule(neutral_site=True), "c")])
+    assert tables.games.select("neutral", "home_score", "away_score").rows() == [(True, 111, 96)]
+    assert tables.box_scores.select("team", "minutes", "tov", "pts").rows() == [
         ("TOR", 48, 12, 96),
         ("ORL", 48, 12, 111),
     ]
@@ -62,7 +62,7 @@ def test_plays_box_scores_and_the_schedule_make_one_game(plays, saved):
 
 def test_a_spread_flagged_as_unavailable_is_no_line(plays, reading):
     told = reading(plays.with_columns(home_team_spread=2.5, game_spread_available=False))
-    assert told.archive.lines.is_empty()
+    assert told.tables.lines.is_empty()
     assert told.notes == ["set aside, spreads that are a filler, not a line: 1 (401585607)"]
 
 
@@ -74,19 +74,19 @@ def test_a_season_of_filler_spreads_has_no_lines(plays, reading):
             )
             for n, spread in enumerate(spreads)
         ]
-        return reading(pl.concat(games)).archive.lines.height
+        return reading(pl.concat(games)).tables.lines.height
 
     assert (lines([2.5] * 8), lines([2.5] * 7 + [4.0])) == (0, 8)
 
 
 def test_an_all_star_game_is_not_regular_season(plays, reading):
     all_stars = plays.with_columns(home_team_abbrev=pl.lit("EAST"), away_team_abbrev=pl.lit("WEST"))
-    assert reading(all_stars).archive.games["stage"].to_list() == ["all_star"]
+    assert reading(all_stars).tables.games["stage"].to_list() == ["all_star"]
 
 
 def test_a_postponed_game_is_not_a_result(reading):
     told = reading(schedule(status_type_name="STATUS_POSTPONED", status_type_completed=False))
-    assert told.archive.games.is_empty()
+    assert told.tables.games.is_empty()
 
 
 def test_ids_that_a_spreadsheet_rounded_are_refused(reading):
@@ -100,9 +100,9 @@ def test_a_missing_column_is_named(plays, reading):
 
 
 def test_plays_with_no_date_take_their_season_and_give_no_line(plays, reading):
-    archive = reading(plays.drop("game_date").with_columns(season=2024)).archive
-    assert archive.games.select("season", "date", "home_score").rows() == [("2023-24", None, 111)]
-    assert archive.lines.is_empty()
+    tables = reading(plays.drop("game_date").with_columns(season=2024)).tables
+    assert tables.games.select("season", "date", "home_score").rows() == [("2023-24", None, 111)]
+    assert tables.lines.is_empty()
     with pytest.raises(HoopcastError, match="no game_date, nor a season"):
         reading(plays.drop("game_date"))
 
@@ -110,7 +110,7 @@ def test_plays_with_no_date_take_their_season_and_give_no_line(plays, reading):
 @pytest.mark.parametrize(("favourite", "margin"), [(True, 11.5), (None, 11.5), (False, -11.5)])
 def test_the_named_favourite_outranks_a_spreads_sign(plays, reading, favourite, margin):
     told = reading(plays.with_columns(home_favorite=pl.lit(favourite, pl.Boolean)))
-    assert told.archive.lines["line_margin"].item() == margin
+    assert told.tables.lines["line_margin"].item() == margin
     assert bool(told.notes) == (margin < 0)
 
 
@@ -122,5 +122,5 @@ def test_a_cup_final_that_nothing_names_is_two_teams_83rd_game(reading):
         schedule(game_id=n, game_date=day, home_abbreviation=home, away_abbreviation=away)
         for n, (day, home, away) in enumerate([*games, (final, "ORL", "TOR")], 1)
     )
-    finals = reading(season).archive.games.filter(stage="cup_final")
+    finals = reading(season).tables.games.filter(stage="cup_final")
     assert finals.select("date", "neutral").rows() == [(final, True)]

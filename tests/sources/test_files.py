@@ -68,8 +68,8 @@ def lines(*dates, game="gs;utah;Away;1,5"):
 def test_a_file_as_people_save_it_gives_the_clean_result(rows, v2_game, reading, way):
     told = reading(SAVED_AS[way](rows))
     assert (told.format, told.notes) == ("NBA play-by-play V2", [])
-    assert told.archive.games.select("game_id", "home_score").rows() == [("0021600001", 117)]
-    assert told.archive.plays.equals(v2_game("0021600001").plays)
+    assert told.tables.games.select("game_id", "home_score").rows() == [("0021600001", 117)]
+    assert told.tables.plays.equals(v2_game("0021600001").plays)
 
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
@@ -78,19 +78,19 @@ def test_descriptions_mean_the_same_in_any_letter_case(data, v2_rows, reading, c
     v3 = pl.scan_parquet(data / "plays_v3/2024-25.parquet").filter(gameId=with_missi).collect()
     for rows in (v2_rows(with_missi), v3):
         clean, told = reading(rows), reading(case(rows.write_csv()))
-        assert told.archive.plays.drop("text").equals(clean.archive.plays.drop("text"))
+        assert told.tables.plays.drop("text").equals(clean.tables.plays.drop("text"))
 
 
 def test_letters_that_were_not_saved_in_utf_8_are_noted(rows, reading):
     told = reading(rows.write_csv().replace("Irving", "Schröder").encode("cp1252", "replace"))
     assert "not saved in UTF-8" in told.notes[0]
-    assert told.archive.games["home_score"].item() == 117
+    assert told.tables.games["home_score"].item() == 117
 
 
 def test_a_row_of_totals_is_set_aside_with_one_note_however_short_the_file(reading):
     told = reading(lines("2007-10-30") + "Total;;;all;1,5\n")
     assert told.notes == ["set aside, rows that cannot be read: 1 ('Total' in column date is not a date)"]
-    assert told.archive.lines.height == 1
+    assert told.tables.lines.height == 1
 
 
 def test_a_line_that_would_fit_no_game_or_no_side_says_why(reading):
@@ -101,13 +101,13 @@ def test_a_line_that_would_fit_no_game_or_no_side_says_why(reading):
 
 def test_a_logs_absurd_minutes_are_unknown(data, reading):
     log = pl.read_csv(data / "game_logs/2023-24.csv", n_rows=2).with_columns(MIN=10**12)
-    assert reading(log).archive.box_scores["minutes"].to_list() == [None, None]
+    assert reading(log).tables.box_scores["minutes"].to_list() == [None, None]
 
 
 def test_a_log_with_a_blank_match_up_does_not_swap_the_sides(data, reading):
     log = pl.read_csv(data / "game_logs/2023-24.csv", n_rows=2)
     told = reading(log.with_columns(pl.col("MATCHUP").replace("DEN vs. LAL", None)))
-    assert told.archive.games.is_empty()
+    assert told.tables.games.is_empty()
     assert "do not say who was at home" in told.notes[0]
 
 
@@ -119,7 +119,7 @@ def test_a_log_with_a_blank_match_up_does_not_swap_the_sides(data, reading):
     ],
 )
 def test_a_date_is_read_however_it_is_spelled(reading, spelling):
-    assert reading(lines(spelling)).archive.lines.cast({"date": str}).rows() == [
+    assert reading(lines(spelling)).tables.lines.cast({"date": str}).rows() == [
         ("2007-10-30", "GSW", "UTA", -1.5, None)
     ]
 
@@ -127,7 +127,7 @@ def test_a_date_is_read_however_it_is_spelled(reading, spelling):
 def test_a_date_that_could_be_two_is_refused_unless_its_column_tells_which(reading):
     with pytest.raises(HoopcastError, match="'02/11/2007' could be two dates"):
         reading(lines("02/11/2007"))
-    assert str(reading(lines("02/11/2007", "30/11/2007")).archive.lines["date"][0]) == "2007-11-02"
+    assert str(reading(lines("02/11/2007", "30/11/2007")).tables.lines["date"][0]) == "2007-11-02"
 
 
 @pytest.mark.parametrize("kind", ["zip", "gztar", "xztar"])
@@ -135,7 +135,7 @@ def test_an_archive_is_read_like_a_folder(rows, saved, tmp_path, kind):
     saved("About these games", "season/README")
     folder = saved(rows, "season/plays.csv").parent
     readings = read_each([shutil.make_archive(str(tmp_path / "packed"), kind, folder)])
-    assert {told.path.name: told.archive.games.height for told in readings} == {"README": 0, "plays.csv": 1}
+    assert {told.path.name: told.tables.games.height for told in readings} == {"README": 0, "plays.csv": 1}
 
 
 def test_in_a_folder_other_files_are_set_aside_with_a_note_and_hidden_ones_skipped(data, rows, saved, caplog):
@@ -144,7 +144,7 @@ def test_in_a_folder_other_files_are_set_aside_with_a_note_and_hidden_ones_skipp
     folder = saved(rows, "folder/plays.csv").parent
     shutil.copy(data / "benchmarks/fivethirtyeight_pregame.csv", folder / "forecasts.csv")
     cut, forecasts, plays = read_each([folder])
-    assert (cut.format, forecasts.format, plays.archive.games.height) == (None, None, 1)
+    assert (cut.format, forecasts.format, plays.tables.games.height) == (None, None, 1)
     assert "holds no plays" in forecasts.notes[0]
     assert "cut.parquet': the table is damaged" in caplog.text
 
@@ -193,7 +193,7 @@ def test_each_sheet_of_a_workbook_is_read_like_a_file_in_a_folder(saved):
     folder = saved(workbook(table), "folder/other.xlsx").parent
     packed = shutil.make_archive(str(folder), "zip", folder)
     for path in (folder, packed):
-        found = {told.path.name: told.archive.lines.height for told in read_each(path)}
+        found = {told.path.name: told.tables.lines.height for told in read_each(path)}
         assert found == {"Sheet1": 0, "Sheet3": 1, "other.xlsx": 1}
 
 

@@ -17,6 +17,6 @@ POSSESSIONS |= {"team": ["SEA", "BOS"], "htm": "SEA", "vtm": "BOS"}
 @pytest.mark.parametrize(("year", "code"), [(2005, "OKC"), (2023, "SEA")])
 def test_an_old_code_in_plays_names_its_franchise_only_in_its_own_years(reading, columns, year, code):
     game = {next(iter(columns)): f"002{year % 100:02}00001", "gameDate": f"{year}-11-01"}
-    archive = reading(pl.DataFrame(columns | game)).archive
-    assert archive.games.select("home_team", "away_team").rows() == [(code, "BOS")]
-    assert archive.plays["side"].to_list() == ["home", "away"]
+    tables = reading(pl.DataFrame(columns | game)).tables
+    assert tables.games.select("home_team", "away_team").rows() == [(code, "BOS")]
+    assert tables.plays["side"].to_list() == ["home", "away"]

@@ -27,7 +27,7 @@ def player_log():
 
 
 def results(told):
-    return told.archive.games.select("away_team", "away_score", "home_team", "home_score").rows()
+    return told.tables.games.select("away_team", "away_score", "home_team", "home_score").rows()
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def results(told):
 def test_a_row_for_each_player_adds_up_to_the_teams(reading, log):
     told = reading(log)
     assert results(told) == [("CLE", 116, "IND", 124)]
-    assert told.archive.box_scores.select("ast", "fga", "minutes").rows() == [(16, None, 48)] * 2
+    assert told.tables.box_scores.select("ast", "fga", "minutes").rows() == [(16, None, 48)] * 2
 
 
 @pytest.mark.parametrize(
@@ -90,9 +90,9 @@ def test_a_former_code_names_its_franchise_only_in_its_own_years(reading, day, c
     log = team_log(GAME_DATE=day, GAME_ID=f"002{day:%y}00001").with_columns(
         pl.col("TEAM_ABBREVIATION").replace("IND", "SEA")
     )
-    archive = reading(log).archive
-    assert archive.games["home_team"].item() == code
-    assert set(archive.box_scores["team"]) == {"CLE", code}
+    tables = reading(log).tables
+    assert tables.games["home_team"].item() == code
+    assert set(tables.box_scores["team"]) == {"CLE", code}
 
 
 @pytest.mark.parametrize("log", [team_log(), player_log()])

@@ -19,7 +19,7 @@ def reading(tmp_path):
 
 def test_a_teams_rows_of_one_time_are_one_report_with_given_names_first(reading):
     rows = row("Williams III, Robert"), row("Nene", "Probable"), row("Nene", at="2026-01-02 11:30:00")
-    evening, morning = reading(*rows).archive.injuries.to_dicts()
+    evening, morning = reading(*rows).tables.injuries.to_dicts()
     assert [(each["name"], each["status"]) for each in evening["players"]] == [
         ("Robert Williams III", "out"),
         ("Nene", "probable"),
@@ -30,13 +30,13 @@ def test_a_teams_rows_of_one_time_are_one_report_with_given_names_first(reading)
 
 def test_a_list_that_is_not_yet_submitted_is_no_report(reading):
     found = reading(row("", ""), row("Jokic, Nikola", team="Denver Nuggets"))
-    assert (found.archive.injuries["team"].to_list(), found.notes) == (["DEN"], [])
+    assert (found.tables.injuries["team"].to_list(), found.notes) == (["DEN"], [])
 
 
 @pytest.mark.parametrize("status", ["", "Resting"])
 def test_a_player_with_no_usable_status_is_not_taken_to_be_fit(reading, status):
     found = reading(row("Dort, Luguentz", status), row("Caruso, Alex"))
-    assert found.archive.injuries["complete"].to_list() == [False]
+    assert found.tables.injuries["complete"].to_list() == [False]
     assert found.notes[0].startswith("set aside, rows")
 
 
@@ -61,7 +61,7 @@ def test_a_table_of_other_statuses_is_refused(reading):
 def test_only_a_report_before_tip_off_is_kept(reading, tip_off, hours_that_count):
     times = f"{DAY} 10:30", f"{DAY} 11:30", f"{DAY} 17:30", "2026-01-03 00:30"
     found = reading(*(row("Caruso, Alex", at=time, tip_off=tip_off) for time in times))
-    assert found.archive.injuries["reported_at"].to_list() == [eastern(DAY, h, 30) for h in hours_that_count]
+    assert found.tables.injuries["reported_at"].to_list() == [eastern(DAY, h, 30) for h in hours_that_count]
     assert f"at or after tip-off: {4 - len(hours_that_count)}" in found.notes[-1]
 
 
@@ -76,7 +76,7 @@ def test_only_a_report_before_tip_off_is_kept(reading, tip_off, hours_that_count
     ],
 )
 def test_a_reports_time_is_read_however_it_is_written(reading, at):
-    (reported_at,) = reading(row("Caruso, Alex", at=f'"{at}"')).archive.injuries["reported_at"]
+    (reported_at,) = reading(row("Caruso, Alex", at=f'"{at}"')).tables.injuries["reported_at"]
     assert reported_at == eastern(DAY, 17, 30)
 
 

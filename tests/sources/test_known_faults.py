@@ -13,10 +13,8 @@ from tests.support.plays import scores
 NEUTRAL_IN_2024 = ["0022400147", "0022400621", "0022400633", "0022401229", "0022401230"]
 
 
-def finals(archive):
-    return {
-        game_id: tuple(score) for game_id, *score in archive.games.select("game_id", r"^.*_score$").rows()
-    }
+def finals(tables):
+    return {game_id: tuple(score) for game_id, *score in tables.games.select("game_id", r"^.*_score$").rows()}
 
 
 def log(data, season):
@@ -36,11 +34,11 @@ def log(data, season):
     ],
 )
 def test_a_faulty_score_column_moves_the_score_only_by_each_plays_points(v2_game, game_id, final):
-    archive = v2_game(game_id)
-    snapshots = archive.fold()
-    assert finals(archive) == {game_id: final}
+    tables = v2_game(game_id)
+    snapshots = tables.fold()
+    assert finals(tables) == {game_id: final}
     assert (scores(snapshots)[0], snapshots.lengths[0]) == ((0, 0), 2880)
-    points = archive.plays["points"].gather(snapshots.play[1:])
+    points = tables.plays["points"].gather(snapshots.play[1:])
     assert np.diff(snapshots.home_score + snapshots.away_score).tolist() == points.to_list()
 
 
@@ -64,13 +62,13 @@ def every_season(data):
 def test_in_every_real_game_the_score_never_dips_and_ends_as_the_log_says(request, logs, plays, count):
     official, games = finals(logs), 0
     for season in read_each(request.getfixturevalue(plays)):
-        snapshots = season.archive.fold()
+        snapshots = season.tables.fold()
         same_game = np.diff(snapshots.game) == 0
         assert np.diff([snapshots.home_score, snapshots.away_score])[:, same_game].min() == 0
-        differing = {game for game, final in finals(season.archive).items() if final != official[game]}
+        differing = {game for game, final in finals(season.tables).items() if final != official[game]}
         assert differing <= set(NEUTRAL_IN_2024)
-        assert not season.archive.plays.select("game_id", "id").is_duplicated().any()
-        games += season.archive.games.height
+        assert not season.tables.plays.select("game_id", "id").is_duplicated().any()
+        games += season.tables.games.height
     assert games == count
 
 
@@ -86,7 +84,7 @@ def test_the_log_decides_the_result_and_the_difference_is_noted(data, v2_rows, s
 def test_a_repeated_event_counts_once(v2_rows, reading):
     told = reading(v2_rows("0021800004"))
     assert told.notes == ["set aside, repeated rows: 1 (0021800004)"]
-    assert told.archive.plays.filter(id="146")["points"].to_list() == [2]
+    assert told.tables.plays.filter(id="146")["points"].to_list() == [2]
 
 
 @pytest.mark.parametrize("game_id", NEUTRAL_IN_2024)
@@ -106,7 +104,7 @@ def test_a_game_is_as_long_whichever_way_its_minutes_are_counted(logs):
 def test_a_cancelled_game_is_not_a_game(data):
     [told] = read_each([log(data, "2012-13")])
     assert "set aside, rows of games not finished, whose WL is blank: 2 (0021201214)" in told.notes
-    assert "0021201214" not in {*told.archive.games["game_id"], *told.archive.box_scores["game_id"]}
+    assert "0021201214" not in {*told.tables.games["game_id"], *told.tables.box_scores["game_id"]}
 
 
 def test_the_end_of_2019_20_was_played_on_a_neutral_court(data):

@@ -104,7 +104,7 @@ def test_in_an_archive_only_the_file_past_a_limit_is_set_aside(saved, tmp_path, 
         told.path.name: told for told in read_each(shutil.make_archive(str(tmp_path / "p"), kind, folder))
     }
     assert "a line of more than" in found["a.js"].notes[0]
-    assert found["b.csv"].archive.lines["line_margin"].to_list() == [-1.5]
+    assert found["b.csv"].tables.lines["line_margin"].to_list() == [-1.5]
 
 
 @pytest.mark.parametrize("offset", [0, 1, 999_999])

@@ -49,7 +49,7 @@ def test_sportsbook_reviews_year_is_never_guessed(saved, name):
 )
 def test_a_doubtful_sportsbook_reviews_game_costs_no_other(saved, old, new, note):
     [told] = read_each(saved(REVIEWS.replace(old, new), "2019-20.csv"))
-    assert told.archive.lines["home_team"].to_list() == ["LAC", "NYK", "MIA"]
+    assert told.tables.lines["home_team"].to_list() == ["LAC", "NYK", "MIA"]
     assert note in told.notes[0]
 
 
@@ -88,19 +88,17 @@ def event(*offers):
 )
 def test_the_odds_api_gives_the_median_of_the_offers_before_tip_off(reading, wrap):
     game = event(offer("a", "00:10", -6), offer("b", "00:59", -7, 222), offer("c", "01:30", 15, 180))
-    assert reading(json.dumps(wrap(game))).archive.lines.rows() == [
-        (date(2025, 1, 9), "BOS", "UTA", 6.5, 221)
-    ]
+    assert reading(json.dumps(wrap(game))).tables.lines.rows() == [(date(2025, 1, 9), "BOS", "UTA", 6.5, 221)]
 
 
 def test_of_several_polls_the_last_before_tip_off_counts(reading):
     polls = [event(offer("a", at, handicap)) for at, handicap in (("00:50", -8), ("00:10", -6), ("02:00", 3))]
-    assert reading("\n".join(map(json.dumps, polls))).archive.lines["line_margin"].to_list() == [8]
+    assert reading("\n".join(map(json.dumps, polls))).tables.lines["line_margin"].to_list() == [8]
 
 
 def test_odds_taken_after_tip_off_are_no_line(reading):
     told = reading(json.dumps([event(offer("a", "01:00", -6))]))
-    assert told.archive.lines.is_empty()
+    assert told.tables.lines.is_empty()
     assert "from before tip-off: 1 (2025-01-09 UTA at BOS)" in told.notes[0]
 
 
@@ -110,12 +108,12 @@ def test_a_real_reply_is_refused_as_the_wnbas_and_read_once_relabelled(data, rea
         reading(reply)
     for old, new in (("_wnba", "_nba"), ("Dream", "Hawks"), ("Seattle Storm", "Utah Jazz")):
         reply = reply.replace(old, new)
-    assert reading(reply).archive.lines.rows() == [(date(2026, 7, 9), "ATL", "UTA", 12, 169)]
+    assert reading(reply).tables.lines.rows() == [(date(2026, 7, 9), "ATL", "UTA", 12, 169)]
 
 
 def test_an_old_code_names_its_franchise_only_in_its_own_years(reading):
     told = reading("date,home,away,whos_favored,spread\n2008-01-01,sea,ny,home,2\n2024-06-01,sea,ny,home,2\n")
-    assert told.archive.lines.select("date", "home_team").rows() == [(date(2008, 1, 1), "OKC")]
+    assert told.tables.lines.select("date", "home_team").rows() == [(date(2008, 1, 1), "OKC")]
 
 
 def test_a_close_that_is_no_number_is_noted_and_control_codes_stay_out_of_notes(saved):
@@ -123,12 +121,12 @@ def test_a_close_that_is_no_number_is_noted_and_control_codes_stay_out_of_notes(
         saved(REVIEWS.replace("229.5", "#REF!").replace("Utah", "\x1b[32mUtah"), "2019-20.csv")
     )
     assert told.notes[0] == "rows whose `Close` is not a number, by `Rot`: 1 (501)"
-    assert told.archive.lines.height == 3
+    assert told.tables.lines.height == 3
     assert "\x1b" not in "".join(told.notes)
 
 
 @pytest.mark.parametrize(("key", "margin"), [("\u200bSpreads", 6), ("\uff53preads", 6), ("spr\xe9ads", None)])
 def test_a_market_key_with_odd_characters_is_read_or_noted(reading, key, margin):
     told = reading(json.dumps(event(offer("a", "00:10", -6))).replace('"spreads"', json.dumps(key)))
-    assert told.archive.lines["line_margin"].to_list() == [margin]
+    assert told.tables.lines["line_margin"].to_list() == [margin]
     assert any("key cannot be read" in note for note in told.notes) == (margin is None)

@@ -19,7 +19,7 @@ def copies(data, v2_rows, v2_game, tmp_path_factory):
         "v2": v2_game("0022300979"),
         "espn": read([data / "feeds/espn/summary_401585607.json"]),
         "log": read([data / "game_logs/2023-24.csv"]).where(ONE_GAME),
-        "half": next(read_each(half)).archive,
+        "half": next(read_each(half)).tables,
     }
 
 

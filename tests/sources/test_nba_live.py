@@ -107,12 +107,12 @@ def test_plays_saved_before_the_first_basket_take_their_sides_from_the_box_score
 ):
     early = saved({"game": {"gameId": "0022500775", "actions": actions[:plays]}})
     box_score = data / "feeds/nba_live_early_polls/boxscore_0022500775.json"
-    archive = read([early, box_score][::order])
-    assert archive.plays.equals(tables_from_games([report(actions[:plays]).game]).plays)
-    assert archive.games.select("home_team", "date").rows() == [("CHA", date(2026, 2, 11))]
+    tables = read([early, box_score][::order])
+    assert tables.plays.equals(tables_from_games([report(actions[:plays]).game]).plays)
+    assert tables.games.select("home_team", "date").rows() == [("CHA", date(2026, 2, 11))]
     assert set(hoopcast.win_probabilities(*[early, box_score][::order], prior="none")["home_team"]) == {"CHA"}
     [alone] = read_each([early])
-    assert (alone.archive.games.height, "give the game's box score" in alone.notes[0]) == (0, True)
+    assert (alone.tables.games.height, "give the game's box score" in alone.notes[0]) == (0, True)
 
 
 def test_a_box_scores_counts_may_be_written_with_a_point(reply):

@@ -31,9 +31,9 @@ SEASON = schedule(
 
 
 def test_only_finished_games_give_results_and_they_are_official(reading):
-    archive = reading(SEASON).archive
-    assert archive.games.select("date", "home_score", "away_score").rows() == [(date(2024, 11, 9), 140, 70)]
-    assert archive.official().all()
+    tables = reading(SEASON).tables
+    assert tables.games.select("date", "home_score", "away_score").rows() == [(date(2024, 11, 9), 140, 70)]
+    assert tables.official().all()
 
 
 def test_games_still_to_come_are_listed_with_no_score():

@@ -26,15 +26,15 @@ def v1(game_id, plays=PLAYS):
 def test_sides_and_teams_come_from_the_descriptions(reading, game_id, hornets):
     told = reading(v1(game_id))
     assert (told.format, told.notes) == ("NBA play-by-play V1", [])
-    assert told.archive.games.select("home_team", "away_team").row(0) == (hornets, "UTA")
-    assert told.archive.plays["side"].to_list() == ["away", "away", "home", "away", "away", "home"]
-    assert told.archive.plays["points"].to_list() == [0, 0, 0, 0, 3, 0]
+    assert told.tables.games.select("home_team", "away_team").row(0) == (hornets, "UTA")
+    assert told.tables.plays["side"].to_list() == ["away", "away", "home", "away", "away", "home"]
+    assert told.tables.plays["points"].to_list() == [0, 0, 0, 0, 3, 0]
 
 
 def test_a_team_that_is_never_named_comes_from_a_log_or_is_noted(reading, saved):
     early = v1("0021400001", PLAYS[:-1])
     alone = reading(early)
-    assert alone.archive.games["home_team"].item() == "HOME"
+    assert alone.tables.games["home_team"].item() == "HOME"
     assert "give the game log" in alone.notes[0]
     log = "GAME_ID,GAME_DATE,TEAM_ABBREVIATION,MATCHUP,PTS\n" + "".join(
         f"0021400001,2014-10-28,{row}\n" for row in ("CHA,CHA vs. UTA,99", "UTA,UTA @ CHA,90")
@@ -47,7 +47,7 @@ def test_real_games_read_as_they_do_with_the_columns_of_v2(data, reading):
     rows = (
         pl.scan_parquet(data / "plays_v2/2016-17.parquet").filter(pl.col("GAME_ID") <= "0021600040").collect()
     )
-    v2, told = reading(rows).archive, reading(rows.drop("^(PERSON|PLAYER).*$")).archive
+    v2, told = reading(rows).tables, reading(rows.drop("^(PERSON|PLAYER).*$")).tables
     assert told.games.height == 40
     assert told.games.equals(v2.games)
     assert told.plays.select("kind", "points").equals(v2.plays.select("kind", "points"))

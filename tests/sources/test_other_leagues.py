@@ -80,7 +80,7 @@ def test_a_file_of_two_leagues_keeps_the_nbas_games(reading):
     told = reading(
         schedule(("2025-04-06", "IND", "CHI", "s:40~l:46~e:1"), ("2025-07-06", "IND", "CHI", "s:40~l:59~e:2"))
     )
-    assert told.archive.games["game_id"].to_list() == ["1"]
+    assert told.tables.games["game_id"].to_list() == ["1"]
     assert told.notes == ["set aside, games from the WNBA: 1 (2): use --league wnba for those"]
 
 

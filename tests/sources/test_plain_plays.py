@@ -27,10 +27,10 @@ def plays(**columns):
 def test_the_plain_layout_gives_a_dated_game(reading):
     told = reading(plays())
     assert told.notes == ["kinds of play that are read as `other`: 1 (dance cam)"]
-    assert told.archive.games.select("game_id", "season", "stage", "home_score", "away_score").rows() == [
+    assert told.tables.games.select("game_id", "season", "stage", "home_score", "away_score").rows() == [
         ("2018-10-16-PHI-BOS", "2018-19", "regular", 3, 1)
     ]
-    assert told.archive.plays.select("kind", "side", "shot_value", "free_throws_left").rows()[:5] == [
+    assert told.tables.plays.select("kind", "side", "shot_value", "free_throws_left").rows()[:5] == [
         ("jump_ball", "home", 0, 0),
         ("shot", "home", 3, 0),
         ("shooting_foul", "home", 0, 0),
@@ -42,7 +42,7 @@ def test_the_plain_layout_gives_a_dated_game(reading):
 def test_an_id_or_a_stage_tells_what_kind_of_game_it_is(reading):
     with_id = plays(game_id="41800101", date="2019-04-14")
     with_stage = plays(stage="Play-in", neutral="yes", date="2021-05-18")
-    games = reading(pl.concat([with_id, with_stage], how="diagonal")).archive.games
+    games = reading(pl.concat([with_id, with_stage], how="diagonal")).tables.games
     assert games.select("game_id", "stage", "neutral").rows() == [
         ("0041800101", "playoffs", False),
         ("2021-05-18-PHI-BOS", "play_in", True),
@@ -51,12 +51,12 @@ def test_an_id_or_a_stage_tells_what_kind_of_game_it_is(reading):
 
 def test_numbered_plays_may_be_shuffled_and_repeated(reading):
     rows = plays().with_row_index("play_number", offset=1)
-    assert reading(pl.concat([rows.reverse(), rows])).archive.plays.equals(reading(plays()).archive.plays)
+    assert reading(pl.concat([rows.reverse(), rows])).tables.plays.equals(reading(plays()).tables.plays)
 
 
 def test_a_game_with_no_last_horn_has_no_result_and_says_so(reading):
     told = reading(plays().head(5))
-    assert told.archive.games["home_score"].item() is None
+    assert told.tables.games["home_score"].item() is None
     assert "needs a last `period_end`" in told.notes[0]
 
 
@@ -77,11 +77,11 @@ def test_the_conversion_in_the_docs_gives_the_real_game(data, logs, v2_rows, rea
     Path("basketball_reference.csv").write_bytes(gzip.decompress(sample.read_bytes()))
     exec(code, {})
     [told] = read_each("plays.csv")
-    game = told.archive.games.drop("game_id", "provider")
+    game = told.tables.games.drop("game_id", "provider")
     assert (told.notes, logs.games.join(game, on=game.columns)["game_id"].to_list()) == ([], ["0021800001"])
     ours, theirs = (
-        archive.plays.filter(pl.col("points") > 0).select("period", "side", "points").rows()
-        for archive in (told.archive, reading(v2_rows("0021800001")).archive)
+        tables.plays.filter(pl.col("points") > 0).select("period", "side", "points").rows()
+        for tables in (told.tables, reading(v2_rows("0021800001")).tables)
     )
     assert ours == theirs
 
@@ -104,4 +104,4 @@ def test_a_game_listed_twice_is_not_added_up(reading):
 @pytest.mark.parametrize(("day", "code"), [("2008-01-01", "OKC"), ("2024-01-01", "SEA")])
 def test_an_old_code_names_its_franchise_only_in_its_own_years(reading, day, code):
     rows = plays(date=day, away_team="SEA").with_columns(pl.col("team").replace("76ers", "SEA"))
-    assert reading(rows).archive.games.select("away_team", "away_score").row(0) == (code, 1)
+    assert reading(rows).tables.games.select("away_team", "away_score").row(0) == (code, 1)

@@ -30,9 +30,9 @@ def actions(day=31, home="PHX", team_id=1610612756):
 
 
 def test_games_with_no_id_are_named_for_their_eastern_date_and_teams(reading):
-    archive = reading(json.dumps(actions() + actions(29, "DEN") + actions())).archive
-    assert archive.games["game_id"].to_list() == ["2022-10-28-HOU-DEN", "2022-10-30-HOU-PHX"]
-    assert archive.plays["side"].to_list() == [None, "home", "away"] * 2
+    tables = reading(json.dumps(actions() + actions(29, "DEN") + actions())).tables
+    assert tables.games["game_id"].to_list() == ["2022-10-28-HOU-DEN", "2022-10-30-HOU-PHX"]
+    assert tables.plays["side"].to_list() == [None, "home", "away"] * 2
 
 
 @pytest.mark.parametrize(

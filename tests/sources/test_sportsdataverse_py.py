@@ -18,10 +18,10 @@ def test_a_flattened_game_reads_as_the_summary_that_it_came_from(data, reading):
     summary = json.loads(next((data / "feeds/espn").glob("*401585607*")).read_bytes())
     plays = pl.from_dicts([flattened(play) for play in summary["plays"]], infer_schema_length=None)
     plays = plays.with_columns(pl.col("id", "sequenceNumber").cast(int))
-    told, clean = reading(summary | {"plays": plays.to_dicts()}), reading(summary).archive
+    told, clean = reading(summary | {"plays": plays.to_dicts()}), reading(summary).tables
     assert told.format == "sportsdataverse-py game"
     for table in ("games", "plays", "players", "box_scores", "lines"):
-        assert getattr(told.archive, table).equals(getattr(clean, table))
+        assert getattr(told.tables, table).equals(getattr(clean, table))
 
 
 @pytest.mark.parametrize("name", ["game.json", "plays.csv"])

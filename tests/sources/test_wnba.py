@@ -14,7 +14,7 @@ from hoopcast.sources.admit import admit
 from hoopcast.sources.espn import site_api
 from hoopcast.sources.files import read, read_each
 from hoopcast.sources.notes import ImportWarnings
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from tests.sources.test_other_leagues import event
 
 FINALS_GAME = "1042300304"  # The Aces won 70-69 in New York.
@@ -29,11 +29,11 @@ def rows(wnba_data):
 @pytest.fixture(scope="module")
 def season_files(wnba_data):
     paths = {name: wnba_data / f"sportsdataverse/{name}_2026.parquet" for name in ("schedule", "team_box")}
-    return {name: next(read_each(path, WNBA)).archive for name, path in paths.items()}
+    return {name: next(read_each(path, WNBA)).tables for name, path in paths.items()}
 
 
-def as_plain(archive, home, away):
-    return archive.plays.select(
+def as_plain(tables, home, away):
+    return tables.plays.select(
         "period", "clock", "kind", "points", team="side", date=pl.lit("2023-07-01")
     ).with_columns(home_team=pl.lit(home), away_team=pl.lit(away))
 
@@ -128,16 +128,16 @@ def test_two_teams_that_are_not_listed_are_read_as_the_listed_would_be(
     table = pl.read_parquet(path).with_columns(pl.col("^.*abbreviation$").replace(new))
     table = table if names_its_league else table.drop("uid", "team_uid", strict=False)
     [renamed] = read_each(saved(table), WNBA)
-    games = admit(renamed.archive, ImportWarnings(), TODAY).games
+    games = admit(renamed.tables, ImportWarnings(), TODAY).games
     assert games.equals(season_files[name].games.with_columns(pl.col("home_team", "away_team").replace(new)))
 
 
 def test_a_new_teams_plays_are_admitted_but_not_an_unknown_teams_in_a_plain_file(saved, rows):
     renamed = rows.with_columns(pl.col("^PLAYER._TEAM_ABBREVIATION$").replace("LVA", "PHI"))
-    archive = read(saved(renamed), WNBA)
-    assert admit(archive, ImportWarnings(), TODAY).games["away_team"].to_list() == ["PHI"]
+    tables = read(saved(renamed), WNBA)
+    assert admit(tables, ImportWarnings(), TODAY).games["away_team"].to_list() == ["PHI"]
     with pytest.raises(HoopcastError, match="UCONN is not a WNBA team"):
-        admit(read(saved(as_plain(archive, "NYL", "UCONN")), WNBA), ImportWarnings(), TODAY)
+        admit(read(saved(as_plain(tables, "NYL", "UCONN")), WNBA), ImportWarnings(), TODAY)
 
 
 @pytest.mark.parametrize(
@@ -199,8 +199,8 @@ def test_a_list_has_eastern_dates_and_a_misspelt_team_costs_no_plays(saved, rows
 
 
 def test_a_forgotten_league_is_an_error_and_not_a_game_of_48_minutes(wnba_season):
-    archive = wnba_season("2023")
+    tables = wnba_season("2023")
     with pytest.raises(HoopcastError, match="2023 is no season of the NBA"):
-        GameTables(archive.games, archive.plays).fold()
+        GameTables(tables.games, tables.plays).fold()
     with pytest.raises(ValueError, match="the NBA writes a season like 2016-17"):
         Header("NYL", "LVA", "live", season="2023")

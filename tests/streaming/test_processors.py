@@ -158,11 +158,11 @@ def test_services_report_health_log_json_and_stop_cleanly_without_repeating_outp
 
 
 def test_the_largest_legal_game_passes_through_every_model(processors, settings, connection):
-    archive = tables_from_games(
+    tables = tables_from_games(
         replace(game, header=replace(game.header, date=DAY)) for game in simulate_night(0, 12, NBA)
     )
     sample = season_dataset(
-        "2025-26", archive.games.with_columns(expected_margin=2.0, net_pie=0.0), archive.plays, NBA
+        "2025-26", tables.games.with_columns(expected_margin=2.0, net_pie=0.0), tables.plays, NBA
     )
     versions = [fit(ModelSpec.parse(name), [sample] * 2) for name in NAMES] + [shipped("hoopcast")]
     for version in versions:

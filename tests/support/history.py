@@ -9,8 +9,8 @@ from msgspec import structs
 
 from hoopcast.game.game import Header, Player
 from hoopcast.game.plays import Kind, Play
-from hoopcast.tables.archive import BOX_SCORES, GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import BOX_SCORES, GameTables
 from tests.support.simulated import simulate_game
 
 DAY = dt.date(2024, 3, 17)
@@ -56,8 +56,8 @@ def with_players(game):
     return structs.replace(game, plays=plays, players=players)
 
 
-def undated(archive):
-    return replace(archive, games=archive.games.with_columns(date=pl.lit(None, pl.Date)))
+def undated(tables):
+    return replace(tables, games=tables.games.with_columns(date=pl.lit(None, pl.Date)))
 
 
 def row_versions(connection):

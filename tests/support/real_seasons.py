@@ -10,7 +10,7 @@ from hoopcast.game.league import NBA
 from hoopcast.models.interface import PriorColumns
 from hoopcast.rating.priors import priors_for
 from hoopcast.sources.files import read
-from hoopcast.tables.archive import GAMES, GameTables
+from hoopcast.tables.game_tables import GAMES, GameTables
 from hoopcast.tables.lineups import Lineups
 
 SEASONS = NBA.calendar.parse_seasons("2000-01:2024-25")

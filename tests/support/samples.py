@@ -12,8 +12,8 @@ from hoopcast.game.league import NBA
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.models.interface import PriorColumns, Season
 from hoopcast.rating.priors import priors_for
-from hoopcast.tables.archive import BOX_COUNTS, BOX_SCORES, GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import BOX_COUNTS, BOX_SCORES, GameTables
 from hoopcast_ingest.simulator.night import simulate_night
 
 
@@ -22,9 +22,9 @@ def simulated_season(name, games=40):
     """A game a day from 1 November, with box scores of points alone. Only the first half have lines."""
     year = NBA.calendar.starting_year(name)
     night = simulate_night(year, games, NBA)
-    archive = tables_from_games(night)
+    tables = tables_from_games(night)
     days = [dt.date(year, 11, 1) + dt.timedelta(day) for day in range(games)]
-    dated = archive.games.with_columns(season=pl.lit(name), date=pl.Series(days), provider=pl.lit("test"))
+    dated = tables.games.with_columns(season=pl.lit(name), date=pl.Series(days), provider=pl.lit("test"))
     counts = {"minutes": 48} | dict.fromkeys(BOX_COUNTS, 0)
     box_scores = pl.concat(
         dated.select("game_id", team=f"{side}_team", **counts | {"pts": pl.col(f"{side}_score")})
@@ -32,20 +32,20 @@ def simulated_season(name, games=40):
     )
     margins = pl.Series([game.header.prior.expected_margin for game in night])
     lines = dated.select("date", "home_team", "away_team", line_margin=margins, line_total=228.0)
-    return replace(archive, games=dated, box_scores=box_scores.cast(BOX_SCORES), lines=lines[: games // 2])
+    return replace(tables, games=dated, box_scores=box_scores.cast(BOX_SCORES), lines=lines[: games // 2])
 
 
-def joined(*archives):
+def joined(*all_tables):
     return GameTables(
-        **{table: pl.concat(vars(each)[table] for each in archives) for table in vars(GameTables())}
+        **{table: pl.concat(vars(each)[table] for each in all_tables) for table in vars(GameTables())}
     )
 
 
 @cache
 def simulated_sample(name):
-    archive = simulated_season(name)
-    games = archive.games.hstack(priors_for(archive.games, archive))
-    return season_dataset(name, games, archive.plays, NBA)
+    tables = simulated_season(name)
+    games = tables.games.hstack(priors_for(tables.games, tables))
+    return season_dataset(name, games, tables.plays, NBA)
 
 
 def moments(second, lead, *, game=0, period=None, momentum=0):

@@ -5,7 +5,7 @@ import datetime as dt
 import polars as pl
 
 from hoopcast.game.league import NBA
-from hoopcast.tables.archive import GAMES
+from hoopcast.tables.game_tables import GAMES
 
 
 def schedule(*games):

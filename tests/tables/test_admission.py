@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from hoopcast.game.admission import Fault, is_made_up, judge_game
 from hoopcast.game.league import NBA
-from hoopcast.tables.admission import judge_archive
+from hoopcast.tables.admission import judge_tables
 from hoopcast.tables.convert import tables_from_games
 from hoopcast_ingest.simulator.night import simulate_night
 from tests.support.plays import basket, folded, game, play
@@ -94,6 +94,6 @@ def test_an_archive_is_judged_as_its_games_are_one_by_one():
         plays = PLAYS[:start] + PLAYS[start + rng.choice([0, 3, 15, 60]) :]
         day = rng.choice([TODAY, TODAY, TODAY, dt.date(2072, 1, 2)])
         records.append(replace(final(plays, (None, None), date=day), game_id=f"g{number}"))
-    verdicts = judge_archive(tables_from_games(records), TODAY)
+    verdicts = judge_tables(tables_from_games(records), TODAY)
     assert verdicts.drop("game_id").rows() == [judged(record) for record in records]
     assert verdicts["fault"].n_unique() >= 3

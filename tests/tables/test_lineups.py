@@ -6,8 +6,8 @@ from polars.testing import assert_frame_equal
 
 from hoopcast.game.game import Player
 from hoopcast.sources.files import read
-from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.lineups import Lineups
 from hoopcast.tables.on_court import UNNAMED
 from hoopcast.tables.stints import ON_THE_FLOOR
@@ -97,10 +97,10 @@ def test_any_rotation_is_recovered(seed):
 @pytest.mark.parametrize(("feed", "games", "error"), [("nba_live", 6, 0.05), ("espn", 2, 0.51)])
 def test_minutes_and_starters_agree_with_the_box_scores(data, feed, games, error):
     """ESPN gives whole minutes."""
-    archive = read([data / "feeds" / feed])
-    found = Lineups.from_tables(GameTables(archive.games, archive.plays))
-    both = archive.players.drop_nulls("minutes").join(found.appearances, ["game_id", "player"], "left")
-    assert found.stints["game_id"].n_unique() == archive.plays["game_id"].n_unique()
+    tables = read([data / "feeds" / feed])
+    found = Lineups.from_tables(GameTables(tables.games, tables.plays))
+    both = tables.players.drop_nulls("minutes").join(found.appearances, ["game_id", "player"], "left")
+    assert found.stints["game_id"].n_unique() == tables.plays["game_id"].n_unique()
     assert both["game_id"].n_unique() == games
     assert (both["minutes"] - both["minutes_right"].fill_null(0)).abs().max() < error
     assert (both["starter"] == both["starter_right"].fill_null(False)).all()
@@ -121,14 +121,14 @@ def test_v3_tells_the_same_story_as_v2(data, tmp_path):
 
 
 def test_starters_once_named_are_never_changed_by_later_plays(data):
-    archive = read([data / "feeds" / "nba_live"])
+    tables = read([data / "feeds" / "nba_live"])
 
     def starters(plays):
-        found = Lineups.from_tables(GameTables(archive.games, plays)).appearances.filter("starter")
+        found = Lineups.from_tables(GameTables(tables.games, plays)).appearances.filter("starter")
         return found.select("game_id", "player")
 
-    whole = starters(archive.plays)
+    whole = starters(tables.plays)
     for count in (10, 30, 60):
-        early = starters(archive.plays.group_by("game_id", maintain_order=True).head(count))
+        early = starters(tables.plays.group_by("game_id", maintain_order=True).head(count))
         assert early.join(whole, on=early.columns, how="anti").is_empty()
-    assert_frame_equal(starters(archive.plays.filter(pl.col("period") == 1)), whole)
+    assert_frame_equal(starters(tables.plays.filter(pl.col("period") == 1)), whole)

@@ -20,12 +20,12 @@ HERE = Path(__file__).parent
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
     command = ["git", "archive", RELEASE, "shared", "services", "tests/support"]
-    archive = subprocess.run(command, cwd=HERE.parent.parent, capture_output=True, check=False)
-    if archive.returncode:
+    tables = subprocess.run(command, cwd=HERE.parent.parent, capture_output=True, check=False)
+    if tables.returncode:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"this checkout lacks the released commit {RELEASE}: fetch the whole history")
     folder = tmp_path_factory.mktemp("release").resolve()
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
+    subprocess.run(["tar", "-x"], input=tables.stdout, cwd=folder, check=True)
     return folder
 
 

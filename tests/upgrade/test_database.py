@@ -48,8 +48,8 @@ def test_every_table_and_command_gives_what_it_gave(use_the_release, unused, run
             # An upgrade brings its own shipped models.
             assert not after - rows or table in ("model_versions", "past_snapshots"), table
         assert checked_days(connection) == days
-        archive = games.load(connection)
-        assert (archive.games.height, archive.plays.height) == (31, before["plays"][1].total())
+        tables = games.load(connection)
+        assert (tables.games.height, tables.plays.height) == (31, before["plays"][1].total())
         for version in left["models list"]:
             assert model_versions.load(connection, version["ref"]).ref == version["ref"]
     status = json.loads(run("history", "status", "--json"))

@@ -5,7 +5,7 @@ from msgspec.structs import asdict, astuple, replace
 from hoopcast import past_game
 from hoopcast.analysis.credit_from_curve import game_credit
 from hoopcast.errors import HoopcastError, NotFoundError
-from hoopcast.history import archive_tables, listings
+from hoopcast.history import listings, stored_tables
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.outside_forecasts import stored_curves
 from hoopcast.messages.curve import CurveUpdate, Point, game_story
@@ -39,7 +39,7 @@ def sources(connection: Connection, wanted: GameRequest) -> list[SourceCurve]:
 
 def _feed_curves(connection: Connection, game: PastGame) -> list[SourceCurve]:
     """Give the probabilities that came with an imported game's plays, if any did."""
-    stored = archive_tables.select_by_id(connection, [game.game.game_id])
+    stored = stored_tables.select_by_id(connection, [game.game.game_id])
     theirs = dict(stored.plays.select("id", "provider_p_home").iter_rows())
     points = [
         SourcePoint(point.seq, point.elapsed, p_home, point.p_home)

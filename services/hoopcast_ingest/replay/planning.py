@@ -17,8 +17,8 @@ from hoopcast.rating.priors import priors_for, priors_from_table
 from hoopcast.settings import Settings
 from hoopcast.sources import files
 from hoopcast.sources.merge import merge
-from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import games_from_tables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast_ingest.replay.plan import Pace, Plan, require_own_topics
 from hoopcast_ingest.simulator.night import simulate_night
 

@@ -18,15 +18,15 @@ from hoopcast.analysis.situation import find_version
 from hoopcast.database import History, HistoryLike, league_of, use_history
 from hoopcast.errors import HoopcastError, NotFoundError, require_choice
 from hoopcast.game.seasons import as_date
-from hoopcast.history.archive_tables import select_by_id
 from hoopcast.history.stored_priors import with_stored_priors
+from hoopcast.history.stored_tables import select_by_id
 from hoopcast.messages.past import GameSummary, PastGame, summary_from_facts
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.reports import figures
 from hoopcast.sources.files import Paths
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 Models = Sequence[str | ModelVersion]
 
@@ -83,8 +83,8 @@ def chart(
         known, inputs = read_games(paths, league_of(history), on_note)
         versions = [find_version(each, history, known.league, may_open=True) for each in models or [DEFAULT]]
         game_id = game_id or (_on_date(known, teams, as_date(date)) if date else _only_in(known, paths[0]))
-        archive = with_priors(choose_games(known, game_id, None, "those files"), known, prior)
-        return _computed(_summary(archive, archive.games.row(0, named=True)), archive, versions, inputs)
+        tables = with_priors(choose_games(known, game_id, None, "those files"), known, prior)
+        return _computed(_summary(tables, tables.games.row(0, named=True)), tables, versions, inputs)
 
     with use_history(history) as opened:
         game_id = game_id or _only(find_games(date, teams, history=opened).rows, teams, date, "the history")
@@ -98,18 +98,18 @@ def _from_history(history: History, told: PastGame, models: Models, prior: Prior
     if not models and prior == "line":
         return Chart(told, draw_game([told], history.league.clock))
     if prior == "line" and told.source == "computed":
-        archive = with_stored_priors(history.connection, select_by_id(history.connection, [game_id]))
+        tables = with_stored_priors(history.connection, select_by_id(history.connection, [game_id]))
     else:
-        archive = stored_games(history, game_id, None, prior)
+        tables = stored_games(history, game_id, None, prior)
     versions = [find_version(each, history) for each in models or [told.model or ""]]
-    return _computed(told.game, archive, versions)
+    return _computed(told.game, tables, versions)
 
 
 def _computed(
-    game: GameSummary, archive: GameTables, versions: Sequence[ModelVersion], inputs: Collection[Path] = ()
+    game: GameSummary, tables: GameTables, versions: Sequence[ModelVersion], inputs: Collection[Path] = ()
 ) -> Chart:
-    told = [computed_game(game, archive, version) for version in versions]
-    return Chart(with_credit(told[0], archive), draw_game(told, archive.league.clock), inputs)
+    told = [computed_game(game, tables, version) for version in versions]
+    return Chart(with_credit(told[0], tables), draw_game(told, tables.league.clock), inputs)
 
 
 def _on_date(known: GameTables, teams: Sequence[str], date: dt.date | None) -> str:
@@ -131,11 +131,11 @@ def _only_in(known: GameTables, file: Path) -> str:
     return str(game_ids[0])
 
 
-def _summary(archive: GameTables, row: dict[str, Any]) -> GameSummary:
+def _summary(tables: GameTables, row: dict[str, Any]) -> GameSummary:
     """Describe a game from files. Its score and overtimes are left for its curve to tell."""
     facts = [row[name] for name in ("game_id", "date", "home_team", "away_team")]
     return summary_from_facts(
-        archive.league, (*facts, 0, 0, row["season"], row["stage"] or "regular"), None, True
+        tables.league, (*facts, 0, 0, row["season"], row["stage"] or "regular"), None, True
     )
 
 

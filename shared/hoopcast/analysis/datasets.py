@@ -17,8 +17,8 @@ from hoopcast.history.games import load_plays
 from hoopcast.models.interface import PriorColumns, Season
 from hoopcast.rating.pie import running_net_pie
 from hoopcast.rating.priors import PriorChoice, priors_for
-from hoopcast.tables.admission import judge_archive
-from hoopcast.tables.archive import IS_COUNTED, GameTables
+from hoopcast.tables.admission import judge_tables
+from hoopcast.tables.game_tables import IS_COUNTED, GameTables
 
 OnProgress = Callable[[int, int], object]  # It is told how many steps are done, and of how many.
 
@@ -98,9 +98,9 @@ def season_dataset(
     plays = plays.filter(pl.col("game_id").is_in(games["game_id"].implode()))
     if plays.is_empty():
         return None
-    archive = GameTables(games, plays, league=league)
-    snapshots = archive.fold()
-    whole = (judge_archive(archive, None, snapshots)["keeps"] == "whole").to_numpy()
+    tables = GameTables(games, plays, league=league)
+    snapshots = tables.fold()
+    whole = (judge_tables(tables, None, snapshots)["keeps"] == "whole").to_numpy()
     if not whole.any():
         return None
     if not whole.all():

@@ -20,7 +20,7 @@ from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, require_choice
 from hoopcast.game.game import Game, Header
 from hoopcast.game.seasons import as_date
-from hoopcast.history import archive_tables, listings, published_tables, stored_priors
+from hoopcast.history import listings, published_tables, stored_priors, stored_tables
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.coverage import require_seasons
 from hoopcast.history.listings import GameFilter
@@ -64,7 +64,7 @@ def export(
     """
     require_choice("format", format, Format)
     since, folder = as_date(since), Path(folder)
-    with use_history(history) as opened, archive_tables.snapshot(opened.connection), ExitStack() as drafts:
+    with use_history(history) as opened, stored_tables.snapshot(opened.connection), ExitStack() as drafts:
         chosen = _chosen_seasons(opened.connection, seasons, since)
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -118,7 +118,7 @@ def _games(connection: Connection, seasons: Sequence[str], since: dt.date | None
             | dict(zip(("excitement", "comeback"), figures.get(game.game_id, (None, None)), strict=True))
             for game in listed
         ]
-        games = archive_tables.select(
+        games = stored_tables.select(
             connection, "games", f"WHERE {wanted.condition()} ORDER BY date, game_id", wanted.params
         )
         yield games.join(pl.DataFrame(about, _ABOUT_A_GAME), on="game_id", maintain_order="left")
@@ -138,5 +138,5 @@ def _plays(connection: Connection, seasons: Sequence[str], since: dt.date | None
         ids = [game.game_id for game in listed if game.has_plays]
         priors = stored_priors.load(connection, ids)
         for start in range(0, len(ids), _GAMES_AT_ONCE):
-            archive = archive_tables.select_by_id(connection, ids[start : start + _GAMES_AT_ONCE])
-            yield from probabilities(stored_priors.with_prior_columns(archive, priors), version, "play")
+            tables = stored_tables.select_by_id(connection, ids[start : start + _GAMES_AT_ONCE])
+            yield from probabilities(stored_priors.with_prior_columns(tables, priors), version, "play")

@@ -17,7 +17,7 @@ from hoopcast.sources.files import Reading, cross_check, in_their_league, read_p
 from hoopcast.sources.formats import translate
 from hoopcast.sources.merge import merge
 from hoopcast.sources.notes import ImportWarnings
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 log = logging.getLogger(__name__)
 
@@ -55,20 +55,20 @@ def require_not_an_input(output: Path, inputs: Collection[Path]) -> None:
 
 def to_forecast(readings: Iterable[Reading], given: Collection[Path], on_note: OnNote) -> GameTables:
     """Merge the files' games, less those that fail the check of a finished game."""
-    today, archives = NBA.calendar.today(), []  # Every league dates its games in one time zone.
+    today, all_tables = NBA.calendar.today(), []  # Every league dates its games in one time zone.
     said: set[str] = set()
     for reading in admit_each(readings, given, today, keep_incomplete=True):
         for note in reading.notes:
             on_note(f"{reading.path}: {note}")
         said.update(reading.notes)
-        archives.append(reading.archive)
-    archive = merge(archives)
-    if len(archives) > 1:  # one file's plays may be at odds with another's result
-        archive = admit(archive, notes := ImportWarnings(), today, keep_incomplete=True)
+        all_tables.append(reading.tables)
+    tables = merge(all_tables)
+    if len(all_tables) > 1:  # one file's plays may be at odds with another's result
+        tables = admit(tables, notes := ImportWarnings(), today, keep_incomplete=True)
         for note in notes:
             if note not in said:
                 on_note(f"the files together: {note}")
-    return archive
+    return tables
 
 
 def _readings_of(source: Source, league: League) -> Iterable[Reading]:

@@ -14,7 +14,7 @@ from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.game import LIVE_RUN
 from hoopcast.game.league import League
 from hoopcast.game.seasons import as_date
-from hoopcast.history import archive_tables, listings, model_versions, published
+from hoopcast.history import listings, model_versions, published, stored_tables
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.listings import GameFilter
 from hoopcast.history.predictions import RunGame, curve_updates
@@ -27,8 +27,8 @@ from hoopcast.messages.public import Pregame
 from hoopcast.models.resolver import is_shipped
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.players.people import full_name
-from hoopcast.tables.archive import GAMES, GameTables
 from hoopcast.tables.convert import games_from_tables
+from hoopcast.tables.game_tables import GAMES, GameTables
 
 _LARGEST_COUNT = 10**9
 _stored_versions: dict[str, ModelVersion] = {}
@@ -80,7 +80,7 @@ def tell_game(connection: Connection, game_id: str, run: str, *, clutch: bool = 
     missing = f"the history has no game {game_id[:64]!r}" + (f" in the run {run[:64]!r}" * (run != LIVE_RUN))
     if not (game_id + run).isprintable():
         raise NotFoundError(missing)
-    with archive_tables.snapshot(connection):
+    with stored_tables.snapshot(connection):
         if stored := _stored_game(connection, game_id) if run == LIVE_RUN else None:
             followed = published.live_game(connection, stored.game_id)
         elif run == LIVE_RUN and listings.was_removed(connection, game_id):
@@ -89,16 +89,16 @@ def tell_game(connection: Connection, game_id: str, run: str, *, clutch: bool = 
             followed = published.run_game(connection, run, game_id)
         # Another feed's plays have other ids.
         same_plays = stored and (not followed or followed.game_id == stored.game_id)
-        archive = archive_tables.select_by_id(connection, [stored.game_id] if stored and same_plays else [])
+        tables = stored_tables.select_by_id(connection, [stored.game_id] if stored and same_plays else [])
         if followed:
             told = _as_published(connection, followed, stored)
         elif not stored:
             raise NotFoundError(missing)
         elif stored.has_plays:
-            told = computed_game(stored, with_stored_priors(connection, archive), default_version(connection))
+            told = computed_game(stored, with_stored_priors(connection, tables), default_version(connection))
         else:
             return PastGame(stored, "final")
-    return with_credit(told, archive, clutch=clutch)
+    return with_credit(told, tables, clutch=clutch)
 
 
 def as_season(league: League, given: str) -> str:
@@ -113,12 +113,12 @@ def default_version(connection: Connection) -> ModelVersion:
     return _stored_versions[ref]
 
 
-def computed_game(game: GameSummary, archive: GameTables, version: ModelVersion) -> PastGame:
-    """Tell the one game of `archive`, which carries its prior, by this model. `with_credit` adds players."""
-    [table] = probabilities(archive, version, "play")
+def computed_game(game: GameSummary, tables: GameTables, version: ModelVersion) -> PastGame:
+    """Tell the one game of `tables`, which carries its prior, by this model. `with_credit` adds players."""
+    [table] = probabilities(tables, version, "play")
     rows = as_updates(table).with_columns(received_at=None, revision=None)
     updates = msgspec.convert(rows.select(CurveUpdate.__struct_fields__).rows(), list[CurveUpdate])
-    prior, league = archive.games.row(0, named=True), archive.league
+    prior, league = tables.games.row(0, named=True), tables.league
     as_of = prior["as_of"]
     age = (game.date - league.calendar.game_date(as_of)).days if game.date and as_of else None
     pregame = Pregame(updates[0].p_home, round(prior["expected_margin"], 2), prior["source"], age, None)
@@ -130,18 +130,18 @@ def computed_game(game: GameSummary, archive: GameTables, version: ModelVersion)
     return replace(told, **asdict(game_story(updates)))
 
 
-def with_credit(told: PastGame, archive: GameTables, *, clutch: bool = False) -> PastGame:
-    """Add the players. The game in `archive`, if it has one, names who assisted, stole and blocked."""
+def with_credit(told: PastGame, tables: GameTables, *, clutch: bool = False) -> PastGame:
+    """Add the players. The game in `tables`, if it has one, names who assisted, stole and blocked."""
     if not told.curve:
         return told
-    as_imported = archive.with_games(archive.games.select(GAMES.names()))
+    as_imported = tables.with_games(tables.games.select(GAMES.names()))
     plays, players = [], []
     if game := next(games_from_tables(as_imported, "replay"), None):
         plays = game.plays
         players = [
             replace(each, name=full_name(game.header.provider, each.id, each.name)) for each in game.players
         ]
-    return replace(told, **asdict(game_credit(told.curve, archive.league, plays, players, clutch=clutch)))
+    return replace(told, **asdict(game_credit(told.curve, tables.league, plays, players, clutch=clutch)))
 
 
 def _stored_game(connection: Connection, game_id: str) -> GameSummary | None:

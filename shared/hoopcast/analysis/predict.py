@@ -20,7 +20,7 @@ from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.reports.prior_sources import priors_used
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 if TYPE_CHECKING:
     from hoopcast.database import History, HistoryLike
@@ -56,10 +56,10 @@ def predict(
     known, inputs = read_games(sources, _preferred_league(history), on_note)
     require_not_an_input(output, inputs)
     version = find_version(model, history, known.league, may_open=True)
-    archive = with_priors(known, known, prior)
+    tables = with_priors(known, known, prior)
     with atomic_write(output) as draft:
-        write(probabilities(archive, version, every), draft)
-    games = archive.games
+        write(probabilities(tables, version, every), draft)
+    games = tables.games
     return Predicted(version.ref, games.height, priors_used(games["source"]), games["date"].null_count())
 
 
@@ -85,14 +85,14 @@ def win_probabilities(
     if sources or (games is None and seasons is None):
         known, _ = read_games(sources, _preferred_league(history, league), log_note)
         version = find_version(model, history, known.league)
-        archive = with_priors(choose_games(known, games, seasons, "those files"), known, prior)
+        tables = with_priors(choose_games(known, games, seasons, "those files"), known, prior)
     else:
         from hoopcast.database import use_history  # Files need no Postgres driver.
 
         with use_history(history, league) as opened:
             version = find_version(model, opened, league)
-            archive = stored_games(opened, games, seasons, prior)
-    return pl.concat(probabilities(archive, version, every))
+            tables = stored_games(opened, games, seasons, prior)
+    return pl.concat(probabilities(tables, version, every))
 
 
 def _preferred_league(history: "HistoryLike", named: League | str | None = None) -> League:
@@ -107,28 +107,28 @@ def stored_games(
     history: "History", games: str | Sequence[str] | None, seasons: str | None, prior: PriorChoice
 ) -> GameTables:
     """Load some of the history's games, with their plays, players and priors."""
-    from hoopcast.history import archive_tables
+    from hoopcast.history import stored_tables
 
     players = history.player_rater()
     chosen = choose_games(players.known, games, seasons, "the history").games["game_id"].to_list()
-    archive = archive_tables.select_by_id(history.connection, chosen)
-    return with_priors(archive, players.known, prior, players)
+    tables = stored_tables.select_by_id(history.connection, chosen)
+    return with_priors(tables, players.known, prior, players)
 
 
 def choose_games(
-    archive: GameTables, games: str | Sequence[str] | None, seasons: str | None, place: str
+    tables: GameTables, games: str | Sequence[str] | None, seasons: str | None, place: str
 ) -> GameTables:
     """Keep the games with these ids and of these seasons. One that is absent is an error that names it."""
     if seasons is not None:
-        names = archive.league.calendar.parse_seasons(seasons)
-        archive = archive.where(pl.col("season").is_in(names))
-        if missing := set(names) - set(archive.games["season"]):
+        names = tables.league.calendar.parse_seasons(seasons)
+        tables = tables.where(pl.col("season").is_in(names))
+        if missing := set(names) - set(tables.games["season"]):
             raise HoopcastError(f"there is no game of {describe_seasons(missing)} in {place}")
     if games is None:
-        return archive
-    held, ids = set(archive.games["game_id"]), []
+        return tables
+    held, ids = set(tables.games["game_id"]), []
     for game in map(str, [games] if isinstance(games, str | int) else games):
         ids.append(game if game in held else game.zfill(10))  # Spreadsheets drop the NBA's leading zeros.
         if ids[-1] not in held:
             raise HoopcastError(f"there is no game {game!r} in {place}")
-    return archive.where(pl.col("game_id").is_in(ids))
+    return tables.where(pl.col("game_id").is_in(ids))

@@ -19,7 +19,7 @@ from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import PriorChoice, priors_for
-from hoopcast.tables.archive import SIDE, GameTables
+from hoopcast.tables.game_tables import SIDE, GameTables
 
 Every = Literal["play", "second"]
 
@@ -41,21 +41,21 @@ _GAMES_AT_ONCE = 24  # Fewer spend their time in calls, and more outgrow the pro
 
 
 def with_priors(
-    archive: GameTables, known: GameTables, prior: PriorChoice, players: PlayerRater | None = None
+    tables: GameTables, known: GameTables, prior: PriorChoice, players: PlayerRater | None = None
 ) -> GameTables:
-    """Keep the games of `archive` that have plays, and give each its prior from what is `known`."""
-    games = archive.games.filter(archive.has_plays())
+    """Keep the games of `tables` that have plays, and give each its prior from what is `known`."""
+    games = tables.games.filter(tables.has_plays())
     if games.is_empty():
         raise HoopcastError(
             "there are no plays to forecast: give play-by-play, with any logs and lines beside it"
         )
     games = games.hstack(priors_for(games, known, prior, players)).sort("date", "game_id", nulls_last=True)
-    return replace(archive, games=games)
+    return replace(tables, games=games)
 
 
-def probabilities(archive: GameTables, version: ModelVersion, every: Every) -> Iterator[pl.DataFrame]:
-    """Yield the table for an archive that went through `with_priors`, some games at a time."""
-    for batch in archive.in_batches(_GAMES_AT_ONCE):
+def probabilities(tables: GameTables, version: ModelVersion, every: Every) -> Iterator[pl.DataFrame]:
+    """Yield the table for games that went through `with_priors`, some games at a time."""
+    for batch in tables.in_batches(_GAMES_AT_ONCE):
         rows = forecast_rows(batch.games, batch.fold(), version, every)
         names = batch.players.unique(["game_id", "player"], keep="last").select("game_id", "player", "name")
         plays = batch.plays.join(names, on=["game_id", "player"], how="left", maintain_order="left").select(

@@ -22,7 +22,7 @@ from hoopcast.models.registry import ModelSpec, plugin_problems
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import priors_for
 from hoopcast.scoring import Interval, resampled_mean
-from hoopcast.tables.archive import IS_COUNTED
+from hoopcast.tables.game_tables import IS_COUNTED
 
 FEWEST_GAMES, MOST_GAMES = 50, 1200
 # With this many games played since the versions were trained, older ones are left out.

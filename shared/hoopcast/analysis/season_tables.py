@@ -14,7 +14,7 @@ from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.game import is_counted
 from hoopcast.game.snapshots import TIP_OFF
-from hoopcast.history import archive_tables, listings, play_arrays, published, stored_priors
+from hoopcast.history import listings, play_arrays, published, stored_priors, stored_tables
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.listings import GameFilter
 from hoopcast.history.season_cache import SeasonCache
@@ -22,8 +22,8 @@ from hoopcast.messages.curve import DECIMALS, comeback_odds, total_swing
 from hoopcast.messages.past import BestGames, RankedGame
 from hoopcast.models.interface import PriorColumns
 from hoopcast.models.versions import ModelVersion
-from hoopcast.tables.archive import GAMES, GameTables
 from hoopcast.tables.credit import PARTS, credit_by_game
+from hoopcast.tables.game_tables import GAMES, GameTables
 
 _PLAY_COLUMNS = tuple(dict.fromkeys([*play_arrays.FOLD_COLUMNS, "player", "second_player"]))
 _CREDIT = pl.Schema(
@@ -83,16 +83,16 @@ def _cached(connection: Connection, season: str) -> _Season:
 
 def _load(connection: Connection, season: str) -> GameTables:
     wanted = GameFilter(season=season)
-    archive = archive_tables.select_games(connection, wanted.condition(), wanted.params, _PLAY_COLUMNS)
-    if archive.games.is_empty():
+    tables = stored_tables.select_games(connection, wanted.condition(), wanted.params, _PLAY_COLUMNS)
+    if tables.games.is_empty():
         raise NotFoundError(f"the history has no game of {season}")
-    return stored_priors.with_stored_priors(connection, archive)
+    return stored_priors.with_stored_priors(connection, tables)
 
 
-def _work_out(archive: GameTables, version: ModelVersion) -> _Season:
-    if archive.games.is_empty():
+def _work_out(tables: GameTables, version: ModelVersion) -> _Season:
+    if tables.games.is_empty():
         return _Season({}, _CREDIT.to_frame())
-    games, snapshots = archive.games, archive.fold()
+    games, snapshots = tables.games, tables.fold()
     p_home = version.p_home(snapshots, PriorColumns.from_table(games)).round(DECIMALS)
     curves = np.split(p_home, snapshots.last_rows[:-1] + 1)
     results = games.select("game_id", "home_score", "away_score").iter_rows()
@@ -102,19 +102,19 @@ def _work_out(archive: GameTables, version: ModelVersion) -> _Season:
     }
 
     # A line already expects a star to play well, and would take that out of his credit.
-    home_court = np.where(games["neutral"].fill_null(False), 0.0, archive.league.home_court_points)
+    home_court = np.where(games["neutral"].fill_null(False), 0.0, tables.league.home_court_points)
     p_home = version.p_home(snapshots, PriorColumns(home_court, np.zeros(games.height))).round(DECIMALS)
     played = snapshots.play != TIP_OFF
     folded = {
         name: getattr(snapshots, name)[played] for name in ("period", "clock", "home_score", "away_score")
     }
     # Games go by their numbers, which are faster to compare than their ids.
-    plays = archive.plays.select("kind", "side", "player", "second_player")[
+    plays = tables.plays.select("kind", "side", "player", "second_player")[
         snapshots.play[played]
     ].with_columns(**folded, game_id=snapshots.game[played], p_change=np.diff(p_home, prepend=0.0)[played])
-    credit = credit_by_game(plays, archive.league)
+    credit = credit_by_game(plays, tables.league)
     about = games.select("game_id", "provider", "stage", "date", "home_team", "away_team")[credit["game_id"]]
-    names = archive.players.unique(["game_id", "player"], keep="last").select("game_id", "player", "name")
+    names = tables.players.unique(["game_id", "player"], keep="last").select("game_id", "player", "name")
     return _Season(
         figures,
         credit.with_columns(*about)

@@ -14,8 +14,8 @@ from hoopcast.history.connection import Connection
 from hoopcast.history.listings import longest_names
 from hoopcast.messages.credit import Credit, SeasonCredit, Stages
 from hoopcast.rating.players.people import full_name, is_full, with_people
-from hoopcast.tables.archive import IS_COUNTED
 from hoopcast.tables.credit import PARTS
+from hoopcast.tables.game_tables import IS_COUNTED
 
 
 def wpa(

@@ -16,7 +16,7 @@ from hoopcast.rating.team_ratings import shipped_ratings
 from hoopcast.settings import Settings
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.topics import CATALOGUE
-from hoopcast.tables.archive import GAMES
+from hoopcast.tables.game_tables import GAMES
 from hoopcast.text import count_of
 
 _BOOTSTRAP_SECONDS = 3

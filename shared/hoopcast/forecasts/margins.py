@@ -19,7 +19,7 @@ from hoopcast.rating.players.injuries import absence_cost, reports_between
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.players.slates import PLAYOFF_STAGES
 from hoopcast.rating.priors import priors_from_table
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,8 @@ from hoopcast.rating.priors import lines_for
 from hoopcast.rating.rated_games import between_league_teams, counted
 from hoopcast.settings import Settings
 from hoopcast.sources.polling.scoreboard import Scoreboard
-from hoopcast.tables.archive import GAMES, GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import GAMES, GameTables
 
 _LONGEST_BREAK = dt.timedelta(days=7)  # between a season's games, for the All-Star game
 _FIRST_YEAR, _LAST_YEAR = 1946, 2200

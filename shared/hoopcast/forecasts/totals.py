@@ -22,7 +22,7 @@ from hoopcast.game.prior import HIGHEST_TOTAL, LOWEST_TOTAL, Prior
 from hoopcast.rating.gaps import complete_until
 from hoopcast.rating.pace import expected_totals
 from hoopcast.rating.players.rater import PlayerRater
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 _FROM_THE_GAME = ("date", "home_team", "away_team", "total", "pace", "efficiency", "line")
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 from psycopg.abc import Params
 
-from hoopcast.history import archive_tables
-from hoopcast.history.archive_tables import GAME_COPIES, PARTS
+from hoopcast.history import stored_tables
 from hoopcast.history.connection import Connection, first_column
+from hoopcast.history.stored_tables import GAME_COPIES, PARTS
 from hoopcast.sources.merge import SCORE, describe
-from hoopcast.tables.archive import TEAM_PAIR, GameTables
+from hoopcast.tables.game_tables import TEAM_PAIR, GameTables
 
 # The copies that are merged. The others are kept only so that they can be listed or brought back.
 IN_USE = pl.col("removed_by").is_null() & ~pl.col("set_aside")
@@ -34,11 +34,11 @@ _SHARING_A_KEY = f"""SELECT copy, {", ".join(_KEYS)} FROM game_copies WHERE copy
 ))"""
 
 
-def from_tables(archive: GameTables, source: str, place: int, **more: object) -> pl.DataFrame:
+def from_tables(tables: GameTables, source: str, place: int, **more: object) -> pl.DataFrame:
     """Make a copy of each game, with `more` as the values of other columns. By default it has no number."""
-    copies = describe(archive).lazy()
+    copies = describe(tables).lazy()
     for part in PARTS:
-        if not (rows := getattr(archive, part)).is_empty():
+        if not (rows := getattr(tables, part)).is_empty():
             # A sum of running sums depends on the order of the rows, which matters only for plays.
             hashes = pl.col(part).cum_sum() if part == "plays" else pl.col(part)
             digests = pl.LazyFrame({"game_id": rows["game_id"], part: rows.hash_rows()})
@@ -59,12 +59,12 @@ def from_tables(archive: GameTables, source: str, place: int, **more: object) ->
 
 def numbered(connection: Connection, copies: pl.DataFrame) -> pl.DataFrame:
     """Give each copy a new number."""
-    return copies.with_columns(copy=archive_tables.copy_numbers(connection, copies.height))
+    return copies.with_columns(copy=stored_tables.copy_numbers(connection, copies.height))
 
 
 def around(connection: Connection, condition: str, params: Params) -> pl.DataFrame:
     """Find the copies that meet `condition`, and all that are `related` to them."""
-    return related(connection, archive_tables.select(connection, "game_copies", f"WHERE {condition}", params))
+    return related(connection, stored_tables.select(connection, "game_copies", f"WHERE {condition}", params))
 
 
 def related(connection: Connection, games: pl.DataFrame) -> pl.DataFrame:
@@ -78,7 +78,7 @@ def related(connection: Connection, games: pl.DataFrame) -> pl.DataFrame:
         asked |= unasked
     if not found:
         return _NO_COPIES
-    copies = archive_tables.select(connection, "game_copies", "WHERE copy = ANY(%s)", [list(found)])
+    copies = stored_tables.select(connection, "game_copies", "WHERE copy = ANY(%s)", [list(found)])
     return _without_deleted_games(connection, copies)
 
 
@@ -123,7 +123,7 @@ def kept_out_if_removed(known: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
 
 def forget(connection: Connection, copies: pl.DataFrame) -> None:
     """Delete all the copies of some games, with their spare parts, and leave `games` as it is."""
-    archive_tables.delete(connection, "game_copies", "copy", copies["copy"])
+    stored_tables.delete(connection, "game_copies", "copy", copies["copy"])
     for part, table in zip(PARTS, ["spare_plays", "spare_players", "box_score_copies"], strict=True):
         if digests := copies[part].drop_nulls().to_list():
             connection.execute(

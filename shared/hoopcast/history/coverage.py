@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import COUNTED_STAGES
 from hoopcast.game.seasons import describe_seasons
-from hoopcast.history import archive_tables, injuries, stored_lineups
+from hoopcast.history import injuries, stored_lineups, stored_tables
 from hoopcast.history.connection import Connection, first_column
 
 _REMEDIES = {
@@ -65,7 +65,7 @@ def status(connection: Connection) -> Status:
         stage IS NULL OR stage = ANY(%s) OR game_id IN (SELECT game_id FROM game_plays)) ORDER BY 1"""
     removed = """SELECT game_id FROM game_copies WHERE removed_by IS NOT NULL
     EXCEPT SELECT game_id FROM game_copies WHERE stored_as IS NOT NULL ORDER BY 1"""
-    with archive_tables.snapshot(connection):
+    with stored_tables.snapshot(connection):
         seasons = _seasons(connection)
         return Status(
             games=sum(season.games for season in seasons),

@@ -14,11 +14,11 @@ from hoopcast.game.admission import is_made_up, judge_game
 from hoopcast.game.fold import fold
 from hoopcast.game.game import Game
 from hoopcast.game.plays import Kind, PlayColumns
-from hoopcast.history import archive_tables, copies, stored_lines, stored_lineups, writing
+from hoopcast.history import copies, stored_lines, stored_lineups, stored_tables, writing
 from hoopcast.history.connection import Connection
 from hoopcast.history.games import write_lock
-from hoopcast.tables.archive import GAMES, GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import GAMES, GameTables
 
 _SAME_TEAMS = "least(home_team, away_team) = %(first)s AND greatest(home_team, away_team) = %(second)s"
 _SAME_GAME = f"{_SAME_TEAMS} AND (date = %(date)s OR date IS NULL AND game_id = %(game_id)s)"
@@ -44,9 +44,9 @@ def follow(connection: Connection, games: Sequence[Game]) -> None:
         seen |= links
     if together:
         with write_lock(connection):
-            archive = writing.storable(tables_from_games(together))
-            if copies.related(connection, archive.games).is_empty():
-                _insert_only_copies(connection, together, archive)
+            tables = writing.storable(tables_from_games(together))
+            if copies.related(connection, tables.games).is_empty():
+                _insert_only_copies(connection, together, tables)
             else:
                 for final in together:
                     _write(connection, final)
@@ -139,30 +139,30 @@ def _stored_id(connection: Connection, game: Game) -> str:
 def _opens_as_stored(connection: Connection, game: Game) -> bool:
     """Tell whether the game begins with the stored plays, as one does that is resumed on another day."""
     opening = [(play.period, play.clock, play.points) for play in game.plays[:_OPENING_PLAYS]]
-    stored = archive_tables.select_plays(connection, [game.game_id], ["period", "clock", "points"])
+    stored = stored_tables.select_plays(connection, [game.game_id], ["period", "clock", "points"])
     return len(opening) == _OPENING_PLAYS and stored.drop("game_id").head(_OPENING_PLAYS).rows() == opening
 
 
 def _write(connection: Connection, game: Game) -> bool:
     game = structs.replace(game, game_id=_stored_id(connection, game))
-    archive = writing.storable(tables_from_games([game]))
-    known = copies.related(connection, archive.games)
-    if known.is_empty() and archive.box_scores.is_empty():
-        [number] = _insert_only_copies(connection, [game], archive)
+    tables = writing.storable(tables_from_games([game]))
+    known = copies.related(connection, tables.games)
+    if known.is_empty() and tables.box_scores.is_empty():
+        [number] = _insert_only_copies(connection, [game], tables)
     else:
-        [number], as_of = archive_tables.copy_numbers(connection, 1), _as_of(game)
+        [number], as_of = stored_tables.copy_numbers(connection, 1), _as_of(game)
         final = copies.from_tables(
-            archive, game.header.origin, number, copy=number, streamed=True, as_of=as_of
+            tables, game.header.origin, number, copy=number, streamed=True, as_of=as_of
         )
         own = pl.col("streamed") & (pl.col("game_id") == game.game_id)
         newer = pl.col("as_of") >= (-inf if as_of is None else as_of)
         if known.filter(own, newer, pl.col("fault").is_null()).height:
             return False
         wanted = pl.concat([known.remove(own), copies.kept_out_if_removed(known, final)])
-        if not writing.rewrite(connection, known, wanted, archive).changed:
+        if not writing.rewrite(connection, known, wanted, tables).changed:
             return False
     if game.header.origin == "live":
-        stored_lines.add(connection, archive.lines, "live", number)
+        stored_lines.add(connection, tables.lines, "live", number)
         stored_lineups.store_due(connection)  # A replay's are stored together, by the next writer.
     return True
 
@@ -172,7 +172,7 @@ def _insert_only_copies(connection: Connection, games: Sequence[Game], tables: G
 
     Gives the numbers of the copies.
     """
-    numbers = archive_tables.copy_numbers(connection, len(games)).to_list()
+    numbers = stored_tables.copy_numbers(connection, len(games)).to_list()
     plays = _row_hashes(tables.plays, [len(game.plays) for game in games])
     players = _row_hashes(tables.players, [len(game.players) for game in games])
     own_columns = map(_only_copy, games, numbers, plays, players)
@@ -184,8 +184,8 @@ def _insert_only_copies(connection: Connection, games: Sequence[Game], tables: G
         ) INSERT INTO games ({", ".join(GAMES)}, has_copies) SELECT {", ".join(GAMES)}, true FROM copy""",
         [list(row.values()) for row in rows],
     )
-    archive_tables.insert_plays(connection, tables.plays)
-    archive_tables.insert(connection, "players", tables.players)
+    stored_tables.insert_plays(connection, tables.plays)
+    stored_tables.insert(connection, "players", tables.players)
     return numbers
 
 

@@ -8,21 +8,21 @@ from typing import Literal
 import polars as pl
 
 from hoopcast.history import (
-    archive_tables,
     copies,
     injuries,
     legacy_games,
     play_arrays,
     stored_lines,
     stored_lineups,
+    stored_tables,
     writing,
 )
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.coverage import require_seasons
-from hoopcast.tables.archive import GAMES, GameTables
+from hoopcast.tables.game_tables import GAMES, GameTables
 
 _PLAY_COLUMNS = {"all": play_arrays.COLUMNS, "fold": play_arrays.FOLD_COLUMNS, "none": ()}
-_SAME_COPY = ("source", *GAMES, *archive_tables.PARTS)
+_SAME_COPY = ("source", *GAMES, *stored_tables.PARTS)
 _WRITE_LOCK = int.from_bytes(b"hoopgame")  # Locks belong to the database, so each league adds its number.
 
 
@@ -45,19 +45,19 @@ def load(
     With `plays="fold"` plays have only the columns that `GameTables.fold` reads, and there are no players.
     A season with no games, or with no plays when those are asked for, is an error that names it.
     """
-    with archive_tables.snapshot(connection):
+    with stored_tables.snapshot(connection):
         if seasons:
             require_seasons(connection, seasons, with_plays=plays != "none")
         chosen = "home_score IS NOT NULL AND (%s OR season = ANY(%s))"
         params = [seasons is None, list(seasons or [])]
-        archive = archive_tables.select_games(connection, chosen, params, _PLAY_COLUMNS[plays])
-        lines = archive_tables.select(connection, "lines", "ORDER BY date, home_team")
-        return replace(archive, lines=lines, injuries=injuries.load(connection))
+        tables = stored_tables.select_games(connection, chosen, params, _PLAY_COLUMNS[plays])
+        lines = stored_tables.select(connection, "lines", "ORDER BY date, home_team")
+        return replace(tables, lines=lines, injuries=injuries.load(connection))
 
 
 def load_plays(connection: Connection, games: pl.DataFrame, plays: Literal["all", "fold"]) -> pl.DataFrame:
     """Load the plays of `games`, in their order, with the columns that `load` would give."""
-    return archive_tables.select_plays(connection, games["game_id"].to_list(), _PLAY_COLUMNS[plays])
+    return stored_tables.select_plays(connection, games["game_id"].to_list(), _PLAY_COLUMNS[plays])
 
 
 @contextmanager
@@ -73,31 +73,31 @@ def write_lock(connection: Connection) -> Iterator[None]:
 
 def store(
     connection: Connection,
-    archive: GameTables,
+    tables: GameTables,
     source: str = "feed",
     *,
     change: int | None = None,
     restores_removed: bool = False,
 ) -> Changes:
-    """Add the archive's games and lines as copies from `source`, all or nothing, and merge each anew.
+    """Add the games and lines as copies from `source`, all or nothing, and merge each anew.
 
     What `source` gave last time is not added again. Undoing `change` takes the copies back. A game that
     was removed stays out, unless `restores_removed`.
     """
-    archive = writing.storable(archive)
+    tables = writing.storable(tables)
     with write_lock(connection):
-        [place] = archive_tables.copy_numbers(connection, 1)
-        archive = replace(archive, games=legacy_games.with_known_dates(connection, archive.games))
-        arrived = copies.from_tables(archive, source, place)
-        known = copies.related(connection, archive.games)
+        [place] = stored_tables.copy_numbers(connection, 1)
+        tables = replace(tables, games=legacy_games.with_known_dates(connection, tables.games))
+        arrived = copies.from_tables(tables, source, place)
+        known = copies.related(connection, tables.games)
         earlier = known.filter(copies.IN_USE) if restores_removed else known
         repeated, new = copies.split_repeats(earlier, arrived, ["source", "game_id"], _SAME_COPY)
         new = copies.numbered(connection, new)
         if not restores_removed:
             new = copies.kept_out_if_removed(known, new)
-        rewritten = writing.rewrite(connection, known, pl.concat([known, new]), archive)
-        stored_lineups.store_due(connection, _stored_as_they_came(archive, new, rewritten))
-        line_copies, lines_changed = stored_lines.add(connection, archive.lines, source, place)
+        rewritten = writing.rewrite(connection, known, pl.concat([known, new]), tables)
+        stored_lineups.store_due(connection, _stored_as_they_came(tables, new, rewritten))
+        line_copies, lines_changed = stored_lines.add(connection, tables.lines, source, place)
         if change is not None:
             connection.execute(
                 "INSERT INTO imported_files VALUES (%s, %s, %s, %s)",
@@ -106,14 +106,14 @@ def store(
         return Changes(len(rewritten.changed), lines_changed)
 
 
-def _stored_as_they_came(archive: GameTables, new: pl.DataFrame, rewritten: writing.Rewritten) -> GameTables:
-    """Pick the games whose line-ups are due, and whose stored plays and players are those of `archive`."""
+def _stored_as_they_came(tables: GameTables, new: pl.DataFrame, rewritten: writing.Rewritten) -> GameTables:
+    """Pick the games whose line-ups are due, and whose stored plays and players are those of `tables`."""
     givers = rewritten.copies.filter(
         "gives_plays", "gives_players", pl.col("copy").is_in(new["copy"].implode())
     )
     unswapped = givers.join(rewritten.after, on=["game_id", "home_team"], how="semi")
     due = rewritten.moved.intersection(unswapped.drop_nulls("plays")["game_id"])
-    due &= set(archive.plays["game_id"].filter(archive.plays["player"].is_not_null()).unique())
-    if len(due) == archive.games.height:
-        return archive
-    return archive.where(pl.col("game_id").is_in(list(due)))
+    due &= set(tables.plays["game_id"].filter(tables.plays["player"].is_not_null()).unique())
+    if len(due) == tables.games.height:
+        return tables
+    return tables.where(pl.col("game_id").is_in(list(due)))

@@ -80,18 +80,18 @@ def _import(
 ) -> Iterator[Imported]:
     change = None
     for reading in readings:
-        archive, changes, new_reports = reading.archive, Changes(games=0, lines=0), 0
+        tables, changes, new_reports = reading.tables, Changes(games=0, lines=0), 0
         if reading.format:
             try:
                 with connection.transaction():
                     change = change or _begin(connection, kind, subject)
                     source = _as_text(reading.path.resolve())
                     changes = store(
-                        connection, archive, source, change=change, restores_removed=kind == "import"
+                        connection, tables, source, change=change, restores_removed=kind == "import"
                     )
-                    new_reports = injuries.store(connection, archive.injuries, change)
-                    if isinstance(archive, WithSchedule):
-                        schedules.store(connection, archive.schedule, change)
+                    new_reports = injuries.store(connection, tables.injuries, change)
+                    if isinstance(tables, WithSchedule):
+                        schedules.store(connection, tables.schedule, change)
             except (psycopg.DataError, psycopg.IntegrityError) as error:
                 reason = error.diag.message_primary or error
                 raise HoopcastError(
@@ -100,13 +100,13 @@ def _import(
         yield Imported(
             path=str(reading.path),
             format=reading.format,
-            games=archive.games.height,
-            plays=archive.plays.height,
-            lines=archive.lines.height,
+            games=tables.games.height,
+            plays=tables.plays.height,
+            lines=tables.lines.height,
             games_changed=changes.games,
             lines_changed=changes.lines,
             notes=reading.notes,
-            injury_reports=archive.injuries.height,
+            injury_reports=tables.injuries.height,
             injury_reports_changed=new_reports,
         )
     # Until autovacuum comes round, the planner would take the tables for empty.

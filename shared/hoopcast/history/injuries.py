@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from hoopcast.history import archive_tables
+from hoopcast.history import stored_tables
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.tables.injuries import INJURIES
 
@@ -30,7 +30,7 @@ def store(connection: Connection, reports: pl.DataFrame, change: int | None = No
     each = pl.col("players").list.eval(pl.element().struct.json_encode()).list.join(",")
     with connection.transaction():
         connection.execute("CREATE TEMPORARY TABLE arrived_reports (LIKE injury_reports)")
-        archive_tables.insert(connection, "arrived_reports", reports.with_columns(players="[" + each + "]"))
+        stored_tables.insert(connection, "arrived_reports", reports.with_columns(players="[" + each + "]"))
         [(new,)] = connection.execute(
             f"""WITH stored AS (
                 INSERT INTO injury_reports SELECT DISTINCT {_COLUMNS}, %s::integer[] FROM arrived_reports

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from hoopcast.history import archive_tables, copies, stored_lineups, writing
+from hoopcast.history import copies, stored_lineups, stored_tables, writing
 from hoopcast.history.connection import Connection, first_column
-from hoopcast.tables.admission import judge_archive
-from hoopcast.tables.archive import TEAM_PAIR, GameTables
+from hoopcast.tables.admission import judge_tables
+from hoopcast.tables.game_tables import TEAM_PAIR, GameTables
 
 _WITHOUT_COPIES = "SELECT game_id FROM games WHERE NOT has_copies LIMIT %s"
 _GAMES_AT_ONCE = 1500  # a season; it bounds the plays that are in memory
@@ -36,17 +36,17 @@ def with_known_dates(connection: Connection, games: pl.DataFrame) -> pl.DataFram
 
 def _add_copies(connection: Connection, game_ids: list[str]) -> None:
     # An older hoopcast that is still running may have rewritten a game that had copies.
-    outdated = archive_tables.select(connection, "game_copies", "WHERE stored_as = ANY(%s)", [game_ids])
+    outdated = stored_tables.select(connection, "game_copies", "WHERE stored_as = ANY(%s)", [game_ids])
     copies.forget(connection, outdated)
-    archive = archive_tables.select_by_id(connection, game_ids)
-    first = copies.numbered(connection, copies.from_tables(archive, "upgrade", place=0))
-    first = _with_faults(_with_live_finals(connection, first), archive).with_columns(
+    tables = stored_tables.select_by_id(connection, game_ids)
+    first = copies.numbered(connection, copies.from_tables(tables, "upgrade", place=0))
+    first = _with_faults(_with_live_finals(connection, first), tables).with_columns(
         stored_as="game_id", gives_plays=pl.col("plays").is_not_null(), gives_players=True
     )
-    archive_tables.insert(connection, "game_copies", first)
+    stored_tables.insert(connection, "game_copies", first)
     box_digests = dict(first.select("game_id", "box_scores").drop_nulls().iter_rows())
-    archive_tables.delete(connection, "box_score_copies", "digest", box_digests.values())
-    writing.store_box_scores(connection, archive.box_scores, box_digests)
+    stored_tables.delete(connection, "box_score_copies", "digest", box_digests.values())
+    writing.store_box_scores(connection, tables.box_scores, box_digests)
     connection.execute("UPDATE games SET has_copies = true WHERE game_id = ANY(%s)", [game_ids])
     if faulty := first.filter(pl.col("fault").is_not_null())["game_id"].to_list():
         # Plays that fail the check must not rate their players, even where the result stands.
@@ -54,7 +54,7 @@ def _add_copies(connection: Connection, game_ids: list[str]) -> None:
         connection.execute("UPDATE game_plays SET lineups_due = false WHERE game_id = ANY(%s)", [faulty])
     if not (wrong := first.filter("set_aside")).is_empty():
         writing.rewrite(connection, wrong, wrong)
-        archive_tables.delete(connection, "checked_days", "date", wrong["date"].drop_nulls())
+        stored_tables.delete(connection, "checked_days", "date", wrong["date"].drop_nulls())
 
 
 def _with_live_finals(connection: Connection, first: pl.DataFrame) -> pl.DataFrame:
@@ -66,13 +66,13 @@ def _with_live_finals(connection: Connection, first: pl.DataFrame) -> pl.DataFra
     return first.with_columns(streamed=pl.col("as_of").is_not_null())
 
 
-def _with_faults(first: pl.DataFrame, archive: GameTables) -> pl.DataFrame:
+def _with_faults(first: pl.DataFrame, tables: GameTables) -> pl.DataFrame:
     """Give each copy its fault, and set it aside if not even its result can be trusted."""
     # Its readers took any league's games, so their provider is no proof that a stranger is a new team.
-    unproven = replace(archive, games=archive.games.with_columns(provider=pl.lit(None, pl.String)))
-    verdicts = judge_archive(unproven, archive.league.calendar.today())
-    points = archive.box_scores.select("game_id", "team", "pts")
-    boxed = archive.games
+    unproven = replace(tables, games=tables.games.with_columns(provider=pl.lit(None, pl.String)))
+    verdicts = judge_tables(unproven, tables.league.calendar.today())
+    points = tables.box_scores.select("game_id", "team", "pts")
+    boxed = tables.games
     for side in ("home", "away"):
         theirs = points.rename({"team": f"{side}_team", "pts": f"{side}_pts"})
         boxed = boxed.join(theirs, on=["game_id", f"{side}_team"], how="left", maintain_order="left")

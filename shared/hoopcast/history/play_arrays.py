@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from hoopcast.tables.archive import PLAYS
+from hoopcast.tables.game_tables import PLAYS
 
 _BLANK = -1
 _NEVER_BLANK = ("period", "clock", "kind", "points", "shot_value", "free_throws_left")

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from hoopcast.history import archive_tables, copies
+from hoopcast.history import copies, stored_tables
 from hoopcast.history.connection import Connection
 from hoopcast.sources.merge import merge_lines
-from hoopcast.tables.archive import LINES, TEAM_PAIR
+from hoopcast.tables.game_tables import LINES, TEAM_PAIR
 
 _MATCH_UP: list[str | pl.Expr] = ["date", TEAM_PAIR]
 _ON_DATES = "WHERE date = ANY(%s::date[])"
@@ -17,21 +17,19 @@ def add(connection: Connection, lines: pl.DataFrame, source: str, place: int) ->
         return [], 0
     lines = merge_lines(lines)
     dates = lines["date"].unique().to_list()
-    earlier = archive_tables.select(
-        connection, "line_copies", f"{_ON_DATES} AND source = %s", [dates, source]
-    )
+    earlier = stored_tables.select(connection, "line_copies", f"{_ON_DATES} AND source = %s", [dates, source])
     repeated, new = copies.split_repeats(earlier, lines, _MATCH_UP, LINES.names())
     new = copies.numbered(connection, new).with_columns(source=pl.lit(source), place=place)
-    archive_tables.insert(connection, "line_copies", new)
+    stored_tables.insert(connection, "line_copies", new)
     return [*repeated, *new["copy"]], _merge_again(connection, lines)
 
 
 def move_copies(connection: Connection, places: pl.DataFrame) -> int:
     """Give each `copy` its new `place`, or delete it if it has none. Return how many stored lines change."""
     numbers = places["copy"].to_list()
-    moved = archive_tables.select(connection, "line_copies", "WHERE copy = ANY(%s::int8[])", [numbers])
-    archive_tables.delete(connection, "line_copies", "copy", numbers)
-    archive_tables.insert(connection, "line_copies", moved.drop("place").join(places.drop_nulls(), on="copy"))
+    moved = stored_tables.select(connection, "line_copies", "WHERE copy = ANY(%s::int8[])", [numbers])
+    stored_tables.delete(connection, "line_copies", "copy", numbers)
+    stored_tables.insert(connection, "line_copies", moved.drop("place").join(places.drop_nulls(), on="copy"))
     return _merge_again(connection, moved)
 
 
@@ -40,7 +38,7 @@ def _merge_again(connection: Connection, matchups: pl.DataFrame) -> int:
     dates = matchups["date"].unique().to_list()
 
     def theirs(table: str) -> pl.DataFrame:
-        rows = archive_tables.select(connection, table, _ON_DATES, [dates])
+        rows = stored_tables.select(connection, table, _ON_DATES, [dates])
         return rows.join(matchups, on=_MATCH_UP, how="semi")
 
     before, after = theirs("lines"), merge_lines(theirs("line_copies").sort("place"))
@@ -52,5 +50,5 @@ def _merge_again(connection: Connection, matchups: pl.DataFrame) -> int:
             IN (SELECT * FROM unnest(%s::date[], %s::text[], %s::text[]))""",
             [column.to_list() for column in outdated.select("date", "home_team", "away_team")],
         )
-    archive_tables.insert(connection, "lines", fresh)
+    stored_tables.insert(connection, "lines", fresh)
     return pl.concat([outdated, fresh]).select(_MATCH_UP).n_unique()

@@ -6,12 +6,12 @@ from functools import partial
 
 from psycopg.abc import Params
 
-from hoopcast.history import archive_tables
+from hoopcast.history import stored_tables
 from hoopcast.history.checked_days import checked_days
 from hoopcast.history.connection import Connection, first_column
 from hoopcast.history.rating_cache import RatingCacheTable
 from hoopcast.rating.players.rater import PlayerRater
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.lineups import PLAY_COLUMNS, Lineups
 
 _DUE = "SELECT game_id FROM game_plays WHERE lineups_due AND player IS NOT NULL"
@@ -28,11 +28,11 @@ def load(connection: Connection, after: dt.date, until: dt.date) -> Lineups:
     """Load the line-ups of the finished games later than one day, up to and including another."""
     chosen, days = "WHERE date > %s AND date <= %s AND home_score IS NOT NULL", [after, until]
     theirs = f"game_id IN (SELECT game_id FROM games {chosen})"
-    with archive_tables.snapshot(connection):
-        games = archive_tables.select(connection, "games", chosen, days)
+    with stored_tables.snapshot(connection):
+        games = stored_tables.select(connection, "games", chosen, days)
         stored = Lineups(
-            stints=archive_tables.select(connection, "stints", f"WHERE {theirs}", days),
-            appearances=archive_tables.select(connection, "appearances", f"WHERE {theirs}", days),
+            stints=stored_tables.select(connection, "stints", f"WHERE {theirs}", days),
+            appearances=stored_tables.select(connection, "appearances", f"WHERE {theirs}", days),
         )
         found = Lineups.joined([stored, *due(connection, theirs, days)])
     return Lineups(
@@ -45,7 +45,7 @@ def due(connection: Connection, condition: str = "true", params: Params | None =
     game_ids = first_column(connection, f"{_DUE} AND {condition}", params)
     for start in range(0, len(game_ids), _GAMES_AT_ONCE):
         batch = game_ids[start : start + _GAMES_AT_ONCE]
-        yield Lineups.from_tables(archive_tables.select_by_id(connection, batch, PLAY_COLUMNS))
+        yield Lineups.from_tables(stored_tables.select_by_id(connection, batch, PLAY_COLUMNS))
 
 
 def store_due(connection: Connection, at_hand: GameTables | None = None) -> None:
@@ -60,8 +60,8 @@ def store_due(connection: Connection, at_hand: GameTables | None = None) -> None
 
 
 def _store(connection: Connection, rebuilt: Lineups) -> None:
-    archive_tables.insert(connection, "stints", rebuilt.stints)
-    archive_tables.insert(connection, "appearances", rebuilt.appearances)
+    stored_tables.insert(connection, "stints", rebuilt.stints)
+    stored_tables.insert(connection, "appearances", rebuilt.appearances)
     connection.execute(
         "UPDATE game_plays SET lineups_due = false WHERE game_id = ANY(%s)",
         [rebuilt.games["game_id"].to_list()],
@@ -71,6 +71,6 @@ def _store(connection: Connection, rebuilt: Lineups) -> None:
 def outdate(connection: Connection, game_ids: list[str]) -> None:
     """Drop the line-ups of games whose plays or players have changed."""
     if game_ids:
-        archive_tables.delete(connection, "stints", "game_id", game_ids)
-        archive_tables.delete(connection, "appearances", "game_id", game_ids)
+        stored_tables.delete(connection, "stints", "game_id", game_ids)
+        stored_tables.delete(connection, "appearances", "game_id", game_ids)
         connection.execute("UPDATE game_plays SET lineups_due = true WHERE game_id = ANY(%s)", [game_ids])

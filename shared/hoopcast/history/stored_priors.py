@@ -8,13 +8,13 @@ import msgspec
 import polars as pl
 
 from hoopcast.game.prior import Prior
-from hoopcast.history import archive_tables, games
+from hoopcast.history import games, stored_tables
 from hoopcast.history.connection import Connection, first_column
 from hoopcast.history.season_cache import SeasonCache
 from hoopcast.history.stored_lineups import load_player_rater
 from hoopcast.rating.cache import code_digest
 from hoopcast.rating.priors import fill_cache, priors_for, priors_from_table
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 _COLUMNS = pl.Schema(
     {"source": pl.String(), "as_of": pl.Datetime("us", "UTC")}
@@ -68,7 +68,7 @@ def refresh(connection: Connection, on_rating: Callable[[int], object] = lambda 
             [list(priors)],
         )
         rows = [(key, str(stale[key]), msgspec.json.encode(prior).decode()) for key, prior in priors.items()]
-        archive_tables.insert(
+        stored_tables.insert(
             connection, "game_priors", pl.DataFrame(rows, ["game_id", "basis", "prior"], orient="row")
         )
     return len(priors)
@@ -87,17 +87,17 @@ def load(connection: Connection, game_ids: list[str]) -> dict[str, Prior]:
     return {game_id: priors[game_id] for game_id in game_ids if game_id in priors}
 
 
-def with_stored_priors(connection: Connection, archive: GameTables) -> GameTables:
-    """Keep the games of `archive` that have plays, and give each the columns of its prior."""
-    played = archive.games.filter(archive.has_plays())
-    return with_prior_columns(replace(archive, games=played), load(connection, played["game_id"].to_list()))
+def with_stored_priors(connection: Connection, tables: GameTables) -> GameTables:
+    """Keep the games of `tables` that have plays, and give each the columns of its prior."""
+    played = tables.games.filter(tables.has_plays())
+    return with_prior_columns(replace(tables, games=played), load(connection, played["game_id"].to_list()))
 
 
-def with_prior_columns(archive: GameTables, priors: dict[str, Prior]) -> GameTables:
+def with_prior_columns(tables: GameTables, priors: dict[str, Prior]) -> GameTables:
     """Put each game's prior beside it, as `probabilities` needs it."""
-    theirs = [priors[game_id] for game_id in archive.games["game_id"]]
+    theirs = [priors[game_id] for game_id in tables.games["game_id"]]
     columns = pl.DataFrame({name: [getattr(prior, name) for prior in theirs] for name in _COLUMNS}, _COLUMNS)
-    return replace(archive, games=archive.games.hstack(columns))
+    return replace(tables, games=tables.games.hstack(columns))
 
 
 def _unstored_in(connection: Connection, season: str | None) -> dict[str, Prior]:

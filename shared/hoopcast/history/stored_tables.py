@@ -10,7 +10,7 @@ from psycopg.abc import Params
 from hoopcast.history import play_arrays
 from hoopcast.history.connection import Connection, connected_league, first_column
 from hoopcast.sources.merge import DESCRIPTIONS
-from hoopcast.tables.archive import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, GameTables
+from hoopcast.tables.game_tables import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, GameTables
 from hoopcast.tables.lineups import APPEARANCES, STINTS
 
 # The parts of a copy that are stored under a digest of their rows.

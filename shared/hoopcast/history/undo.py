@@ -9,7 +9,7 @@ import polars as pl
 from psycopg.types.json import Jsonb
 
 from hoopcast.errors import HoopcastError
-from hoopcast.history import archive_tables, copies, injuries, stored_lines, stored_lineups, writing
+from hoopcast.history import copies, injuries, stored_lines, stored_lineups, stored_tables, writing
 from hoopcast.history.connection import Connection
 from hoopcast.history.games import write_lock
 from hoopcast.history.scores import delete_scores, restore_scores
@@ -122,7 +122,7 @@ def _undo_import(connection: Connection, change: int) -> Effects:
     gone = [row.game_id for row in rows if row.effect == "taken out"]
     scores = _delete_scores_of(connection, known.filter(pl.col("stored_as").is_in(gone)))
     # Ingest looks at those days again, as it may have passed over games that the import had given.
-    archive_tables.delete(connection, "checked_days", "date", {row.date for row in rows if row.date})
+    stored_tables.delete(connection, "checked_days", "date", {row.date for row in rows if row.date})
     lines_changed = stored_lines.move_copies(connection, _places_without(connection, change, "line_copies"))
     reports = injuries.take_back(connection, change)
     return Effects(rows, lines_changed, scores_deleted=len(scores), injury_reports_deleted=reports)

@@ -6,15 +6,15 @@ from itertools import compress
 
 import polars as pl
 
-from hoopcast.history import archive_tables, play_arrays, stored_lineups
+from hoopcast.history import play_arrays, stored_lineups, stored_tables
 from hoopcast.history.connection import Connection
 from hoopcast.history.copies import IN_USE
 from hoopcast.sources.merge import Choice, choose, under_kept_ids, warn_of_wrong_teams
-from hoopcast.tables.archive import GAMES, PLAYERS, GameTables
+from hoopcast.tables.game_tables import GAMES, PLAYERS, GameTables
 
 # For a part: the table of those that games use, the table of the rest, and the columns of both.
 _TABLES = {
-    "plays": ("game_plays", "spare_plays", archive_tables.PACKED),
+    "plays": ("game_plays", "spare_plays", stored_tables.PACKED),
     "players": ("players", "spare_players", ", ".join(PLAYERS)),
 }
 _NOTHING = GameTables()
@@ -32,12 +32,12 @@ class Rewritten:
     moved: set[str]  # the games whose plays or players differ
 
 
-def storable(archive: GameTables) -> GameTables:
+def storable(tables: GameTables) -> GameTables:
     """Put spaces for NUL, which Postgres refuses in text, and for newlines, which separate packed plays."""
     cleaned = pl.col("^(id|text|name)$").str.replace_all("[\n\0]", " ")
     return replace(
-        archive,
-        **{name: table.with_columns(cleaned) for name, table in vars(archive).items() if table.height},
+        tables,
+        **{name: table.with_columns(cleaned) for name, table in vars(tables).items() if table.height},
     )
 
 
@@ -58,7 +58,7 @@ def rewrite(
     _replace_rows(connection, "game_copies", "copy", known, wanted)
 
     stored_ids = known["stored_as"].drop_nulls().unique().to_list()
-    stored = archive_tables.select_by_id(connection, stored_ids, ()) if stored_ids else _NOTHING
+    stored = stored_tables.select_by_id(connection, stored_ids, ()) if stored_ids else _NOTHING
     games = choice.games.select(GAMES.names())
     changed = _replace_rows(connection, "games", "game_id", stored.games, games, has_copies=True)
     if wanted["boxed"].any() or known["boxed"].any():
@@ -82,9 +82,9 @@ def _replace_rows(
     else:
         both = pl.concat([before, after])
         differing = both[key].filter(both.is_unique()).unique()
-        archive_tables.delete(connection, table, key, differing)
+        stored_tables.delete(connection, table, key, differing)
         after = after.filter(pl.col(key).is_in(differing.implode()))
-    archive_tables.insert(connection, table, after.with_columns(**more))
+    stored_tables.insert(connection, table, after.with_columns(**more))
     return set(differing)
 
 
@@ -104,13 +104,13 @@ def _swap_sides(connection: Connection, games: Iterable[tuple[str, object]]) -> 
     """Exchange home and away in the stored plays and players of these games, and return their ids."""
     if game_ids := [game_id for game_id, _ in games]:
         swapped = GameTables(
-            plays=archive_tables.select_plays(connection, game_ids, play_arrays.COLUMNS),
-            players=archive_tables.select(connection, "players", "WHERE game_id = ANY(%s)", [game_ids]),
+            plays=stored_tables.select_plays(connection, game_ids, play_arrays.COLUMNS),
+            players=stored_tables.select(connection, "players", "WHERE game_id = ANY(%s)", [game_ids]),
         ).with_sides_swapped(pl.Series(game_ids))
-        archive_tables.delete(connection, "game_plays", "game_id", game_ids)
-        archive_tables.delete(connection, "players", "game_id", game_ids)
-        archive_tables.insert_plays(connection, swapped.plays)
-        archive_tables.insert(connection, "players", swapped.players)
+        stored_tables.delete(connection, "game_plays", "game_id", game_ids)
+        stored_tables.delete(connection, "players", "game_id", game_ids)
+        stored_tables.insert_plays(connection, swapped.plays)
+        stored_tables.insert(connection, "players", swapped.players)
     return set(game_ids)
 
 
@@ -145,31 +145,31 @@ def _move(
             FROM unnest(%s::int8[], %s::text[]) AS kept (digest, game_id) JOIN {table} USING (game_id)""",
             [kept, [held[digest] for digest in kept]],
         )
-    archive_tables.delete(connection, table, "game_id", (held[digest] for digest in leaving))
+    stored_tables.delete(connection, table, "game_id", (held[digest] for digest in leaving))
     if returning := list(entering & held.keys()):
         connection.execute(
             f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {spare} WHERE digest = ANY(%s)",
             [returning],
         )
-    archive_tables.delete(connection, spare, "digest", [*returning, *held.keys() - needed])
+    stored_tables.delete(connection, spare, "digest", [*returning, *held.keys() - needed])
 
     rows = getattr(arrived, part)
     new_rows = _rows_of(rows, [needed[digest] for digest in entering - held.keys()])
     new_spares = {needed[digest]: digest for digest in needed.keys() - held - used.keys()}
     if part == "plays":
-        archive_tables.insert_plays(connection, new_rows)
-        archive_tables.insert_plays(connection, _rows_of(rows, list(new_spares)), new_spares)
+        stored_tables.insert_plays(connection, new_rows)
+        stored_tables.insert_plays(connection, _rows_of(rows, list(new_spares)), new_spares)
     else:
-        archive_tables.insert(connection, table, new_rows)
+        stored_tables.insert(connection, table, new_rows)
         if new_spares:
-            archive_tables.insert(connection, spare, _with_digests(rows, new_spares))
+            stored_tables.insert(connection, spare, _with_digests(rows, new_spares))
     return {held[digest] for digest in leaving} | {needed[digest] for digest in entering}
 
 
 def store_box_scores(connection: Connection, box_scores: pl.DataFrame, digests: dict[str, int]) -> None:
     """Keep these games' box scores as they came, under each game's digest."""
     if digests:
-        archive_tables.insert(connection, "box_score_copies", _with_digests(box_scores, digests))
+        stored_tables.insert(connection, "box_score_copies", _with_digests(box_scores, digests))
 
 
 def _box_scores(
@@ -177,10 +177,10 @@ def _box_scores(
 ) -> pl.DataFrame:
     """Keep the box score of every copy, and return those of the merged games."""
     held, needed = _digests(known, "box_scores"), _digests(wanted, "box_scores")
-    archive_tables.delete(connection, "box_score_copies", "digest", held.keys() - needed)
+    stored_tables.delete(connection, "box_score_copies", "digest", held.keys() - needed)
     new = {needed[digest]: digest for digest in needed.keys() - held}
     store_box_scores(connection, arrived.box_scores, new)
     givers = wanted.filter(pl.col("copy").is_in(choice.games["box_scores"].implode()))
     digests = list(_digests(givers, "box_scores"))
-    chosen = archive_tables.select(connection, "box_score_copies", "WHERE digest = ANY(%s)", [digests])
+    chosen = stored_tables.select(connection, "box_score_copies", "WHERE digest = ANY(%s)", [digests])
     return under_kept_ids(chosen, wanted, choice)

@@ -23,7 +23,7 @@ from hoopcast.publishing.tonights_stakes import TonightsStakes
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import match_up_prior
 from hoopcast.settings import Settings
-from hoopcast.tables.archive import LINES, GameTables
+from hoopcast.tables.game_tables import LINES, GameTables
 from hoopcast.tables.injuries import INJURIES, LONGEST_WAIT, last_before_tip_off
 
 _PROMOTIONS_INTERVALS = 2

@@ -16,7 +16,7 @@ from typing import Any, Protocol
 import numpy as np
 import polars as pl
 
-from hoopcast.tables.archive import GAMES
+from hoopcast.tables.game_tables import GAMES
 
 Arrays = Mapping[str, Any]
 

@@ -27,7 +27,7 @@ from hoopcast.rating.rated_games import (
     states_before,
     teams_in,
 )
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 SHIPPED_PACE = Path(__file__).with_name("pace.json")
 

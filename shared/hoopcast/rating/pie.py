@@ -3,7 +3,7 @@
 import polars as pl
 
 from hoopcast.rating.rated_games import counted, latest_before
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 _EVEN = 50.0
 _CREDITS = {

@@ -23,7 +23,7 @@ from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import hosts_next
 from hoopcast.rating.playoffs.stakes import series_before, why_no_series
 from hoopcast.rating.team_ratings import rate, ratings_before, shipped_days
-from hoopcast.tables.archive import GAMES, MATCH_UP, GameTables
+from hoopcast.tables.game_tables import GAMES, MATCH_UP, GameTables
 
 PriorChoice = Literal["line", "rating", "none"]
 

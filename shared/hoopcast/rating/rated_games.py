@@ -9,7 +9,7 @@ import polars as pl
 
 from hoopcast.game.game import COUNTED_STAGES
 from hoopcast.game.league import League
-from hoopcast.tables.archive import IS_COUNTED
+from hoopcast.tables.game_tables import IS_COUNTED
 
 
 def between_league_teams(league: League) -> pl.Expr:

@@ -12,25 +12,25 @@ from hoopcast.game.admission import Fault
 from hoopcast.sources.files import Reading
 from hoopcast.sources.nba.playbyplay_v1 import UNNAMED
 from hoopcast.sources.notes import ImportWarnings
-from hoopcast.tables.admission import judge_archive
-from hoopcast.tables.archive import STAGE, GameTables
+from hoopcast.tables.admission import judge_tables
+from hoopcast.tables.game_tables import STAGE, GameTables
 
 _EXAMPLES = 3
 
 
 def admit(
-    archive: GameTables, notes: ImportWarnings, today: dt.date, *, keep_incomplete: bool = False
+    tables: GameTables, notes: ImportWarnings, today: dt.date, *, keep_incomplete: bool = False
 ) -> GameTables:
-    """Give the archive without the games and plays that fail, each noted with its reason.
+    """Give the tables without the games and plays that fail, each noted with its reason.
 
     It is an error if every game is another league's or impossible. With `keep_incomplete`, plays that cover
     only part of a game stay, to be forecast, and have a result only if it is official or they end on it.
     So does a game whose plays never name one of its teams.
     """
-    verdicts = judge_archive(_unnamed_as_guests(archive) if keep_incomplete else archive, today)
+    verdicts = judge_tables(_unnamed_as_guests(tables) if keep_incomplete else tables, today)
     failed = verdicts.drop_nulls("fault")
     if failed.is_empty():
-        return archive
+        return tables
     if verdicts["fault"].is_in([Fault.OTHER_LEAGUE, Fault.IMPOSSIBLE]).fill_null(False).all():
         raise HoopcastError(f"it holds only {failed['fault'][0]} ({_examples(failed)})")
     for (fault,), games in failed.group_by("fault", maintain_order=True):
@@ -38,9 +38,9 @@ def admit(
         notes.append(f"{outcome}{fault}: {games.height:,} ({_examples(games)})")
 
     spared = verdicts["fault"].eq_missing(Fault.INCOMPLETE.value) & keep_incomplete
-    has_result = (verdicts["keeps"] != "nothing") | _ends_on_its_result(archive)
-    games = archive.games.with_columns(pl.when(has_result).then(pl.col("home_score", "away_score")))
-    kept = archive.with_games(games.filter(spared | (verdicts["keeps"] != "nothing")))
+    has_result = (verdicts["keeps"] != "nothing") | _ends_on_its_result(tables)
+    games = tables.games.with_columns(pl.when(has_result).then(pl.col("home_score", "away_score")))
+    kept = tables.with_games(games.filter(spared | (verdicts["keeps"] != "nothing")))
     without_plays = verdicts["game_id"].filter(verdicts["fault"].is_not_null() & ~spared)
     return replace(kept, plays=kept.plays.filter(~pl.col("game_id").is_in(without_plays.implode())))
 
@@ -51,28 +51,28 @@ def admit_each(
     """Admit each file's games. A refused file is an error if it was `given`, and set aside if in a folder."""
     for reading in readings:
         try:
-            archive = admit(reading.archive, reading.notes, today, keep_incomplete=keep_incomplete)
+            tables = admit(reading.tables, reading.notes, today, keep_incomplete=keep_incomplete)
         except HoopcastError as error:
             if reading.path in given:
                 raise HoopcastError(f"cannot read {reading.path}: {error}") from None
             yield Reading.from_refusal(reading.path, error)
         else:
-            yield replace(reading, archive=archive)
+            yield replace(reading, tables=tables)
 
 
-def _unnamed_as_guests(archive: GameTables) -> GameTables:
+def _unnamed_as_guests(tables: GameTables) -> GameTables:
     """Have a game with an unnamed team judged as one of the preseason, where one team may be a stranger."""
     unnamed = pl.any_horizontal(pl.col("home_team", "away_team").is_in(list(UNNAMED.values())))
     stage = pl.when(unnamed).then(pl.lit("preseason", STAGE)).otherwise("stage")
-    return replace(archive, games=archive.games.with_columns(stage=stage))
+    return replace(tables, games=tables.games.with_columns(stage=stage))
 
 
-def _ends_on_its_result(archive: GameTables) -> pl.Series:
+def _ends_on_its_result(tables: GameTables) -> pl.Series:
     """Tell whether the last score that each game's plays show is its result."""
     scores = ["home_score", "away_score"]
-    shown = archive.plays.select("game_id", *scores).drop_nulls().unique("game_id", keep="last")
-    agree = archive.games.join(shown, on=["game_id", *scores], how="semi")
-    return archive.games["game_id"].is_in(agree["game_id"].implode())
+    shown = tables.plays.select("game_id", *scores).drop_nulls().unique("game_id", keep="last")
+    agree = tables.games.join(shown, on=["game_id", *scores], how="semi")
+    return tables.games["game_id"].is_in(agree["game_id"].implode())
 
 
 def _examples(failed: pl.DataFrame) -> str:

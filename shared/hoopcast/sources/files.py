@@ -17,7 +17,7 @@ from hoopcast.sources.formats import UnknownFormatError, translate
 from hoopcast.sources.merge import merge
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError
 from hoopcast.sources.translation.assemble import AwaitingTeams
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +31,7 @@ class Reading:
 
     path: Path
     format: str | None  # None for a file that was set aside
-    archive: GameTables
+    tables: GameTables
     notes: ImportWarnings
     refusal: HoopcastError | None = None  # why it was set aside
 
@@ -44,7 +44,7 @@ class Reading:
 
 def read(paths: Paths, league: League = NBA) -> GameTables:
     """Read and merge all the files. Plays get dates, finals and neutral courts from logs given with them."""
-    return merge([reading.archive for reading in read_each(paths, league) if reading.format])
+    return merge([reading.tables for reading in read_each(paths, league) if reading.format])
 
 
 def read_each(paths: Paths, league: League = NBA) -> Iterator[Reading]:
@@ -76,7 +76,7 @@ def in_their_league(
                 ) from None
             raise
     other = next(filter(None, (_league_shown(reading.refusal) for reading in readings)), None)
-    has_plays = (isinstance(each.archive, AwaitingTeams) or each.archive.plays.height for each in readings)
+    has_plays = (isinstance(each.tables, AwaitingTeams) or each.tables.plays.height for each in readings)
     if other and not any(has_plays):
         return other, list(read_as(other))
     return preferred, readings
@@ -96,21 +96,21 @@ def cross_check(readings: Iterable[Reading]) -> Iterator[Reading]:
     for reading in readings:
         if reading.refusal and not isinstance(reading.refusal, UnknownFormatError):
             log.warning("set aside %r: %s", reading.path.name, reading.refusal)
-        if isinstance(reading.archive, AwaitingTeams):
-            left_for_last.append((reading, reading.archive.finish))
+        if isinstance(reading.tables, AwaitingTeams):
+            left_for_last.append((reading, reading.tables.finish))
         else:
             _note_conflicts(reading, finals)
             yield reading
     rows = [(game_id, *final) for game_id, final in finals.items()]
     teams = pl.DataFrame(rows, dict.fromkeys(["game_id", "home_team", "away_team"], str), orient="row")
     for reading, finish in left_for_last:
-        yield replace(reading, archive=finish(teams))
+        yield replace(reading, tables=finish(teams))
 
 
 def _note_conflicts(reading: Reading, finals: _Finals) -> None:
     """Note where its games are at odds with the `finals` of earlier files, and add the new ones to those."""
     other_teams, other_final = [], []
-    results = reading.archive.games.select("game_id", "home_team", "home_score", "away_team", "away_score")
+    results = reading.tables.games.select("game_id", "home_team", "home_score", "away_team", "away_score")
     for game_id, home_team, home_score, away_team, away_score in results.iter_rows():
         final = {home_team: home_score, away_team: away_score}
         earlier = finals.setdefault(game_id, final)

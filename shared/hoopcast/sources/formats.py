@@ -27,8 +27,8 @@ from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.other import kaggle_lines, odds_api, pbpstats, plain_plays, sportsbook_reviews
 from hoopcast.sources.polling.responses import Report
 from hoopcast.sources.translation.parsers import Layout
-from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import GameTables
 
 _NAMES_SHOWN = 8
 _NOT_A_TABLE = {

@@ -15,7 +15,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.plays import Kind
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation.assemble import game_length
-from hoopcast.tables.archive import GAMES, LINES, TEAM_PAIR, GameTables
+from hoopcast.tables.game_tables import GAMES, LINES, TEAM_PAIR, GameTables
 
 log = logging.getLogger(__name__)
 
@@ -57,25 +57,25 @@ class Choice(NamedTuple):
     members: pl.DataFrame  # each `copy`, and the id of the game that it is `stored_as`
 
 
-def merge(archives: Sequence[GameTables]) -> GameTables:
-    """Give each game once, in order of date. Among equal copies the later archive wins."""
-    archives = archives or [GameTables()]
+def merge(all_tables: Sequence[GameTables]) -> GameTables:
+    """Give each game once, in order of date. Among equal copies the later one wins."""
+    all_tables = all_tables or [GameTables()]
     # A file that was set aside leaves empty tables, which are of no league.
-    filled = [each for each in archives if each.games.height or each.lines.height or each.injuries.height]
-    league, *others = dict.fromkeys(archive.league for archive in filled or archives[:1])
+    filled = [each for each in all_tables if each.games.height or each.lines.height or each.injuries.height]
+    league, *others = dict.fromkeys(tables.league for tables in filled or all_tables[:1])
     if others:
         raise HoopcastError(f"games of the {league.title} and of the {others[0].title} cannot be merged")
-    copies = pl.concat(describe(archive).with_columns(place=place) for place, archive in enumerate(archives))
+    copies = pl.concat(describe(tables).with_columns(place=place) for place, tables in enumerate(all_tables))
     copies = copies.with_row_index("copy")
     choice = choose(copies)
     warn_of_wrong_teams(copies.join(choice.members, on="copy", how="anti"))
 
     def chosen(part: str) -> pl.DataFrame:
         givers = copies.filter(pl.col("copy").is_in(choice.games[part].implode()))
-        tables: list[pl.DataFrame] = [getattr(archive, part) for archive in archives]
+        frames: list[pl.DataFrame] = [getattr(tables, part) for tables in all_tables]
         return pl.concat(
             table.filter(pl.col("game_id").is_in(givers.filter(place=place)["game_id"].implode()))
-            for place, table in enumerate(tables)
+            for place, table in enumerate(frames)
         )
 
     details = GameTables(plays=chosen("plays"), players=chosen("players"), league=league)
@@ -85,27 +85,27 @@ def merge(archives: Sequence[GameTables]) -> GameTables:
         details,
         games=choice.games.select(GAMES.names()),
         box_scores=under_kept_ids(chosen("box_scores"), copies, choice),
-        lines=merge_lines(pl.concat(archive.lines for archive in archives)),
-        injuries=pl.concat(archive.injuries for archive in archives),
+        lines=merge_lines(pl.concat(tables.lines for tables in all_tables)),
+        injuries=pl.concat(tables.injuries for tables in all_tables),
     )
 
 
-def describe(archive: GameTables) -> pl.DataFrame:
-    """Give a row of `DESCRIPTIONS` for each of the archive's games."""
-    period, kind, clock = pl.col("period").cast(pl.Int32), pl.col("kind"), archive.league.clock
+def describe(tables: GameTables) -> pl.DataFrame:
+    """Give a row of `DESCRIPTIONS` for each game."""
+    period, kind, clock = pl.col("period").cast(pl.Int32), pl.col("kind"), tables.league.clock
     period_end = period.replace_strict(dict(enumerate(clock.period_end.tolist())), default=None)
-    plays = archive.plays.lazy().with_columns(elapsed=period_end - pl.col("clock"))
+    plays = tables.plays.lazy().with_columns(elapsed=period_end - pl.col("clock"))
     plays = plays.group_by("game_id").agg(
         seconds_covered=pl.col("elapsed").max() - (period.min() - 1) * clock.period_seconds,
         play_by_play=(kind != Kind.POSSESSION).all(),
         names_the_fouled=((kind == Kind.FOUL) & pl.col("second_player").is_not_null()).any(),
         length=game_length(period.max(), clock),
     )
-    players = archive.players.lazy().group_by("game_id").agg(starters=pl.col("starter").any())
-    games = archive.games.lazy().with_columns(
-        official=archive.official(),
-        boxed=pl.col("game_id").is_in(archive.box_scores["game_id"].implode()),
-        counts_shots=pl.col("game_id").is_in(archive.box_scores.drop_nulls("fga")["game_id"].implode()),
+    players = tables.players.lazy().group_by("game_id").agg(starters=pl.col("starter").any())
+    games = tables.games.lazy().with_columns(
+        official=tables.official(),
+        boxed=pl.col("game_id").is_in(tables.box_scores["game_id"].implode()),
+        counts_shots=pl.col("game_id").is_in(tables.box_scores.drop_nulls("fga")["game_id"].implode()),
         streamed=False,
         as_of=pl.lit(None, pl.Float64),
         fault=pl.lit(None, pl.String),

@@ -1,4 +1,4 @@
-"""The check of a finished game, for every game of an archive at once."""
+"""The check of a finished game, for all the games of a `GameTables` at once."""
 
 import datetime as dt
 from itertools import chain
@@ -8,34 +8,32 @@ import polars as pl
 from hoopcast.game.admission import Listing, Verdict, coverage_of, judge
 from hoopcast.game.plays import Kind
 from hoopcast.game.snapshots import Snapshots
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 VERDICTS = pl.Schema(dict.fromkeys(["game_id", *Verdict._fields], pl.String()))
 _GAMES_AT_ONCE = 200  # Their columns fit the processor's cache.
 
 
-def judge_archive(
-    archive: GameTables, today: dt.date | None, folded: Snapshots | None = None
-) -> pl.DataFrame:
+def judge_tables(tables: GameTables, today: dt.date | None, folded: Snapshots | None = None) -> pl.DataFrame:
     """Give a row of `VERDICTS` for each game. `folded` is its fold, if that is at hand.
 
     A result that came with no plays is kept with no reason. An unfinished game may have any plays.
     """
-    if archive.games.is_empty():
+    if tables.games.is_empty():
         return VERDICTS.to_frame()
-    of_plays = archive.plays.group_by("game_id").agg(
+    of_plays = tables.plays.group_by("game_id").agg(
         by_possession=(pl.col("kind") == Kind.POSSESSION).any(),
         home_shown=pl.col("home_score").drop_nulls().last(),
         away_shown=pl.col("away_score").drop_nulls().last(),
         home_points=pl.col("points").filter(side="home").sum(),
         away_points=pl.col("points").filter(side="away").sum(),
     )
-    games = archive.games.with_columns(official=archive.official(), made_up=False)
+    games = tables.games.with_columns(official=tables.official(), made_up=False)
     games = games.join(of_plays, on="game_id", how="left", maintain_order="left")
     listings = (
-        Listing._make((*row, archive.league)) for row in games.select(Listing._fields[:-1]).iter_rows()
+        Listing._make((*row, tables.league)) for row in games.select(Listing._fields[:-1]).iter_rows()
     )
-    folds = (batch.fold() for batch in archive.in_batches(_GAMES_AT_ONCE)) if folded is None else [folded]
+    folds = (batch.fold() for batch in tables.in_batches(_GAMES_AT_ONCE)) if folded is None else [folded]
     coverages = chain.from_iterable(map(coverage_of, folds))
     rows = [
         (game_id, *judge(listing, None if listing.by_possession is None else coverage, today))

@@ -8,20 +8,20 @@ from msgspec.structs import astuple
 from hoopcast.game.game import Game, Header, Origin, Player
 from hoopcast.game.league import NBA
 from hoopcast.game.plays import KIND_BY_CODE, Play
-from hoopcast.tables.archive import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, GameTables
+from hoopcast.tables.game_tables import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, GameTables
 
 _PLAY_FIELDS = Play.__struct_fields__
 
 
-def games_from_tables(archive: GameTables, origin: Origin) -> Iterator[Game]:
+def games_from_tables(tables: GameTables, origin: Origin) -> Iterator[Game]:
     """Make a record for each row of `games`, final if it has a score. `as_of` counts its plays."""
-    plays, players = _by_game(archive.plays), _by_game(archive.players)
-    for game in archive.games.iter_rows(named=True):
+    plays, players = _by_game(tables.plays), _by_game(tables.players)
+    for game in tables.games.iter_rows(named=True):
         game_id, home_score, away_score = game.pop("game_id"), game.pop("home_score"), game.pop("away_score")
         its_plays = _plays_of(plays[game_id]) if game_id in plays else []
         yield Game(
             game_id=game_id,
-            header=Header(origin=origin, league=archive.league.name, **game),
+            header=Header(origin=origin, league=tables.league.name, **game),
             status="final" if home_score is not None else "live" if its_plays else "scheduled",
             as_of=float(len(its_plays)),
             plays=its_plays,
@@ -36,7 +36,7 @@ def tables_from_games(games: Iterable[Game]) -> GameTables:
     games = list(games)
     plays = [(game.game_id, *astuple(play)) for game in games for play in game.plays]
     players = [(game.game_id, *astuple(player)) for game in games for player in game.players]
-    archive = GameTables(
+    tables = GameTables(
         league=games[0].header.rules if games else NBA,
         games=pl.DataFrame([_game_row(game) for game in games], GAMES),
         # For one game, polars takes columns three times as fast as rows.
@@ -45,7 +45,7 @@ def tables_from_games(games: Iterable[Game]) -> GameTables:
         box_scores=pl.DataFrame([row for game in games for row in _box_rows(game)], BOX_SCORES, orient="row"),
         lines=pl.DataFrame([row for game in games if (row := _line_row(game.header))], LINES, orient="row"),
     )
-    return archive.settled(over=pl.Series([game.status == "final" for game in games], dtype=pl.Boolean))
+    return tables.settled(over=pl.Series([game.status == "final" for game in games], dtype=pl.Boolean))
 
 
 def _by_game(table: pl.DataFrame) -> dict[str, pl.DataFrame]:

@@ -9,7 +9,7 @@ import polars as pl
 
 from hoopcast.game.plays import PERSONAL_FOULS, Kind
 from hoopcast.tables import on_court
-from hoopcast.tables.archive import GAMES, SIDE, GameTables
+from hoopcast.tables.game_tables import GAMES, SIDE, GameTables
 from hoopcast.tables.stints import ON_THE_FLOOR, SCORED, SHOOTING, SHOT, SIDES, stints
 
 _KIND = pl.col("kind")
@@ -57,13 +57,13 @@ class Lineups:
     appearances: pl.DataFrame = field(default_factory=APPEARANCES.to_frame)
 
     @classmethod
-    def from_tables(cls, archive: GameTables) -> Self:
+    def from_tables(cls, tables: GameTables) -> Self:
         """Rebuild line-ups from the plays of those games that name any player."""
-        naming = [archive.players["game_id"]]
-        if "player" in archive.plays:
-            naming.append(archive.plays["game_id"].filter(archive.plays["player"].is_not_null()))
-        games = archive.games.filter(pl.col("game_id").is_in(pl.concat(naming).unique().implode()))
-        batches = replace(archive, games=games).in_batches(_GAMES_AT_ONCE)
+        naming = [tables.players["game_id"]]
+        if "player" in tables.plays:
+            naming.append(tables.plays["game_id"].filter(tables.plays["player"].is_not_null()))
+        games = tables.games.filter(pl.col("game_id").is_in(pl.concat(naming).unique().implode()))
+        batches = replace(tables, games=games).in_batches(_GAMES_AT_ONCE)
         return cls.joined(cls(batch.games, *_rebuilt(batch)) for batch in batches)
 
     @classmethod
@@ -86,13 +86,11 @@ class Lineups:
         return type(self)(games, self.stints.filter(kept), self.appearances.filter(kept))
 
 
-def _rebuilt(archive: GameTables) -> tuple[pl.DataFrame, pl.DataFrame]:
-    ids = archive.games.select("game_id", game=pl.int_range(pl.len(), dtype=pl.Int32))
-    plays = on_court.timed(
-        archive.plays.select("game_id", *PLAY_COLUMNS), ids["game_id"], archive.league.clock
-    )
-    rosters = archive.players.join(ids, on="game_id")
-    its_stints = stints(plays, archive.league.clock)
+def _rebuilt(tables: GameTables) -> tuple[pl.DataFrame, pl.DataFrame]:
+    ids = tables.games.select("game_id", game=pl.int_range(pl.len(), dtype=pl.Int32))
+    plays = on_court.timed(tables.plays.select("game_id", *PLAY_COLUMNS), ids["game_id"], tables.league.clock)
+    rosters = tables.players.join(ids, on="game_id")
+    its_stints = stints(plays, tables.league.clock)
     appearances = (
         _minutes(its_stints)
         .join(_counts(plays), on=["game", "player"], how="left")

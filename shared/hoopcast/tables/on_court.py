@@ -7,7 +7,7 @@ import polars as pl
 
 from hoopcast.game.clock import GameClock
 from hoopcast.game.plays import FREE_THROWS, PERSONAL_FOULS, Kind
-from hoopcast.tables.archive import SIDE
+from hoopcast.tables.game_tables import SIDE
 
 ROLES = ("player", "second_player", "third_player")
 FIVE = 5

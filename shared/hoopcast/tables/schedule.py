@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from hoopcast.game.league import League
-from hoopcast.tables.archive import GAMES, GameTables
+from hoopcast.tables.game_tables import GAMES, GameTables
 
 SCHEDULE = pl.Schema({name: GAMES[name] for name in ("season", "date", "home_team", "away_team", "neutral")})
 

@@ -22,7 +22,7 @@ from hoopcast.models.versions import ModelVersion
 from hoopcast.scoring import Interval, log_losses, squared_errors
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.other.forecast_files import forecasts_in, read_forecasts
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.text import printable
 
 MAX_SOURCES_IN_A_FILE = 20

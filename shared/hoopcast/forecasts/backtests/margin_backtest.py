@@ -25,7 +25,7 @@ from hoopcast.rating.rated_games import counted
 from hoopcast.rating.team_ratings import rate
 from hoopcast.reports.prior_sources import describe_priors, priors_used
 from hoopcast.sources.other.benchmarks import chances_for, game_chances
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.injuries import last_before_tip_off
 
 WITH_STARTERS = f"{OURS}, starters known"

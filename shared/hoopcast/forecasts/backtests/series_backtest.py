@@ -24,7 +24,7 @@ from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import p_wins
 from hoopcast.rating.playoffs.strength import Strength
 from hoopcast.sources.other.benchmarks import chances_for, series_chances
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 PUBLISHED_SEASONS, PUBLISHED_TEST = NBA.calendar.parse_seasons("2002-03:2010-11"), "2011-12"
 HOME_COURT, _PRICES = "home court wins", "series prices"

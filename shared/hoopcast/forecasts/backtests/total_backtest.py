@@ -22,7 +22,7 @@ from hoopcast.game.seasons import describe_seasons
 from hoopcast.rating.pace import expected_totals
 from hoopcast.reports.figures import HALF, one_plot
 from hoopcast.scoring import Interval, resampled_mean
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 BREAK_EVEN = 110 / 210  # a bet risks 110 to win 100
 PUBLISHED_SEASON = "2020-21"

@@ -3,7 +3,7 @@
 import polars as pl
 
 from hoopcast.rating.rated_games import team_games
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 REBOUNDS = pl.col("oreb") + pl.col("dreb")
 

@@ -10,7 +10,7 @@ import polars as pl
 from hoopcast.forecasts.papers.box_scores import REBOUNDS, SHOOTING, with_box_scores
 from hoopcast.game.arrays import Floats
 from hoopcast.rating.rated_games import latest_before
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 VARIABLES = ("fg_pct", "fg3_pct", "ft_pct", "oreb", "ast", "tov", "fta")
 CANDIDATES = (*VARIABLES, "ftm", "dreb", "reb")

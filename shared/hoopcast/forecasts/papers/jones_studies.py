@@ -18,7 +18,7 @@ from hoopcast.game.arrays import Floats
 from hoopcast.game.league import NBA
 from hoopcast.rating.playoffs.series_results import first_day, played_series
 from hoopcast.rating.rated_games import counted
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 TRAINING = NBA.calendar.parse_seasons("2008-09:2010-11")
 _OWN_BOX_SCORE = "own box score"

@@ -15,7 +15,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.papers.box_scores import SHOOTING, with_box_scores
 from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.rating.rated_games import latest_before
-from hoopcast.tables.archive import BOX_COUNTS, GameTables
+from hoopcast.tables.game_tables import BOX_COUNTS, GameTables
 
 _CLUSTERS, _SUBCLUSTERS = 2, 3
 _SUBCLUSTERS_BET = 2

@@ -17,7 +17,7 @@ from hoopcast.game.arrays import Floats
 from hoopcast.game.league import NBA
 from hoopcast.rating.playoffs.series_results import first_day, series_so_far
 from hoopcast.rating.playoffs.series_rules import hosts
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 LEAST_GAMES = 50
 _SEEDS = 8  # in each conference

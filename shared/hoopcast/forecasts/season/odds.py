@@ -19,7 +19,7 @@ from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import have_begun
 from hoopcast.rating.rated_games import counted
 from hoopcast.rating.team_ratings import rated_days
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 _WEEK = dt.timedelta(days=7)
 _TREND_SIMULATIONS = 2500

@@ -11,7 +11,7 @@ from hoopcast.game.arrays import Ints
 from hoopcast.game.league import League
 from hoopcast.rating.playoffs.standings import is_whole
 from hoopcast.rating.rated_games import between_league_teams, counted, teams_in
-from hoopcast.tables.archive import TEAM_PAIR, GameTables
+from hoopcast.tables.game_tables import TEAM_PAIR, GameTables
 from hoopcast.tables.schedule import SCHEDULE, covers_season
 
 

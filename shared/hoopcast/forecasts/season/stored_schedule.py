@@ -11,7 +11,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.season.remaining import NoScheduleError, logged_schedule
 from hoopcast.history import schedules
 from hoopcast.settings import Settings
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 _FRESH_FOR = dt.timedelta(days=7)
 

@@ -18,7 +18,7 @@ from hoopcast.rating.players.settings import SETTINGS
 from hoopcast.rating.players.slates import Slate, slates
 from hoopcast.rating.players.storage import from_arrays, shipped_players, to_arrays
 from hoopcast.rating.rated_games import counted
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.lineups import APPEARANCES, Lineups
 from hoopcast.tables.on_court import FIVE
 

@@ -13,7 +13,7 @@ from hoopcast.rating.playoffs.pairings import possible_series
 from hoopcast.rating.playoffs.series_rules import WINS_NEEDED, with_format
 from hoopcast.rating.playoffs.standings import home_court_first, is_final, seeding_order, standings
 from hoopcast.rating.rated_games import team_games
-from hoopcast.tables.archive import TEAM_PAIR
+from hoopcast.tables.game_tables import TEAM_PAIR
 
 _SERIES = ("season", "team", "opponent")
 

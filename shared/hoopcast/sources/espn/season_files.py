@@ -21,7 +21,7 @@ from hoopcast.sources.translation.assemble import (
     tables_from_schedule,
     with_todays_codes,
 )
-from hoopcast.tables.archive import LINES, PLAYS, GameTables
+from hoopcast.tables.game_tables import LINES, PLAYS, GameTables
 
 _FILLER_SPREAD = 2.5
 _TOO_MANY_FOR_CHANCE = 5
@@ -83,8 +83,8 @@ def translate_season(rows: pl.DataFrame, notes: ImportWarnings, league: League) 
     games = rows.unique("game_id", keep="first").drop("home_score", "away_score")
     games = classify_games(games.with_columns(home_id="home_team_id", away_id="away_team_id"), notes, league)
     plays = _plays(rows.sort("game_id", "game_play_number"), notes, league)
-    archive = tables_from_plays(games, plays, players_in(plays), notes, league)
-    return replace(archive, lines=_lines(games, notes))
+    tables = tables_from_plays(games, plays, players_in(plays), notes, league)
+    return replace(tables, lines=_lines(games, notes))
 
 
 def _plays(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> pl.DataFrame:

@@ -21,7 +21,7 @@ from hoopcast.sources.translation.assemble import (
     with_seasons_by_date,
     with_todays_codes,
 )
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 _SECOND_PLAYERS = [name.replace("_", "") for name in SECOND_PLAYERS]
 

@@ -7,7 +7,7 @@ from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import conform
-from hoopcast.tables.archive import GAMES, IS_COUNTED, GameTables
+from hoopcast.tables.game_tables import GAMES, IS_COUNTED, GameTables
 
 
 def date_or_tip_off(cells: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import game_length, pair_up, tables_from_results, with_todays_codes
-from hoopcast.tables.archive import BOX_COUNTS, GameTables
+from hoopcast.tables.game_tables import BOX_COUNTS, GameTables
 
 _NOT_GIVEN = "not given"
 _ON_COURT = 5
@@ -62,9 +62,9 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     lead = pl.col("home_score") - pl.col("away_score")
     other_winner = ((pl.col("wl") == "w") & (lead < 0)) | ((pl.col("wl") == "l") & (lead > 0))
     games = notes.set_aside(games, other_winner.fill_null(False), "games whose points and WL disagree")
-    archive = tables_from_results(game_ids.classify_games(games, notes, league), box_scores, notes, league)
-    notes.add("games on a neutral court", archive.games.filter("neutral")["game_id"])
-    return archive
+    tables = tables_from_results(game_ids.classify_games(games, notes, league), box_scores, notes, league)
+    notes.add("games on a neutral court", tables.games.filter("neutral")["game_id"])
+    return tables
 
 
 def _nearest_length(minutes: pl.Expr, clock: GameClock) -> pl.Expr:

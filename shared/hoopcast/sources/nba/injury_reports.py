@@ -9,7 +9,7 @@ from hoopcast.game.league import NBA, League
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import require_league_by_teams, with_todays_codes
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.injuries import IN_TIME, INJURIES, LISTED, MOST_LISTED, STATUSES, printable
 
 _TIME = (

@@ -13,7 +13,7 @@ from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.polling import responses
 from hoopcast.sources.polling.responses import Camel
 from hoopcast.sources.translation.assemble import conform, tables_from_schedule
-from hoopcast.tables.archive import GAMES, GameTables
+from hoopcast.tables.game_tables import GAMES, GameTables
 
 _FINAL = 3
 _LISTED = ("game_id", "date", "home_team", "away_team", "neutral", "home_score", "away_score")

@@ -7,7 +7,7 @@ from hoopcast.sources.nba import game_ids, playbyplay_v2
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import AwaitingTeams
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 LAYOUT = parsers.Layout(
     required={name: parser for name, parser in playbyplay_v2.LAYOUT.required.items() if "1" not in name},

@@ -8,7 +8,7 @@ from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import labels, parsers
 from hoopcast.sources.translation.assemble import tables_from_plays
-from hoopcast.tables.archive import KIND, GameTables
+from hoopcast.tables.game_tables import KIND, GameTables
 
 LAYOUT = parsers.Layout(
     required={

@@ -8,7 +8,7 @@ from hoopcast.sources.nba import game_ids
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import labels, parsers
 from hoopcast.sources.translation.assemble import tables_from_plays
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 LAYOUT = parsers.Layout(
     required={

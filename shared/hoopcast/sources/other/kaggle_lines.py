@@ -6,7 +6,7 @@ from hoopcast.game.league import League
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import named_lines, require_league_by_teams, tables_from_lines
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 LAYOUT = parsers.Layout(
     required={

@@ -15,7 +15,7 @@ from hoopcast.game.plays import Timestamp
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError, name_of
 from hoopcast.sources.polling import responses
 from hoopcast.sources.translation.assemble import named_lines, tables_from_lines
-from hoopcast.tables.archive import LINES, GameTables
+from hoopcast.tables.game_tables import LINES, GameTables
 
 _LEAGUES = {league.odds_api_key: name_of(league) for league in LEAGUES.values()}
 

@@ -15,7 +15,7 @@ from hoopcast.sources.translation.assemble import (
     tables_from_plays,
     with_todays_codes,
 )
-from hoopcast.tables.archive import PLAYERS, GameTables
+from hoopcast.tables.game_tables import PLAYERS, GameTables
 
 LAYOUT = parsers.Layout(
     required={
@@ -48,12 +48,12 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     rows = notes.set_aside(rows, incomplete, "possessions with a blank, or of neither team")
     plays = _plays(_in_order(rows, notes))
     games = game_ids.classify_games(games, notes, league)
-    archive = tables_from_plays(games, plays, PLAYERS.to_frame(), notes, league)
+    tables = tables_from_plays(games, plays, PLAYERS.to_frame(), notes, league)
     # No play can hold such a jump, so the rest of that game's score is off, and perhaps its winner.
     jumps = plays.filter(pl.col("points") > MOST_POINTS_A_PLAY)["game_id"].unique()
     notes.add("games with no result, as the margin jumps: give their game log", jumps)
     result = pl.when(~pl.col("game_id").is_in(jumps.implode())).then(pl.col("home_score", "away_score"))
-    return replace(archive, games=archive.games.with_columns(result))
+    return replace(tables, games=tables.games.with_columns(result))
 
 
 def _in_order(rows: pl.DataFrame, notes: ImportWarnings) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from hoopcast.sources.translation.assemble import (
     with_seasons_by_date,
     with_todays_codes,
 )
-from hoopcast.tables.archive import KIND, PLAYERS, GameTables
+from hoopcast.tables.game_tables import KIND, PLAYERS, GameTables
 
 _SIDES = {"HOME": "home", "AWAY": "away"}
 _MOST_POINTS = 3
@@ -72,10 +72,10 @@ def translate(rows: pl.DataFrame, notes: ImportWarnings, league: League) -> Game
     else:
         rows = rows.with_columns(id=pl.int_range(1, pl.len() + 1).over("game_id"))
     plays = _plays(rows, notes)
-    archive = tables_from_plays(_games(rows, notes, league), plays, PLAYERS.to_frame(), notes, league)
-    unfinished = archive.games.filter(pl.col("home_score").is_null())["game_id"]
+    tables = tables_from_plays(_games(rows, notes, league), plays, PLAYERS.to_frame(), notes, league)
+    unfinished = tables.games.filter(pl.col("home_score").is_null())["game_id"]
     notes.add("games with no result, which needs a last `period_end` and a winner", unfinished)
-    return archive
+    return tables
 
 
 def _require_league_by_clock(rows: pl.DataFrame, league: League) -> None:

@@ -15,7 +15,7 @@ from hoopcast.game.prior import LARGEST_MARGIN
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError, name_of
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import named_lines, tables_from_lines
-from hoopcast.tables.archive import GameTables
+from hoopcast.tables.game_tables import GameTables
 
 _LOWEST_TOTAL = 120
 _CLEAR_FAVOURITE = 3  # points

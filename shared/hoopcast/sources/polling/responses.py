@@ -15,7 +15,7 @@ from hoopcast.game.plays import Play, Side
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.assemble import IMPOSSIBLE_PLAYS
-from hoopcast.tables.archive import BOX_COUNTS
+from hoopcast.tables.game_tables import BOX_COUNTS
 
 Shape = TypeVar("Shape")
 RosterEntry = tuple[parsers.Cell, str | None, Side | None, bool, float | None]  # as `Player` has them

@@ -11,8 +11,8 @@ from hoopcast.game.game import Game
 from hoopcast.game.league import League
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.polling.responses import Shape, decode
-from hoopcast.tables.archive import GameTables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.game_tables import GameTables
 
 
 @dataclass(frozen=True)

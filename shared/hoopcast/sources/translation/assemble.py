@@ -13,7 +13,7 @@ from hoopcast.game.league import LEAGUES, League
 from hoopcast.game.plays import Kind
 from hoopcast.sources.notes import ImportWarnings, OtherLeagueError, name_of
 from hoopcast.sources.translation import parsers
-from hoopcast.tables.archive import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, STAGE, GameTables
+from hoopcast.tables.game_tables import BOX_SCORES, GAMES, LINES, PLAYERS, PLAYS, STAGE, GameTables
 from hoopcast.tables.schedule import SCHEDULE, WithSchedule, covers_season
 
 # Such as `2022-10-30-HOU-PHX`. It is the same in every file, so that importing a game twice stores it once.

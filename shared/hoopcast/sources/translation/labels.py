@@ -8,7 +8,7 @@ import polars as pl
 
 from hoopcast.game.plays import FREE_THROWS, Kind
 from hoopcast.sources.translation.parsers import map_distinct
-from hoopcast.tables.archive import PLAYS
+from hoopcast.tables.game_tables import PLAYS
 
 Meaning = tuple[Kind, int, int, int]  # as `_MEANING` names them
 
