@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+import hoopcast
+from hoopcast_cli.main import COMMANDS
 from scripts.write_reference import pages
 
 ROOT = Path(__file__).parents[2]
@@ -73,3 +75,13 @@ def test_the_readme_links_to_every_page():
 def test_the_generated_pages_are_current():
     for path, text in pages().items():
         assert path.read_text() == text, "run `make docs`"
+
+
+def test_the_python_guide_gives_a_public_call_for_every_command():
+    table = (ROOT / "docs/guides/python.md").read_text().partition("## From a command to its call")[2]
+    calls = {}
+    for row in re.findall(r"^\| (`.*) \| (.*) \|$", table, re.MULTILINE):
+        commands, named = (re.findall("`(.*?)`", cell) for cell in row)
+        calls |= {command: named or [command] for command in commands}
+    assert set(calls) == set(COMMANDS) - {"up", "serve"}
+    assert all(callable(getattr(hoopcast, name)) for names in calls.values() for name in names)
