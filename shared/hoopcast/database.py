@@ -1,14 +1,17 @@
 """The history from Python. Each `hoopcast history` command is one method of `History`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache
+from os import PathLike
 from pathlib import Path
-from typing import Literal, TypeVar
+from types import UnionType
+from typing import Any, TypeVar
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import League, choose_league
+from hoopcast.game.seasons import Seasons
 from hoopcast.history import (
     backups,
     coverage,
@@ -27,6 +30,7 @@ from hoopcast.history.connection import (
     reaching_postgres,
 )
 from hoopcast.history.coverage import Status
+from hoopcast.history.games import PlayDetail
 from hoopcast.history.imports import Imported
 from hoopcast.history.stored_lineups import load_player_rater
 from hoopcast.history.undo import Change, Effects
@@ -46,41 +50,43 @@ class History:
     """The games, lines, models and scores in one database. `open_history` gives one."""
 
     def __init__(self, settings: Settings, open_connection: Callable[[], Connection]) -> None:
-        self.settings, self._open_connection = settings, open_connection
+        self.settings, self._connect, self._closed = settings, cache(open_connection), False
 
     @property
     def league(self) -> League:
         """The league whose games these are."""
         return self.settings.league
 
-    @cached_property
+    @property
     def connection(self) -> Connection:
         """The connection. Its first use brings the tables up to date, which a backup therefore does not."""
-        return self._open_connection()
+        self._require_open()
+        return self._connect()
 
-    def games(
-        self, seasons: str | Sequence[str] | None = None, *, plays: Literal["all", "fold", "none"] = "none"
-    ) -> GameTables:
+    def games(self, seasons: Seasons | None = None, *, plays: PlayDetail = "none") -> GameTables:
         """Load the finished games of `seasons`, or of all, with their box scores, and every line."""
-        return games.load(self.connection, None if seasons is None else self._listed(seasons), plays=plays)
+        return games.load(self.connection, seasons, plays=plays)
 
     def player_rater(self) -> PlayerRater:
         """Make a rater that knows every game. It reads line-ups on demand, so use it before closing."""
         return load_player_rater(self.connection, self.games())
 
-    def import_files(self, *paths: str | Path, on_file: OnFile = lambda _: None) -> list[Imported]:
+    def import_files(
+        self, *paths: str | Path | Iterable[str | Path], on_file: OnFile = lambda _: None
+    ) -> list[Imported]:
         """Add files and folders. Each file stays stored whatever happens to the next."""
-        return self._import(imports.import_files(self.connection, map(Path, paths)), on_file)
+        listed = _each(paths, str | PathLike, "the paths of files or folders (save a table as CSV first)")
+        return self._import(imports.import_files(self.connection, listed), on_file)
 
     def pull(
         self,
-        seasons: str | Sequence[str],
+        seasons: Seasons,
         *,
         on_file: OnFile = lambda _: None,
         on_progress: OnProgress = lambda *_: None,
     ) -> list[Imported]:
         """Download and add ESPN's archives of a season, such as "2023-24", or of "2019-20:2023-24"."""
-        wanted = self._listed(seasons)
+        wanted = self.league.calendar.parse_seasons(seasons)
         folder_in_home(self.settings, "archives")
         return self._import(imports.pull(self.connection, self.settings, wanted, on_progress), on_file)
 
@@ -92,9 +98,10 @@ class History:
         """List the imports, pulls and removals that can be undone, newest first."""
         return undo.list_changes(self.connection)
 
-    def remove(self, *game_ids: str, dry_run: bool = False) -> Effects:
+    def remove(self, *game_ids: str | Iterable[str], dry_run: bool = False) -> Effects:
         """Take games out, with their scores. Only an import or an undo brings them back."""
-        return self._changed(undo.remove(self.connection, game_ids, dry_run=dry_run), dry_run)
+        listed = _each(game_ids, str, "each game's id as text")
+        return self._changed(undo.remove(self.connection, listed, dry_run=dry_run), dry_run)
 
     def undo(self, number: int | None = None, *, dry_run: bool = False) -> Effects:
         """Take back the change with this number in `log`, or else the latest that a user made."""
@@ -102,10 +109,12 @@ class History:
 
     def backup(self, path: str | Path, *, replace: bool = False) -> None:
         """Save everything to one file, which must be new unless `replace` is true."""
+        self._require_open()
         backups.backup(self.settings, Path(path), postgres_programs(), replace=replace)
 
     def restore(self, path: str | Path, *, replace: bool = False) -> None:
         """Fill the database from a backup, all or nothing. It must be empty unless `replace` is true."""
+        self._require_open()
         backups.restore(self.settings, Path(path), postgres_programs(), replace=replace)
         stored_priors.refresh(self.connection)  # Another version of hoopcast may have worked them out.
 
@@ -126,9 +135,19 @@ class History:
             stored_priors.refresh(self.connection)
         return result
 
-    def _listed(self, seasons: str | Sequence[str]) -> list[str]:
-        texts = [seasons] if isinstance(seasons, str) else seasons
-        return [season for text in texts for season in self.settings.league.calendar.parse_seasons(text)]
+    def _require_open(self) -> None:
+        if self._closed:
+            raise HoopcastError("the history is closed: use it inside its `with open_history()` block")
+
+
+def _each(arguments: Iterable[Result | Iterable[Result]], kind: type | UnionType, what: str) -> list[Result]:
+    """List arguments that came one by one or in lists, and refuse any that is not of this `kind`."""
+    each: list[Any] = []
+    for argument in arguments:
+        each += argument if isinstance(argument, list | tuple | set | Iterator) else [argument]
+    if wrong := [type(one).__name__ for one in each if not isinstance(one, kind)]:
+        raise HoopcastError(f"give {what}, and not a value of the type {wrong[0]}")
+    return each
 
 
 # Every public call's `history` takes these. None stands for the one that `open_history` opens.
@@ -162,7 +181,11 @@ def open_history(
             migrations.migrate(connection)
             return connection
 
-        yield History(served, open_migrated)
+        history = History(served, open_migrated)
+        try:
+            yield history
+        finally:
+            history._closed = True
 
 
 @contextmanager

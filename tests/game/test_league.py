@@ -8,7 +8,7 @@ import pytest
 from hoopcast.game.admission import Fault
 from hoopcast.game.clock import GameClock
 from hoopcast.game.fold import fold
-from hoopcast.game.league import LEAGUES, NBA, FoulPenalty
+from hoopcast.game.league import LEAGUES, NBA, WNBA, FoulPenalty
 from hoopcast.game.plays import PlayColumns
 from hoopcast.game.seasons import Calendar
 from hoopcast.game.seconds import every_second
@@ -93,3 +93,9 @@ def test_plays_of_twenty_minute_halves_stay_in_order():
 def test_a_header_names_a_known_league():
     with pytest.raises(ValueError, match="the league is 'fiba'"):
         final(league="fiba")
+
+
+def test_seasons_are_listed_in_order_and_once_however_they_are_named():
+    assert NBA.calendar.parse_seasons(["2018-19", "2016-17:2018-19"]) == ["2016-17", "2017-18", "2018-19"]
+    assert WNBA.calendar.parse_seasons(2024) == ["2024"]
+    assert WNBA.calendar.parse_seasons(range(2023, 2025)) == ["2023", "2024"]

@@ -9,6 +9,8 @@ from zoneinfo import ZoneInfo
 
 from hoopcast.errors import HoopcastError
 
+Seasons = str | int | Iterable[str | int]  # as a caller may name them
+
 
 @dataclass(frozen=True)
 class Calendar:
@@ -67,13 +69,15 @@ class Calendar:
     def _year_begun(self, day: date) -> int:
         return day.year - (self.spans_new_year and (day.month < self.first_month or self.in_the_bubble(day)))
 
-    def parse_seasons(self, text: str) -> list[str]:
-        """List the seasons of `2016-17`, or of `2000-01:2015-16` with both ends included."""
-        first, _, last = text.partition(":")
-        years = range(self.starting_year(first), self.starting_year(last or first) + 1)
-        if not years:
-            raise HoopcastError(f"{text!r} runs backwards: put the earlier season first")
-        return [self.season_starting(year) for year in years]
+    def parse_seasons(self, given: Seasons) -> list[str]:
+        """List in order the seasons of `2016-17`, of `2000-01:2015-16` with both ends, or of several such."""
+        years: set[int] = set()
+        for text in [given] if isinstance(given, str) or not isinstance(given, Iterable) else given:
+            first, _, last = str(text)[:32].partition(":")
+            if not (span := range(self.starting_year(first), self.starting_year(last or first) + 1)):
+                raise HoopcastError(f"{text!r} runs backwards: put the earlier season first")
+            years.update(span)
+        return [self.season_starting(year) for year in sorted(years)]
 
     def seasons_before(self, season: str, count: int) -> list[str]:
         """List the `count` seasons that lead up to `season`, the earliest first."""

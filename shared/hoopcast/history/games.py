@@ -1,12 +1,14 @@
 """Games into the history, and out of it. However many copies of a game arrive, it is stored once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import polars as pl
 
+from hoopcast.errors import require_choice
+from hoopcast.game.seasons import Seasons
 from hoopcast.history import (
     copies,
     injuries,
@@ -21,6 +23,8 @@ from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.coverage import require_seasons
 from hoopcast.tables.game_tables import GAMES, GameTables
 
+PlayDetail = Literal["all", "fold", "none"]
+
 _PLAY_COLUMNS = {"all": play_arrays.COLUMNS, "fold": play_arrays.FOLD_COLUMNS, "none": ()}
 _SAME_COPY = ("source", *GAMES, *stored_tables.PARTS)
 _WRITE_LOCK = int.from_bytes(b"hoopgame")  # Locks belong to the database, so each league adds its number.
@@ -34,23 +38,21 @@ class Changes:
     lines: int
 
 
-def load(
-    connection: Connection,
-    seasons: Sequence[str] | None = None,
-    *,
-    plays: Literal["all", "fold", "none"] = "all",
-) -> GameTables:
+def load(connection: Connection, seasons: Seasons | None = None, *, plays: PlayDetail = "all") -> GameTables:
     """Load the finished games of `seasons`, or of all, in order of date; and every line and injury report.
 
     With `plays="fold"` plays have only the columns that `GameTables.fold` reads, and there are no players.
     A season with no games, or with no plays when those are asked for, is an error that names it.
     """
+    require_choice("plays", plays, PlayDetail)
+    named = [] if seasons is None else connected_league(connection).calendar.parse_seasons(seasons)
     with stored_tables.snapshot(connection):
-        if seasons:
-            require_seasons(connection, seasons, with_plays=plays != "none")
+        if named:
+            require_seasons(connection, named, with_plays=plays != "none")
         chosen = "home_score IS NOT NULL AND (%s OR season = ANY(%s))"
-        params = [seasons is None, list(seasons or [])]
-        tables = stored_tables.select_games(connection, chosen, params, _PLAY_COLUMNS[plays])
+        tables = stored_tables.select_games(
+            connection, chosen, [seasons is None, named], _PLAY_COLUMNS[plays]
+        )
         lines = stored_tables.select(connection, "lines", "ORDER BY date, home_team")
         return replace(tables, lines=lines, injuries=injuries.load(connection))
 

@@ -39,9 +39,9 @@ class Imported:
     injury_reports_changed: int = 0
 
 
-def import_files(connection: Connection, paths: Iterable[Path]) -> Iterator[Imported]:
+def import_files(connection: Connection, given: Iterable[str | Path]) -> Iterator[Imported]:
     """Import files, and yield each once it is stored. It stays stored whatever happens to the next."""
-    paths = [Path(path) for path in paths]
+    paths = [Path(path) for path in given]
     return _import(connection, _admitted(connection, paths), "import", " ".join(map(_as_text, paths)))
 
 
