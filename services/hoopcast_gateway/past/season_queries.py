@@ -14,7 +14,7 @@ from hoopcast.forecasts.season.odds import read_season, season_trend
 from hoopcast.forecasts.season.results import SeasonForecast, SeasonTrend
 from hoopcast.history import listings, schedules
 from hoopcast.history.connection import Connection, connected_league
-from hoopcast.messages.credit import SeasonCredit, Stages
+from hoopcast.messages.credit import Stages
 from hoopcast.messages.past import PlayerList
 from hoopcast_gateway.delay import HeldBack
 
@@ -35,7 +35,8 @@ def players(
     held_back: HeldBack,
 ) -> PlayerList:
     code = None if team is None else listings.find_team(connection, team)
-    table = _cached(connection, season, _players, season, clutch, stage, frozenset(held_back))
+    options = {"clutch": clutch, "stage": stage, "without": frozenset(held_back)}
+    table = _cached(connection, season, wpa, season, **options, history=connection)
     rows = [row for row in table if code in (None, row.team)]
     end = offset + limit
     return PlayerList(rows[offset:end], len(rows), end if end < len(rows) else None)
@@ -44,11 +45,12 @@ def players(
 def odds(connection: Connection, date: dt.date | None, held_back: HeldBack) -> SeasonForecast:
     calendar = connected_league(connection).calendar
     day = min(date or calendar.today(), _last_morning(held_back))
-    return _cached(connection, calendar.season_of(day), read_season, day)
+    return _cached(connection, calendar.season_of(day), read_season, connection, day)
 
 
 def trend(connection: Connection, season: str, held_back: HeldBack) -> SeasonTrend:
-    whole, last = _cached(connection, season, _trend, season), _last_morning(held_back)
+    whole = _cached(connection, season, season_trend, season, history=connection)
+    last = _last_morning(held_back)
     return replace(whole, rows=[row for row in whole.rows if row.date <= last])
 
 
@@ -57,17 +59,9 @@ def _last_morning(held_back: HeldBack) -> dt.date:
     return min(filter(None, held_back.values()), default=dt.date.max)
 
 
-def _players(
-    connection: Connection, season: str, clutch: bool, stage: Stages, without: frozenset[str]
-) -> list[SeasonCredit]:
-    return wpa(season, clutch=clutch, stage=stage, without=without, history=connection)
-
-
-def _trend(connection: Connection, season: str) -> SeasonTrend:
-    return season_trend(season, history=connection)
-
-
-def _cached(connection: Connection, season: str, work: Callable[..., Result], *args: Hashable) -> Result:
+def _cached(
+    connection: Connection, season: str, work: Callable[..., Result], *args: Any, **options: Any
+) -> Result:
     """Call `work`, or give its last result if the season's games, schedule and model are as they were."""
     season = past_games.as_season(connected_league(connection), season)
     basis = (
@@ -76,16 +70,16 @@ def _cached(connection: Connection, season: str, work: Callable[..., Result], *a
         past_games.default_version(connection).ref,
         time.monotonic() // _KEPT_SECONDS,
     )
-    result: Result | NotFoundError = _result_or_error(connection, basis, work, args)
+    result: Result | NotFoundError = _result_or_error(basis, work, *args, **options)
     if isinstance(result, NotFoundError):
         raise result.with_traceback(None)
     return result
 
 
 @lru_cache(maxsize=128)
-def _result_or_error(connection: Connection, _basis: Hashable, work: Callable[..., Any], args: Any) -> Any:
+def _result_or_error(_basis: Hashable, work: Callable[..., Any], *args: Any, **options: Any) -> Any:
     try:
-        return work(connection, *args)
+        return work(*args, **options)
     except UnavailableError:
         raise
     except HoopcastError as error:  # The parameters are sound, so the history lacks what it takes.

@@ -1,12 +1,10 @@
 """A timeline gives one game as the public topics have told it, now or at an earlier moment."""
 
 import time
-from array import array
 from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 
 import msgspec
-from cramjam import zstd
 from msgspec.structs import replace
 
 from hoopcast.game.game import Status
@@ -15,7 +13,7 @@ from hoopcast.messages.outside import Published
 from hoopcast.messages.past import MAX_CORRECTIONS, Correction
 from hoopcast.messages.public import Evaluation, Highlight, Update, supersedes
 from hoopcast_gateway.delay import NOW
-from hoopcast_gateway.tonight.update_log import UpdateLog
+from hoopcast_gateway.tonight.compressed_log import CompressedLog
 
 _CLOCKS_DIFFER_SECONDS = 60
 _MAX_EVALUATIONS = 10
@@ -37,7 +35,7 @@ class _Row(CurveUpdate, array_like=True, gc=False):
 
 _row_of = attrgetter(*_Row.__struct_fields__)
 _published_of = attrgetter(*Published.__struct_fields__)
-_encode_into = msgspec.json.Encoder().encode_into
+_decode_update = msgspec.json.Decoder(Update).decode
 _decode_curve = msgspec.json.Decoder(CurveUpdate).decode_lines  # which skips the rest of a row
 _decode_rows = msgspec.json.Decoder(_Row).decode_lines
 
@@ -62,10 +60,8 @@ class GameTimeline:
         self._latest: Update | None = None
         self._evaluations: list[Evaluation] = []
         self._corrections: list[Correction] = []
-        self._log = UpdateLog()
-        self._rows = bytearray()  # a line an update: a third the size of objects
-        self._is_packed = False  # the rows are compressed while the game is final
-        self._row_ends = array("I")  # after each update in the log
+        self._log = CompressedLog(level=1, chunk=64)  # every update and heartbeat, whole
+        self._rows = CompressedLog(level=3)  # a `_Row` for each update, since a curve reads them all
 
     def take(self, record: GameRecord) -> float | None:
         """Keep the record and give the moment from which it counts, or None if it tells nothing new."""
@@ -85,7 +81,7 @@ class GameTimeline:
         count = self._log.count_until(moment)
         if count == len(self._log.times):
             return self._latest
-        return self._log[count - 1] if count else None
+        return _decode_update(self._log.line(count - 1)) if count else None
 
     def evaluation(self, moment: float = NOW) -> Evaluation | None:
         for evaluation in reversed(self._evaluations):
@@ -103,18 +99,20 @@ class GameTimeline:
         return [each for each in self._corrections if latest and each.seq <= latest.seq][-MAX_CORRECTIONS:]
 
     def story(self, moment: float = NOW) -> GameStory:
-        return game_story(_decode_curve(self._rows_until(moment)))
+        return game_story(_decode_curve(self._rows.all_lines())[: self._rows.count_until(moment)])
 
     def published(self, moment: float = NOW) -> list[Published]:
-        return [Published(*_published_of(row)) for row in _decode_rows(self._rows_until(moment))]
+        rows = _decode_rows(self._rows.all_lines())[: self._rows.count_until(moment)]
+        return [Published(*_published_of(row)) for row in rows]
 
     def version(self, moment: float) -> tuple[float, int]:
         """Give a value that changes whenever the story does, even if a new game takes the id."""
-        return self._log.times[0], self._row_bytes(moment)
+        return self._log.times[0], self._rows.count_until(moment)
 
     def is_over_and_incomplete(self) -> bool:
         """Tell whether the game has ended, and its first updates are missing."""
-        return self._latest is None or (self._latest.status == "final" and self._log[0].seq > 1)
+        latest = self._latest
+        return latest is None or (latest.status == "final" and _decode_update(self._log.line(0)).seq > 1)
 
     def has_news_after(self, moment: float) -> bool:
         """Tell whether an update came after the moment."""
@@ -123,43 +121,24 @@ class GameTimeline:
     @property
     def size(self) -> int:
         corrections = len(self._corrections) * _RECORDS_BYTES // 50
-        return _RECORDS_BYTES + corrections + len(self._rows) + self._log.size
-
-    def _row_bytes(self, moment: float) -> int:
-        count = self._log.count_until(moment)
-        return self._row_ends[count - 1] if count else 0
-
-    def _rows_until(self, moment: float) -> bytearray:
-        return self._plain_rows()[: self._row_bytes(moment)]
-
-    def _plain_rows(self) -> bytearray:
-        return bytearray(zstd.decompress(self._rows)) if self._is_packed else self._rows
+        return _RECORDS_BYTES + corrections + self._rows.size + self._log.size
 
     def _take_update(self, update: Update) -> bool:
         if self._latest and _reuses_id(update, self._latest):
             self._start_afresh()
             self._highlights = [each for each in self._highlights if time_of(each) >= time_of(update)]
-        latest = self._latest
-        if latest is None or update.seq > latest.seq:
+        latest, is_final = self._latest, update.status == "final"
+        is_new = latest is None or update.seq > latest.seq
+        if latest and not is_new and (update.kind != "heartbeat" or update.seq < latest.seq):
+            return False
+        self._latest = update
+        self._log.append(update, time_of(update), is_final)
+        if is_new:
             timed = update if update.received_at else replace(update, received_at=update.published_at)
-            self._append_row(timed)
+            self._rows.append(_row_of(timed), self._log.times[-1], is_final)
             if latest and update.kind == "correction":
                 self._note_correction(update, latest)
-        elif update.kind != "heartbeat" or update.seq < latest.seq:
-            return False
-        else:
-            self._row_ends.append(self._row_ends[-1])
-        self._latest = update
-        self._log.append(update, time_of(update))
         return True
-
-    def _append_row(self, update: Update) -> None:
-        rows = self._plain_rows()
-        _encode_into(_row_of(update), rows, -1)
-        rows += b"\n"
-        self._row_ends.append(len(rows))
-        self._is_packed = update.status == "final"
-        self._rows = bytearray(zstd.compress(rows, level=3)) if self._is_packed else rows
 
     def _note_correction(self, now: Update, before: Update) -> None:
         points = now.home_score - before.home_score, now.away_score - before.away_score

@@ -37,10 +37,6 @@ SILENCE = timedelta(seconds=15)
 _ABANDONED_SECONDS = 3600
 
 log = structlog.get_logger(__name__)
-_decode_feed_status = msgspec.json.Decoder(FeedStatus).decode
-_decode_update = msgspec.json.Decoder(Update).decode
-_decode_highlight = msgspec.json.Decoder(Highlight).decode
-_decode_evaluation = msgspec.json.Decoder(Evaluation).decode
 
 
 class RunStore:
@@ -142,24 +138,19 @@ class RunStore:
 
 
 def _decode(record: Record) -> GameRecord | ReceivedForecast | FeedStatus:
-    if record.topic is FEED_STATUS:
-        return _decode_feed_status(record.value)
-    if record.topic is PROBABILITIES:
-        update = _decode_update(record.value)
-        update.text = update.text[:MAX_TEXT]
-        for revised in update.revision.plays if update.revision else ():
-            revised.text = revised.text[:MAX_TEXT]
-        return update
+    """Decode a record as the catalogue has it, and cut any text that is too long."""
     if record.topic is OUTSIDE_FORECASTS:
         return read_outside_forecast(record.key, record.value, record.timestamp, record.offset)
-    if record.topic is HIGHLIGHTS:
-        highlight = _decode_highlight(record.value)
-        highlight.text = highlight.text[:MAX_TEXT]
-        return highlight
-    evaluation = _decode_evaluation(record.value)
-    for play in evaluation.biggest_plays:
-        play.text = play.text[:MAX_TEXT]
-    for score in evaluation.scores:
-        if not len(score.reliability.forecasts) == len(score.reliability.p_home_sum) == BINS:
-            raise ValueError(f"reliability must have {BINS} bins")
-    return evaluation
+    message: GameRecord | FeedStatus = msgspec.json.decode(record.value, type=record.topic.records[0])
+    if isinstance(message, (Update, Highlight)):
+        message.text = message.text[:MAX_TEXT]
+    if isinstance(message, Update) and message.revision:
+        for revised in message.revision.plays:
+            revised.text = revised.text[:MAX_TEXT]
+    elif isinstance(message, Evaluation):
+        for play in message.biggest_plays:
+            play.text = play.text[:MAX_TEXT]
+        for score in message.scores:
+            if not len(score.reliability.forecasts) == len(score.reliability.p_home_sum) == BINS:
+                raise ValueError(f"reliability must have {BINS} bins")
+    return message
