@@ -11,7 +11,7 @@ from benchmarks.table import Row, growth
 from hoopcast.settings import Settings
 from hoopcast.sources.feed_clients import Espn
 from hoopcast.sources.polling.http import open_session
-from hoopcast_ingest.catch_up.results import CatchUp
+from hoopcast_ingest.catch_up.daily import CatchUp
 from tests.support.feed_server import feed_server
 from tests.support.recorded_games import EspnGame
 from tests.support.season_archive import RECORDED, serve_archive

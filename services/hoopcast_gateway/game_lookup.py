@@ -5,7 +5,7 @@ from collections.abc import Callable
 from hoopcast.errors import HoopcastError, NotFoundError, UnavailableError
 from hoopcast.game.game import LIVE_RUN
 from hoopcast.history.connection import Connection
-from hoopcast_gateway.past.reader import GameRequest, HistoryReader
+from hoopcast_gateway.past.history_reader import GameRequest, HistoryReader
 from hoopcast_gateway.tonight.game_timeline import GameTimeline
 from hoopcast_gateway.tonight.store import RunStore
 

@@ -16,8 +16,8 @@ from hoopcast.messages.curve import GameStory
 from hoopcast.messages.outside import ReceivedForecast, SourceCurve, source_curves
 from hoopcast.messages.past import GameReport, summary_from_update
 from hoopcast.messages.public import Update
+from hoopcast_gateway.past.history_reader import GameRequest, HistoryReader
 from hoopcast_gateway.past.lazy_queries import game_queries
-from hoopcast_gateway.past.reader import GameRequest, HistoryReader
 from hoopcast_gateway.tonight.game_timeline import GameTimeline
 
 _REPORTS_KEPT = 4  # of one game, for clients with different delays

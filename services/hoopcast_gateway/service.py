@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, aclosing
 from hoopcast.settings import Settings
 from hoopcast.streaming.reader import MAX_BATCH, follow
 from hoopcast.telemetry.health import HEALTH
-from hoopcast_gateway.endpoints.context import Context
+from hoopcast_gateway.endpoints.arguments import Context
 from hoopcast_gateway.tonight.store import TOPICS
 from hoopcast_gateway.web.app import application
 from hoopcast_gateway.web.server import listening

@@ -6,8 +6,8 @@ Each is imported only if it is run, since a planned replay needs none of the rat
 import asyncio
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 
-from hoopcast.servers.home import name_in_home
 from hoopcast.settings import Settings
 from hoopcast.streaming.producer import Producer
 from hoopcast.telemetry.health import HEALTH
@@ -19,7 +19,7 @@ _BETWEEN_NIGHTS_SECONDS = 15
 
 async def run(settings: Settings) -> None:
     if not (settings.replay or settings.demo):
-        from hoopcast_ingest.live.run import follow_games
+        from hoopcast_ingest.live.startup import follow_games
 
         return await follow_games(settings)
     stop = threading.Event()
@@ -45,9 +45,9 @@ def _nights(settings: Settings, stop: threading.Event) -> Iterator[Plan]:
     """Yield the night that a restart cut short, if there is one, and then new ones."""
     from hoopcast_ingest.replay.planning import plan_demo
 
-    folder = settings.home / "replays" / name_in_home("demo", settings.league)
+    folder = settings.home / "replays" / f"demo{settings.league.suffix}"
     while True:
-        plan = Plan.open(folder) if Plan.is_in(folder) else plan_demo(settings, folder=folder)
+        plan = Plan.open(folder) if Plan.is_in(folder) else plan_demo(replace(settings, replay=folder))
         yield plan
         if stop.wait(_BETWEEN_NIGHTS_SECONDS):
             return

@@ -14,10 +14,10 @@ from hoopcast.settings import Settings
 from hoopcast.sources.polling.http import open_session
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.topics import FEED_STATUS, FOLLOWED_GAMES, PLAYS
-from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.game_poller import GamePoller
 from hoopcast_ingest.live.known_games import first_listed
-from hoopcast_ingest.live.run import follow_games
+from hoopcast_ingest.live.poll_context import PollContext
+from hoopcast_ingest.live.startup import follow_games
 from tests.support.feed_server import feed_server
 from tests.support.pipeline import updates_of
 from tests.support.plays_topic import published

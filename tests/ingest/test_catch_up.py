@@ -9,7 +9,7 @@ from hoopcast.game.league import NBA
 from hoopcast.history import games
 from hoopcast.history.checked_days import checked_days
 from hoopcast.sources.feed_clients import Espn
-from hoopcast_ingest.catch_up.results import CatchUp
+from hoopcast_ingest.catch_up.daily import CatchUp
 from tests.support.feed_server import BLOCKED, BROKEN, HANGS, NO_FILE, Reply
 from tests.support.processes import eventually
 from tests.support.recorded_games import EspnGame

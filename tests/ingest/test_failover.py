@@ -118,7 +118,7 @@ def test_a_feed_that_has_the_other_team_at_home_is_turned_round(watch, espn, sto
 def test_a_game_that_changes_feeds_is_stored_once(
     live, follow_until, espn, nba, server, connection, clock, failure, monkeypatch
 ):
-    monkeypatch.setattr("hoopcast_ingest.live.run.open_session", partial(open_session, timeout=1))
+    monkeypatch.setattr("hoopcast_ingest.live.startup.open_session", partial(open_session, timeout=1))
 
     def final_after_a_failure():
         if copies(live, "live"):

@@ -25,8 +25,7 @@ from hoopcast.sources import files
 from hoopcast.streaming.producer import Producer
 from hoopcast_ingest.replay.plan import Pace, Plan, Position
 from hoopcast_ingest.replay.planning import plan_demo, plan_replay
-from hoopcast_ingest.replay.sending import send
-from hoopcast_ingest.replay.timeline import Timeline
+from hoopcast_ingest.replay.sending import Timeline, send
 from tests.support.plays_topic import progress_of, published, written
 from tests.support.processes import eventually, serving
 from tests.support.simulated import overtime_game, simulate_game

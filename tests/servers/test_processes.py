@@ -41,7 +41,7 @@ def test_a_running_process_has_its_log_rotated_and_goes_on_writing(tmp_path, mon
     script = "for n in 1 2; do seq ${n}000 ${n}999; until [ -e go$n ]; do sleep 0.02; done; done; echo end"
     ward.process.start(["sh", "-c", f"{script}; sleep 60"], cwd=tmp_path)
     log, old = ward.process.log, tmp_path / "failing.log.old"
-    pipeline = Pipeline(Settings(), None, tmp_path, [Supervisor(ward, 0)], Notices([]))
+    pipeline = Pipeline(Settings(), None, tmp_path, [Supervisor(ward.process, ward.launch, 0)], Notices([]))
     try:
         for n in (1, 2):
             eventually(lambda n=n: log.read_text().endswith(f"{n}999\n"))
@@ -68,7 +68,7 @@ def test_a_process_that_dies_while_starting_is_reported_with_its_last_words(tmp_
 
 def test_restarts_slow_down_and_then_give_up_with_the_cause(tmp_path):
     ward = Failing(tmp_path)
-    supervisor, now, starts = Supervisor(ward, started_at=0), 0.0, []
+    supervisor, now, starts = Supervisor(ward.process, ward.launch, started_at=0), 0.0, []
     while len(starts) < len(PAUSES):
         supervisor.check(now)
         if ward.launches > len(starts):
@@ -82,7 +82,7 @@ def test_restarts_slow_down_and_then_give_up_with_the_cause(tmp_path):
 
 def test_a_process_that_fails_only_now_and_then_is_always_restarted_at_once(tmp_path):
     ward = Failing(tmp_path)
-    supervisor = Supervisor(ward, started_at=0)
+    supervisor = Supervisor(ward.process, ward.launch, started_at=0)
     for failures in range(1, 2 * len(PAUSES)):
         assert "is being restarted" in supervisor.check(failures * SETTLED_SECONDS)
         assert ward.launches == failures

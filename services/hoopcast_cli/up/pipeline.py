@@ -7,19 +7,23 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 from pathlib import Path
 from signal import SIGTERM
 
 from hoopcast.errors import HoopcastError, UnavailableError
-from hoopcast.servers.home import folder_in_home, name_in_home
-from hoopcast.servers.ports import require_free
+from hoopcast.game.league import LEAGUES
+from hoopcast.servers.home import can_lock, folder_in_home, locked
+from hoopcast.servers.kafka import Kafka
+from hoopcast.servers.ports import free_port, require_free
+from hoopcast.servers.postgres import Postgres
 from hoopcast.servers.process import Process
-from hoopcast.servers.sharing import Shared, share_kafka, share_postgres
+from hoopcast.servers.sharing import relaunch, share_kafka, share_postgres
 from hoopcast.settings import Settings
 from hoopcast.streaming.admin import admin, create_topics
 from hoopcast.streaming.topics import FORECASTS, PLAYS, SNAPSHOTS, group_name
 from hoopcast_cli.service_names import SERVICES
-from hoopcast_cli.up.claim import claim_home
 from hoopcast_cli.up.notices import Notices
 from hoopcast_cli.up.preparing import Playlist, prepare
 from hoopcast_cli.up.supervisor import Service, Supervisor
@@ -43,7 +47,7 @@ class Pipeline:
         yield from filter(None, (supervisor.check(time.monotonic()) for supervisor in self.supervisors))
         yield from self.notices.take(time.monotonic())
         for supervisor in self.supervisors:
-            supervisor.child.process.rotate_log()
+            supervisor.process.rotate_log()
 
     def is_done(self) -> bool:
         return self.plan is not None and self.plan.is_sent() and has_caught_up(self.settings)
@@ -60,19 +64,19 @@ def has_caught_up(settings: Settings) -> bool:
 
 def start_pipeline(settings: Settings, playlist: Playlist | None, cleanup: ExitStack) -> Pipeline:
     """Start the servers that `settings` does not name, and every service. They run until `cleanup` closes."""
-    settings = claim_home(settings, cleanup)
-    logs = folder_in_home(settings, name_in_home("logs", settings.league))
+    settings = _claim_home(settings, cleanup)
+    logs = folder_in_home(settings, f"logs{settings.league.suffix}")
     _stop_together([Process(name, logs) for name in SERVICES])  # They outlive an `up` that is killed.
     _require_ports(settings)
     settings, servers = _share_servers(settings, cleanup)
 
     # Always the same folder, so that the plan of an `up` that was killed goes with the next one's.
-    plan_folder = folder_in_home(settings, "replays") / name_in_home("up", settings.league)
+    plan_folder = folder_in_home(settings, "replays") / f"up{settings.league.suffix}"
     cleanup.callback(shutil.rmtree, plan_folder, ignore_errors=True)
     settings = replace(settings, replay=plan_folder if playlist else None, demo=False)
     prepare(settings, playlist, cleanup)  # Kafka is starting meanwhile.
-    for shared in servers:
-        shared.server.wait_until_ready()
+    for server in servers:
+        server.wait_until_ready()
     create_topics(settings)
 
     services = _services(settings, logs)
@@ -85,19 +89,19 @@ def start_pipeline(settings: Settings, playlist: Playlist | None, cleanup: ExitS
         _wait_for_processors(settings, readers)
     ingest.launch()
 
-    children: list[Shared | Service] = [*servers, *services]
-    supervisors = [Supervisor(child, time.monotonic()) for child in children]
+    supervisors = [Supervisor(each.process, partial(relaunch, each), time.monotonic()) for each in servers]
+    supervisors += [Supervisor(each.process, each.launch, time.monotonic()) for each in services]
     return Pipeline(settings, Plan.open(plan_folder) if playlist else None, logs, supervisors, notices)
 
 
-def _share_servers(settings: Settings, cleanup: ExitStack) -> tuple[Settings, list[Shared]]:
+def _share_servers(settings: Settings, cleanup: ExitStack) -> tuple[Settings, list[Kafka | Postgres]]:
     """Start the local servers or join them, and return settings that name them."""
-    servers = []
+    servers: list[Kafka | Postgres] = []
     if not settings.kafka_brokers:
-        servers.append(Shared(kafka := share_kafka(settings, cleanup)))
+        servers.append(kafka := share_kafka(settings, cleanup))
         settings = replace(settings, local_kafka_port=kafka.port)
     if not settings.postgres_dsn:
-        servers.append(Shared(postgres := share_postgres(settings, cleanup)))
+        servers.append(postgres := share_postgres(settings, cleanup))
         settings = replace(settings, postgres_dsn=postgres.dsn)
     return settings, servers
 
@@ -135,3 +139,26 @@ def _stop_together(processes: list[Process]) -> None:
         process.send(SIGTERM)
     for process in processes:
         process.wait_or_kill()
+
+
+def _claim_home(settings: Settings, cleanup: ExitStack) -> Settings:
+    """Be this league's `up` until `cleanup` closes, and give settings with the port that its page gets."""
+    others = {league: settings.home / f"up{league.suffix}.lock" for league in LEAGUES.values()}
+    own = others.pop(settings.league)
+    with locked(folder_in_home(settings, "logs") / "turn.lock"):
+        try:
+            lock = cleanup.enter_context(locked(own, wait=False))
+        except BlockingIOError:
+            raise HoopcastError(
+                f"another `hoopcast up` is running in {settings.home}, for the {settings.league.title}."
+                " Stop it; or give this one its own HOOPCAST_HOME, HOOPCAST_LOCAL_KAFKA_PORT and"
+                " HOOPCAST_GATEWAY_PORT."
+            ) from None
+        lock.truncate(0)
+        # Each `up` writes its port in its lock file, since its gateway may not be listening yet.
+        held = [path for path in others.values() if path.exists() and not can_lock(path)]
+        taken = {int(port) for path in held for port in path.read_text().split()}
+        port = next(port for port in count(settings.gateway_port or free_port()) if port not in taken)
+        lock.write(str(port))
+        lock.flush()
+    return replace(settings, gateway_port=port)

@@ -58,10 +58,9 @@ def _prepare(settings: Settings, playlist: Playlist | None) -> None:
             model_versions.load(history.connection, settings.model)
         stored_priors.refresh(history.connection)
     if playlist and playlist.paths:
-        speed = playlist.speed or 1.0
-        plan_replay(settings, playlist.paths, games=playlist.games, speed=speed, folder=settings.replay)
+        plan_replay(settings, playlist.paths, games=playlist.games, speed=playlist.speed or 1.0)
     elif playlist:
-        plan_demo(settings, games=playlist.games, speed=playlist.speed, folder=settings.replay)
+        plan_demo(settings, games=playlist.games, speed=playlist.speed)
 
 
 def _main() -> None:

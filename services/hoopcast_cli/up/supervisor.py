@@ -2,11 +2,11 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hoopcast.servers.process import Process
-from hoopcast.servers.sharing import Shared
 from hoopcast.settings import Settings
 
 # Safe path: a folder named like one of our packages, where the user happens to stand, is not imported.
@@ -39,14 +39,15 @@ def environment_of(settings: Settings) -> dict[str, str]:
 class Supervisor:
     """Looks after one launched process, pausing longer after each quick failure."""
 
-    child: Service | Shared
+    process: Process
+    launch: Callable[[], None]
     started_at: float
     failures: int = 0
     restart_at: float | None = None
 
     def check(self, now: float) -> str | None:
         """Restart the process if that is due, and give any notice for the user. Raise after the last try."""
-        process, notice = self.child.process, None
+        process, notice = self.process, None
         if self.restart_at is None and not process.running:
             if now - self.started_at >= SETTLED_SECONDS:
                 self.failures = 0
@@ -56,6 +57,6 @@ class Supervisor:
             self.failures += 1
             notice = f"{process.name} stopped, and is being restarted. Its log is {process.log}"
         if self.restart_at is not None and now >= self.restart_at:
-            self.child.launch()
+            self.launch()
             self.started_at, self.restart_at = now, None
         return notice

@@ -14,19 +14,19 @@ from hoopcast.messages.outside import SourceCurve
 from hoopcast.messages.past import GameList, GameReport
 from hoopcast.messages.public import Update
 from hoopcast_gateway.delay import latest_moment
-from hoopcast_gateway.endpoints.context import InjectedContext
-from hoopcast_gateway.endpoints.parameters import (
+from hoopcast_gateway.endpoints.arguments import (
     DEFAULT_ROWS,
     MAX_ROWS,
     SEASON_EXAMPLE,
     At,
     Delay,
+    InjectedContext,
     Offset,
     RunName,
     encoded,
 )
+from hoopcast_gateway.past.history_reader import GameRequest
 from hoopcast_gateway.past.lazy_queries import game_queries, library
-from hoopcast_gateway.past.reader import GameRequest
 from hoopcast_gateway.web.errors import problems
 
 

@@ -7,8 +7,7 @@ from litestar.params import QueryParameter
 from msgspec import Meta, Struct
 
 from hoopcast.game.teams import TeamName
-from hoopcast_gateway.endpoints.context import InjectedContext
-from hoopcast_gateway.endpoints.parameters import Delay
+from hoopcast_gateway.endpoints.arguments import Delay, InjectedContext
 from hoopcast_gateway.web.errors import problems
 
 

@@ -10,8 +10,7 @@ from litestar.response import Stream
 from hoopcast.messages.feed_status import FeedStatus
 from hoopcast.messages.public import Highlight
 from hoopcast_gateway.delay import latest_moment
-from hoopcast_gateway.endpoints.context import InjectedContext
-from hoopcast_gateway.endpoints.parameters import At, Delay, RunName
+from hoopcast_gateway.endpoints.arguments import At, Delay, InjectedContext, RunName
 from hoopcast_gateway.tonight.accuracy import Scores
 from hoopcast_gateway.tonight.broadcast import Event, event_name
 from hoopcast_gateway.tonight.run import RunSummary

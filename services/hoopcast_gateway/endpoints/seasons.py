@@ -9,12 +9,12 @@ from litestar.params import PathParameter, QueryParameter
 from hoopcast.forecasts.season.results import SeasonForecast, SeasonTrend
 from hoopcast.messages.credit import Stages
 from hoopcast.messages.past import BestGames, PlayerList, SeasonSummary
-from hoopcast_gateway.endpoints.context import InjectedContext
-from hoopcast_gateway.endpoints.parameters import (
+from hoopcast_gateway.endpoints.arguments import (
     DEFAULT_ROWS,
     MAX_ROWS,
     SEASON_EXAMPLE,
     Delay,
+    InjectedContext,
     Offset,
     encoded,
 )

@@ -12,7 +12,7 @@ from hoopcast.messages.curve import CurveUpdate, Point, game_story
 from hoopcast.messages.outside import SourceCurve, SourcePoint
 from hoopcast.messages.past import GameReport, PastGame
 from hoopcast_gateway.delay import NOW
-from hoopcast_gateway.past.reader import GameRequest
+from hoopcast_gateway.past.history_reader import GameRequest
 
 
 def report(connection: Connection, wanted: GameRequest) -> GameReport:

@@ -22,7 +22,7 @@ from litestar.types import ASGIApp
 from hoopcast.errors import HoopcastError, UnavailableError
 from hoopcast.settings import Settings
 from hoopcast_gateway.endpoints import games, league, runs, seasons
-from hoopcast_gateway.endpoints.context import Context
+from hoopcast_gateway.endpoints.arguments import Context
 from hoopcast_gateway.web.errors import error_response
 from hoopcast_gateway.web.headers import EMBED_PATH, with_headers
 

@@ -15,10 +15,10 @@ from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.responses import Report
 from hoopcast.sources.polling.source import Source, require_same_game
 from hoopcast_ingest.backoff import Backoff, Outage, scaled
-from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.game_publisher import GamePublisher
 from hoopcast_ingest.live.known_games import note_listing
 from hoopcast_ingest.live.pacing import Pacer
+from hoopcast_ingest.live.poll_context import PollContext
 from hoopcast_ingest.live.stale_filter import reaches_the_end
 
 State = Literal["scheduled", "live", "stale", "unsettled"]

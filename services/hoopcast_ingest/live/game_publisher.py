@@ -5,14 +5,14 @@ import asyncio
 from msgspec.structs import replace
 
 from hoopcast.game.game import Game
+from hoopcast.game.plays import OTHER_SIDE
 from hoopcast.messages.followed_games import FollowedGame
 from hoopcast.publishing import Line
 from hoopcast.publishing.records import Stopwatch
 from hoopcast.sources.polling.http import PollError
 from hoopcast_ingest.backoff import grace_period
-from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.live_score import LiveScore
-from hoopcast_ingest.live.neutral_court import hosted_by, line_for
+from hoopcast_ingest.live.poll_context import PollContext
 from hoopcast_ingest.live.stale_filter import StaleFilter
 
 # A basket that only the scoreboard has is believed after this part of the grace period: 3 s of 30.
@@ -73,3 +73,38 @@ class GamePublisher:
             fetched_at=fetched_at,
         )
         followed.status, followed.started = game.status, followed.started or bool(game.plays)
+
+
+def hosted_by(home_team: str, game: Game) -> Game:
+    """Give the game with its sides exchanged, if it has `home_team` as the visitors."""
+    header = game.header
+    if header.away_team != home_team:
+        return game
+    plays = [
+        replace(
+            play,
+            side=play.side and OTHER_SIDE[play.side],
+            home_score=play.away_score,
+            away_score=play.home_score,
+            provider_p_home=None if play.provider_p_home is None else 1 - play.provider_p_home,
+        )
+        for play in game.plays
+    ]
+    return replace(
+        game,
+        header=replace(header, home_team=home_team, away_team=header.home_team, prior=None),
+        plays=plays,
+        home_score=game.away_score,
+        away_score=game.home_score,
+        players=[replace(player, side=OTHER_SIDE[player.side]) for player in game.players],
+        box_scores=[replace(box, side=OTHER_SIDE[box.side]) for box in game.box_scores],
+    )
+
+
+def line_for(home_team: str, game: Game) -> Line | None:
+    """Give the game's line, with a margin that is positive when `home_team` is favoured."""
+    prior = game.header.prior
+    if prior is None:
+        return None
+    turned = game.header.away_team == home_team and prior.line_margin
+    return Line(-turned if turned else prior.line_margin, prior.line_total)

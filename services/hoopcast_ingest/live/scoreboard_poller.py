@@ -14,9 +14,9 @@ from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.scoreboard import Scoreboard
 from hoopcast.telemetry import metrics
 from hoopcast_ingest.backoff import Backoff, Outage, scaled
-from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.game_poller import GamePoller, State
 from hoopcast_ingest.live.known_games import KnownGames, note_listing
+from hoopcast_ingest.live.poll_context import PollContext
 from hoopcast_ingest.live.scoreboards import EspnScoreboard, NbaScoreboard
 
 # The pauses between polls of a scoreboard, at the default interval. During a game its score is a check

@@ -13,7 +13,7 @@ from hoopcast.sources.feed_clients import Source
 from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.scoreboard import Scoreboard
 from hoopcast_ingest.backoff import Backoff
-from hoopcast_ingest.live.context import PollContext
+from hoopcast_ingest.live.poll_context import PollContext
 
 _MatchUp = tuple[dt.date | None, str, str]
 

@@ -15,7 +15,7 @@ from hoopcast.publishing.records import Stopwatch
 from hoopcast.sources.polling.http import PollError
 from hoopcast.streaming.topics import FEED_STATUS
 from hoopcast.text import count_of
-from hoopcast_ingest.live.context import PollContext
+from hoopcast_ingest.live.poll_context import PollContext
 from hoopcast_ingest.live.scoreboard_poller import ScoreboardPoller
 
 _REPEAT_SECONDS = 50.0

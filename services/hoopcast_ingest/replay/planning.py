@@ -30,12 +30,7 @@ _DEMO_PACE = Pace(speed=50, tip_offs_over=1800)
 
 
 def plan_replay(
-    settings: Settings,
-    paths: Sequence[Path],
-    *,
-    games: int | None = None,
-    speed: float = 1.0,
-    folder: Path | None = None,
+    settings: Settings, paths: Sequence[Path], *, games: int | None = None, speed: float = 1.0
 ) -> Plan:
     """Plan the first `games` whose plays are in the files. The history supplies what the files lack."""
     _require_playable(settings, games)
@@ -56,12 +51,10 @@ def plan_replay(
         for game, prior in zip(games_from_tables(chosen, "replay"), priors, strict=True)
     )
     run = new_run("replay")
-    return Plan.create(folder or settings.home / "replays" / run, run, records, pace)
+    return Plan.create(settings.replay or settings.home / "replays" / run, run, records, pace)
 
 
-def plan_demo(
-    settings: Settings, *, games: int | None = None, speed: float | None = None, folder: Path | None = None
-) -> Plan:
+def plan_demo(settings: Settings, *, games: int | None = None, speed: float | None = None) -> Plan:
     """Plan a simulated night, a new one each time."""
     _require_playable(settings, games)
     if games and games > _MOST_SIMULATED_GAMES:
@@ -73,7 +66,7 @@ def plan_demo(
     night = simulate_night(secrets.randbelow(10**6), games, settings.league)
     records = (replace(game, header=replace(game.header, models=models)) for game in night)
     run = new_run("simulated")
-    return Plan.create(folder or settings.home / "replays" / run, run, records, pace)
+    return Plan.create(settings.replay or settings.home / "replays" / run, run, records, pace)
 
 
 def _require_playable(settings: Settings, games: int | None) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import chain
 from typing import get_args
 
-from hoopcast.doctor.checks import Check, Diagnosis, Name
+from hoopcast.doctor.diagnosis import Check, Diagnosis, Name
 from hoopcast.doctor.feeds import check_internet
 from hoopcast.doctor.servers import check_history, check_kafka
 from hoopcast.servers.cleanup import sure_cleanup

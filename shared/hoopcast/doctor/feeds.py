@@ -7,7 +7,7 @@ from http import HTTPStatus
 import aiohttp
 from msgspec.structs import replace
 
-from hoopcast.doctor.checks import Check, Name, sentence
+from hoopcast.doctor.diagnosis import Check, Name, sentence
 from hoopcast.rating.team_ratings import shipped_ratings
 from hoopcast.settings import Settings
 from hoopcast.sources.espn.downloads import archive_addresses

@@ -1,11 +1,10 @@
 """Checks of Kafka, of Postgres, and of the ratings that its history gives. None of them writes."""
 
 import datetime as dt
-import socket
 
 import polars as pl
 
-from hoopcast.doctor.checks import Check, sentence
+from hoopcast.doctor.diagnosis import Check, sentence
 from hoopcast.errors import HoopcastError
 from hoopcast.history import games, migrations
 from hoopcast.history.checked_days import checked_days
@@ -13,6 +12,7 @@ from hoopcast.history.connection import connect, reaching_postgres
 from hoopcast.rating.gaps import complete_until, filling_advice, is_stale
 from hoopcast.rating.rated_games import counted
 from hoopcast.rating.team_ratings import shipped_ratings
+from hoopcast.servers.ports import is_listening
 from hoopcast.settings import Settings
 from hoopcast.streaming.admin import admin
 from hoopcast.streaming.topics import CATALOGUE
@@ -47,9 +47,8 @@ def _how_to_migrate(settings: Settings) -> str:
 
 
 def _local_kafka(port: int) -> Check:
-    with socket.socket() as probe:
-        if not port or probe.connect_ex(("127.0.0.1", port)):
-            return Check("kafka", "ok", _NOT_RUNNING)
+    if not (port and is_listening(port)):
+        return Check("kafka", "ok", _NOT_RUNNING)
     advice = "Set HOOPCAST_LOCAL_KAFKA_PORT to a free port, or name your broker in HOOPCAST_KAFKA_BROKERS."
     return Check("kafka", "failed", f"Another program listens on the local server's port, {port}.", advice)
 

@@ -9,21 +9,12 @@ from pathlib import Path
 from typing import TextIO
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.league import LEAGUES, League
+from hoopcast.game.league import LEAGUES
 from hoopcast.settings import Settings
 
 _READ_WRITE, _ALL = 0o066, 0o077  # the rights of the group and of others
-
-
-def name_in_home(name: str, league: League) -> str:
-    """Name a league's own file or folder, with the ending that its topics have: `logs`, `logs-wnba`."""
-    return name + league.suffix
-
-
 _OURS = {"archives", "kafka", "postgres", "replays", "unsettled"} | {
-    name
-    for each in LEAGUES.values()
-    for name in (name_in_home("logs", each), f"{name_in_home('up', each)}.lock")
+    name for league in LEAGUES.values() for name in (f"logs{league.suffix}", f"up{league.suffix}.lock")
 }
 
 

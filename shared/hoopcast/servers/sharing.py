@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +14,6 @@ from hoopcast.servers.home import can_lock, folder_in_home, locked
 from hoopcast.servers.kafka import Kafka
 from hoopcast.servers.ports import free_port
 from hoopcast.servers.postgres import Postgres
-from hoopcast.servers.process import Process
 from hoopcast.settings import Settings
 
 _TURN, _USERS = "turn.lock", "users.lock"
@@ -86,20 +85,11 @@ def _turn(folder: Path) -> AbstractContextManager[object]:
     return locked(folder / _TURN)
 
 
-@dataclass
-class Shared:
-    """A server as one of its supervisors sees it. Another may have restarted it already."""
-
-    server: Kafka | Postgres
-
-    @property
-    def process(self) -> Process:
-        return self.server.process
-
-    def launch(self) -> None:
-        with _turn(self.server.folder):
-            if not self.process.running:
-                self.server.launch()
+def relaunch(server: Kafka | Postgres) -> None:
+    """Launch a server that has stopped, unless another of its users has done so already."""
+    with _turn(server.folder):
+        if not server.process.running:
+            server.launch()
 
 
 @contextmanager

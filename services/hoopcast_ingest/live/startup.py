@@ -17,8 +17,8 @@ from hoopcast.streaming.topics import FOLLOWED_GAMES
 from hoopcast.telemetry import metrics
 from hoopcast.telemetry.health import HEALTH
 from hoopcast_ingest.catch_up.daily import keep_results, keep_season_schedule
-from hoopcast_ingest.live.context import PollContext
 from hoopcast_ingest.live.known_games import KnownGames
+from hoopcast_ingest.live.poll_context import PollContext
 from hoopcast_ingest.live.scoreboard_poller import ScoreboardPoller
 from hoopcast_ingest.live.status_reporter import StatusReporter
 
