@@ -71,6 +71,18 @@ def check_that_a_run_outlives_its_servers(demo):
     assert re.search(r": 3 scored, 0 not scored\.\n  Brier 0\.(?!0000)\d{4}  hoopcast", since)
 
 
+def check_that_exit_when_done_as_the_last_user_stops_the_servers(settings, up):
+    servers = [Process(name, settings.home / name) for name in ("kafka", "postgres")]
+    last = up(settings, "--demo", "--games", 1, "--speed", "max", "--exit-when-done", "--json")
+    last.wait_for("Logs   ")
+    assert {server.pid for server in servers} < {process.pid for process in last.left_running()}
+
+    assert last.summary()["games"] == 1
+    assert last.left_running() == []
+    assert not any(server.running for server in servers)
+    assert list((settings.home / "replays").iterdir()) == []
+
+
 def test_a_demo_is_read_shared_killed_and_taken_over_and_ctrl_c_leaves_nothing(
     up, no_servers_named, run, monkeypatch
 ):
@@ -99,6 +111,7 @@ def test_a_demo_is_read_shared_killed_and_taken_over_and_ctrl_c_leaves_nothing(
     assert first.left_running() == again.left_running() == []
     assert again.printed.count("restarted") == restarts
     assert list((settings.home / "replays").iterdir()) == []
+    check_that_exit_when_done_as_the_last_user_stops_the_servers(settings, up)
 
 
 @pytest.mark.parametrize("way", [signal.SIGTERM, signal.SIGHUP])
