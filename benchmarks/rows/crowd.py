@@ -16,7 +16,7 @@ from benchmarks.table import Delays, Row
 from hoopcast.game.game import Game, Tick
 from hoopcast.game.league import NBA
 from hoopcast.game.plays import PlayColumns
-from hoopcast.publishing.records import TICK_SECONDS
+from hoopcast.publishing.conventions import TICK_SECONDS
 from tests.support.pipeline import drain
 
 

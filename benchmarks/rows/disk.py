@@ -10,7 +10,7 @@ from benchmarks.lab import Lab
 from benchmarks.table import Row
 from hoopcast.game.game import Game, Tick
 from hoopcast.publishing import Publisher
-from hoopcast.publishing.records import TICK_SECONDS
+from hoopcast.publishing.conventions import TICK_SECONDS
 from hoopcast.settings import Settings
 from hoopcast.sources.files import read
 from hoopcast.streaming.producer import Producer

@@ -1,4 +1,4 @@
-"""An id means a game that is held from Kafka, or else one of the history's."""
+"""Finds the game that a request names, among those in memory or else in the history."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The reports of the games in memory are built in a thread, as the event loop cannot spare the time."""
+"""Builds the reports of the games in memory, in a thread, as the event loop cannot spare the time."""
 
 import asyncio
 import time

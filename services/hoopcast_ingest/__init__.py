@@ -1,1 +1,1 @@
-"""ingest: publishes live, recorded and simulated games to the `plays` topic."""
+"""Ingest publishes live, recorded and simulated games to the `plays` topic."""

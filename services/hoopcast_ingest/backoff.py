@@ -1,4 +1,4 @@
-"""Failed polls of one address: how long to back off, and when the feed counts as down."""
+"""Decides how long to back off after a failed poll, and when a feed counts as down."""
 
 import random
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Literal
 
 import structlog
 
-from hoopcast.publishing.records import STALE_SECONDS
+from hoopcast.publishing.conventions import STALE_SECONDS
 from hoopcast.sources.polling.http import Failure, PollError
 from hoopcast.telemetry import metrics
 
@@ -104,5 +104,5 @@ class Outage:
 
     @property
     def is_down(self) -> bool:
-        """The failures have lasted, or are plain refusals, which waiting will not mend."""
+        """Tell whether the failures have lasted, or are plain refusals, which waiting will not end."""
         return self.has_lasted or self._refusals >= _REFUSALS_TO_BE_DOWN

@@ -1,4 +1,4 @@
-"""The service: a planned replay, simulated nights, or the live feed.
+"""The ingest service sends a planned replay, simulated nights, or the games of the live feed.
 
 Each is imported only if it is run, since a planned replay needs none of the ratings' large libraries.
 """

@@ -19,8 +19,8 @@ from hoopcast.history import games, model_versions
 from hoopcast.history.connection import connect
 from hoopcast.models.versions import SHIPPED, shipped
 from hoopcast.publishing import Header, Kind, Line, Play, Publisher
+from hoopcast.publishing.conventions import STALE_SECONDS, TICK_SECONDS
 from hoopcast.publishing.publisher import IngestPublisher
-from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS
 from hoopcast.streaming.producer import Producer
 from hoopcast.tables.convert import tables_from_games
 from hoopcast.tables.game_tables import GameTables

@@ -1,4 +1,4 @@
-"""`hoopcast serve`: one service, with its logs, metrics and health, until SIGTERM."""
+"""`hoopcast serve` runs one service, with its logs, metrics and health, until SIGTERM."""
 
 import asyncio
 import gc

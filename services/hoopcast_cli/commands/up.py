@@ -1,4 +1,4 @@
-"""`hoopcast up`: the whole system on this machine."""
+"""`hoopcast up` runs the whole system on this machine."""
 
 import math
 import sys

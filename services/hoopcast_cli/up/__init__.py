@@ -1,1 +1,1 @@
-"""What `hoopcast up` runs, and its scoreboard in the terminal."""
+"""Starts and supervises what `hoopcast up` runs, and shows its scoreboard in the terminal."""

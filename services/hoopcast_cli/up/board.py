@@ -1,4 +1,4 @@
-"""What is known of one run: each game's latest update and evaluation, and the status of the feed."""
+"""Holds what the terminal shows of a run: each game's latest update and evaluation, and the feed's status."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class Unscored(Struct):
 
 
 class RunSummary(Struct):
-    """How a run went. Scores are the default model's, as means over games."""
+    """Says how a run went. Scores are the default model's, as means over games."""
 
     run: str
     games: int
@@ -50,11 +50,11 @@ class Board:
 
     @property
     def results(self) -> dict[str, Evaluation]:
-        """The evaluations of the games that are over, and have not been reopened since."""
+        """Give the evaluations of the games that are over, and have not been reopened since."""
         return {game_id: each for game_id, each in self.evaluations.items() if not self._is_reopened(each)}
 
     def note(self, record: BoardRecord) -> bool:
-        """Take a record in. True for a milestone: a new status, period or result, or news of the feed."""
+        """Keep a record, and tell whether it is a milestone: a new status, period, result or feed status."""
         if isinstance(record, FeedStatus):
             known, self.feed_status = self.feed_status, record
             return not known or known.message != record.message
@@ -121,5 +121,5 @@ class Board:
 
 
 def _outcome(evaluation: Evaluation) -> tuple[object, ...]:
-    """An evaluation that comes again after a crash differs only in its time and its rolling scores."""
+    """Give what stays the same when a crash repeats an evaluation, unlike its time and rolling scores."""
     return evaluation.home_score, evaluation.away_score, evaluation.not_scored, evaluation.scores

@@ -1,4 +1,4 @@
-"""Reading the public topics for the scoreboard."""
+"""Reads the public topics for the scoreboard."""
 
 import asyncio
 import threading

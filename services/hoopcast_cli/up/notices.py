@@ -1,4 +1,4 @@
-"""The lines of the services' logs that the person at the terminal should see."""
+"""Picks out the lines of the services' logs that the person at the terminal should see."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,7 +12,7 @@ _FRAME = {"service", "logger", "level", "timestamp", "event", "exception", "noti
 
 
 class Notices:
-    """Our own warnings and errors, and lines logged with `notice=True`. Repeats are held back."""
+    """Gives our own warnings and errors, and lines logged with `notice=True`. Repeats are held back."""
 
     def __init__(self, logs: list[Path]) -> None:
         self._read_to = {log: log.stat().st_size if log.exists() else 0 for log in logs}

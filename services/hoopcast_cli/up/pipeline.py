@@ -1,4 +1,4 @@
-"""Everything that `hoopcast up` runs, started in order and stopped in reverse."""
+"""Starts everything that `hoopcast up` runs in order, and stops it in reverse."""
 
 import hashlib
 import shutil
@@ -113,7 +113,7 @@ def _require_ports(settings: Settings) -> None:
 
 
 def _wait_for_processors(settings: Settings, readers: list[Service]) -> None:
-    """A replay's clock starts with ingest, so its first minutes would come in a rush if they were late."""
+    """Wait until the processors have joined their groups, or a replay's first minutes come in a rush."""
     groups = list({group_name(service, settings) for service, _ in STAGES})
     deadline = time.monotonic() + _JOINING_SECONDS
     while time.monotonic() < deadline and all(service.process.running for service in readers):
@@ -142,7 +142,7 @@ def _stop_together(processes: list[Process]) -> None:
 
 
 def _claim_home(settings: Settings, cleanup: ExitStack) -> Settings:
-    """Be this league's `up` until `cleanup` closes, and give settings with the port that its page gets."""
+    """Lock out any other `up` of this league until `cleanup` closes, and choose a port for the page."""
     others = {league: settings.home / f"up{league.suffix}.lock" for league in LEAGUES.values()}
     own = others.pop(settings.league)
     with locked(folder_in_home(settings, "logs") / "turn.lock"):

@@ -1,4 +1,4 @@
-"""The scoreboard as plain lines, for a pipe or a file."""
+"""Writes the scoreboard as plain lines, for a pipe or a file."""
 
 from contextlib import suppress
 
@@ -26,7 +26,7 @@ def milestone(record: BoardRecord) -> str:
 
 
 def ending(evaluation: Evaluation) -> str:
-    """An evaluation without scores may be the withdrawal of a final, so it is not called one."""
+    """Label a game's end. An evaluation without scores may withdraw a final, so it is not called one."""
     return "Final" if evaluation.scores else "Unscored"
 
 
@@ -49,7 +49,7 @@ def clock_label(update: Update) -> str:
 
 
 def percent(p: float) -> str:
-    """Only a final is certain, so nothing else is rounded to 0% or 100%."""
+    """Write a percentage. Only a final is certain, so nothing else is rounded to 0% or 100%."""
     return f"{p if p in (0, 1) else min(max(p, 0.001), 0.999):.1%}"
 
 

@@ -1,4 +1,4 @@
-"""Making the database ready and planning a replay, in a child process.
+"""Makes the database ready and plans a replay, in a child process.
 
 Both take large libraries and much memory, which `up` would otherwise hold for as long as it runs.
 """
@@ -20,7 +20,7 @@ _ALLOCATOR = {"_RJEM_MALLOC_CONF": "narenas:1,dirty_decay_ms:20,muzzy_decay_ms:0
 
 
 class Playlist(NamedTuple):
-    """The games of a replay, or with no `paths` of a demo."""
+    """Names the games of a replay, or with no `paths` of a demo."""
 
     paths: list[Path]
     games: int | None

@@ -1,4 +1,4 @@
-"""The scoreboard as a picture that a terminal redraws."""
+"""Draws the scoreboard for a terminal."""
 
 from datetime import UTC, datetime
 from typing import get_args
@@ -84,7 +84,7 @@ def _bar(p_home: float) -> Text:
 
 
 def _rolling(scores: list[RollingScore]) -> Table:
-    """A window is left out while it holds no more games than the one before it."""
+    """Tabulate the rolling scores, without any window that holds no more games than the one before it."""
     cells = {(score.model, score.window): score for score in scores}
     models = list(dict.fromkeys(score.model for score in scores))
     sizes: dict[int, Window] = {}

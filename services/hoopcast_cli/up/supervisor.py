@@ -1,4 +1,4 @@
-"""Running a service as a `hoopcast serve` process, and restarting a process that stops."""
+"""Runs a service as a `hoopcast serve` process, and restarts a process that stops."""
 
 import os
 import sys
@@ -18,7 +18,7 @@ PAUSES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0)
 
 
 class Service:
-    """`instance` tells copies of a service apart, so that a restarted one gets its own partitions back."""
+    """Launches a service. `instance` tells copies apart, so that a restarted one gets its partitions back."""
 
     def __init__(self, name: str, settings: Settings, folder: Path, instance: str) -> None:
         self.name = name
@@ -37,7 +37,7 @@ def environment_of(settings: Settings) -> dict[str, str]:
 
 @dataclass
 class Supervisor:
-    """Looks after one launched process, pausing longer after each quick failure."""
+    """Restarts one launched process when it stops, pausing longer after each quick failure."""
 
     process: Process
     launch: Callable[[], None]

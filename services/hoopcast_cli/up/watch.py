@@ -1,4 +1,4 @@
-"""The loop that `hoopcast up` sits in."""
+"""Runs the main loop of `hoopcast up`."""
 
 import io
 import logging

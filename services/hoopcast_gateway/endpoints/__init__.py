@@ -1,1 +1,1 @@
-"""The REST endpoints. A handler's docstring and types are its entry in the OpenAPI document."""
+"""Defines the REST endpoints. A handler's docstring and types are its entry in the OpenAPI document."""

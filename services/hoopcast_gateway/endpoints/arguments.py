@@ -1,4 +1,4 @@
-"""Several endpoints share these parameters."""
+"""Defines the handlers' shared arguments: query parameters, and a `context` with the gateway's parts."""
 
 from datetime import datetime
 from typing import Annotated, Any

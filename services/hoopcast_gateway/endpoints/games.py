@@ -1,4 +1,4 @@
-"""These endpoints list games and tell of one, whether it is in memory or in the history."""
+"""These endpoints list games and describe one, whether it is in memory or in the history."""
 
 import datetime as dt
 from functools import partial

@@ -1,4 +1,4 @@
-"""These endpoints tell of the runs in memory: their highlights, scores and events, and the live feed."""
+"""These endpoints describe the runs in memory: their highlights, scores and events, and the live feed."""
 
 from typing import Annotated, get_args
 

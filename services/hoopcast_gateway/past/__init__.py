@@ -1,1 +1,1 @@
-"""The past comes from Postgres, by queries that run in other processes."""
+"""Reads past games and seasons from Postgres, by queries that run in other processes."""

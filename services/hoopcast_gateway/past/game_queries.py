@@ -1,4 +1,4 @@
-"""These queries tell one of the history's games. They run in the process of `HistoryReader.games`."""
+"""These queries report on one of the history's games. They run in the process of `HistoryReader.games`."""
 
 from msgspec.structs import asdict, astuple, replace
 

@@ -44,7 +44,7 @@ _worker = threading.local()
 
 
 class GameRequest(msgspec.Struct, frozen=True):
-    """A client asks for one game, as it stood at a moment."""
+    """Names one game, and the moment as of which a client wants it."""
 
     game_id: str
     run: str | None = None
@@ -66,11 +66,11 @@ class Worker:
     async def library_json(
         self, function: Callable[Options, object], *args: Options.args, **kwargs: Options.kwargs
     ) -> bytes:
-        """Do as `json` does for a public call of the library, which gets the connection as `history`."""
+        """Give as JSON the result of a public call of the library, which gets the connection as `history`."""
         return await self.json(_with_history, partial(function, *args, **kwargs))
 
     async def json(self, query: Callable[[Connection, *Arguments], object], *args: *Arguments) -> bytes:
-        """Do as `call` does, but encode the result in the worker, which spares the event loop."""
+        """Give the result of `call` as JSON, encoded in the worker to spare the event loop."""
         return await self.call(_as_json, query, args)
 
     async def call(self, query: Callable[[Connection, *Arguments], Result], *args: *Arguments) -> Result:
@@ -145,7 +145,7 @@ class HistoryReader:
         return False
 
     async def may_have(self, game_id: str, run: str) -> bool:
-        """Tell whether it is worth asking `games`, whose process is not started for nothing."""
+        """Tell whether the history may have the game, so that no process is started for one that it lacks."""
         return self.games.is_started or await self._lookups.call(_may_have, game_id, run)
 
     def stop(self) -> None:

@@ -1,1 +1,1 @@
-"""Tonight comes from Kafka, and is held in memory."""
+"""Holds in memory the recent games that come from Kafka, and streams their events to clients."""

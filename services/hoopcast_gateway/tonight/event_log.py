@@ -1,4 +1,4 @@
-"""The log keeps a run's latest records, and gives each client those that it lacks and that are due.
+"""The event log keeps a run's latest records, and gives each client those that it lacks and that are due.
 
 An event's id says all that its client has. Without a delay that is a count of records. With one, it is a
 count and the last record that fell due, since records do not arrive in the order of their times.

@@ -1,4 +1,4 @@
-"""A timeline gives one game as the public topics have told it, now or at an earlier moment."""
+"""Holds the records of one game, and gives the game as it stands now or stood at an earlier moment."""
 
 import time
 from datetime import UTC, datetime, timedelta
@@ -41,7 +41,7 @@ _decode_rows = msgspec.json.Decoder(_Row).decode_lines
 
 
 def time_of(record: GameRecord) -> float:
-    """Give the moment from which a delay is counted: when hoopcast received what the record tells."""
+    """Give the moment from which a delay is counted: when hoopcast received the record's news."""
     if isinstance(record, Evaluation):
         return record.evaluated_at.timestamp()
     # A producer whose clock is far ahead must not hold its game back for good.
@@ -49,7 +49,7 @@ def time_of(record: GameRecord) -> float:
 
 
 class GameTimeline:
-    """The topics are not in step, so an evaluation or a highlight may come before any update."""
+    """Holds one game. The topics are not in step, so an evaluation or highlight may precede any update."""
 
     def __init__(self, run: str) -> None:
         self.run = run
@@ -147,7 +147,7 @@ class GameTimeline:
 
 
 def _reuses_id(update: Update, latest: Update) -> bool:
-    """Once snapshot-state has forgotten a settled game, another can start from 1 under its id."""
+    """Tell whether a new game has taken the id of a settled one that snapshot-state has forgotten."""
     if update.seq != 1 or latest.status != "final":
         return False
     return update.published_at - latest.published_at > _ID_IS_FREE_AFTER

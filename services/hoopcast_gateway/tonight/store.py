@@ -1,4 +1,4 @@
-"""The store holds what the topics have told of the latest runs, within a fixed amount of memory."""
+"""Holds the latest runs, as read from the public topics, within a fixed amount of memory."""
 
 import time
 from collections import Counter
@@ -87,7 +87,7 @@ class RunStore:
         return latest
 
     def known_run(self, name: str | None, moment: float = NOW) -> Run | None:
-        """Do as `run` does, but refuse a name that is not held."""
+        """Give the named or default run, and raise `NotFoundError` for a name that is not held."""
         if name and name not in self._runs:
             raise NotFoundError(f"there is no run {name!r}: /api/runs lists them")
         return self.run(name, moment)
@@ -97,7 +97,7 @@ class RunStore:
         return {run.name: run.games[game_id] for run in self._newest_first() if game_id in run.games}
 
     def held_back(self, moment: float) -> HeldBack:
-        """Give the live games that the history must not tell of, since their end is not due at the moment."""
+        """Give the live games that the history must leave out, since their end is not due at the moment."""
         live = self._runs.get(LIVE_RUN) if moment != NOW else None
         return {
             game_id: latest.date
@@ -124,7 +124,7 @@ class RunStore:
         return self._runs.setdefault(first.run, Run(first.run, first.origin, started_at))
 
     def _make_room(self) -> None:
-        """Games go from the largest run, so that a long replay does not crowd out tonight's."""
+        """Drop what is past the limits. Games go from the largest run, so a replay spares tonight's."""
         by_worth = sorted(self._runs.values(), key=lambda run: (run.name == LIVE_RUN, run.active_at))
         for run in by_worth[:-MAX_RUNS]:
             del self._runs[run.name]

@@ -1,1 +1,1 @@
-"""The HTTP server and application, with what all responses share."""
+"""Holds the HTTP server and application, with what all responses share."""

@@ -23,7 +23,7 @@ log = structlog.get_logger(__name__)
 
 
 class _Protocol(HttpToolsProtocol):
-    """A client that has stopped reading is cut off, as uvicorn would wait for it without end."""
+    """Cuts off a client that has stopped reading, as uvicorn would wait for it without end."""
 
     _cut_off: asyncio.TimerHandle | None = None
 

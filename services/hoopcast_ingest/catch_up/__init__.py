@@ -1,1 +1,1 @@
-"""What live ingest adds to the history in the background: missed results, and the season's schedule."""
+"""Adds missed results and the season's schedule to the history, in the background of live ingest."""

@@ -1,4 +1,4 @@
-"""A season's archive into the history, by a child process of low priority.
+"""Imports a season's archive into the history, in a child process of low priority.
 
 Reading a season takes seconds of processor time and much memory, which the live games must not share.
 """

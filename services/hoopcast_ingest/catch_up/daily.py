@@ -1,4 +1,4 @@
-"""Bringing the history up to date once a day, or an hour after a failure. The live games go on regardless."""
+"""Brings the history up to date once a day, or an hour after a failure. The live games go on regardless."""
 
 import asyncio
 import datetime as dt

@@ -1,5 +1,5 @@
-"""Following real games.
+"""Follows real games on the live feeds.
 
-`run` starts a `ScoreboardPoller`, which gives each listed game a `GamePoller`. That asks the feeds, and its
-`GamePublisher` decides what their replies publish.
+`startup` starts a `ScoreboardPoller`, which gives each listed game a `GamePoller`. That asks the feeds, and
+its `GamePublisher` decides what their replies publish.
 """

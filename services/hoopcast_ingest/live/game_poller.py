@@ -1,4 +1,4 @@
-"""Polling one game, from the day's scoreboard until long after its final, on whichever feed gives it."""
+"""Polls one game, from the day's scoreboard until long after its final, on whichever feed gives it."""
 
 import asyncio
 from contextlib import suppress
@@ -10,7 +10,7 @@ import structlog
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Game
 from hoopcast.messages.followed_games import FollowedGame
-from hoopcast.publishing.records import STALE_SECONDS, Stopwatch
+from hoopcast.publishing.conventions import STALE_SECONDS, Stopwatch
 from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.responses import Report
 from hoopcast.sources.polling.source import Source, require_same_game
@@ -37,7 +37,7 @@ log = structlog.get_logger(__name__)
 
 @dataclass
 class _Endpoint:
-    """A game's listing on one feed, its documents there, and how their polls have gone."""
+    """Holds a game's listing on one feed, its documents there, and how their polls have gone."""
 
     listed: Game
     source: Source[Report]
@@ -74,7 +74,7 @@ class GamePoller:
 
     @property
     def state(self) -> State | None:
-        """A game that is final or postponed has no state."""
+        """Give the state that the metrics count, or None if the game is final or postponed."""
         if self.followed.status in ("final", "postponed"):
             return None
         if self._quiet_for() > _HOUR:
@@ -85,16 +85,16 @@ class GamePoller:
 
     @property
     def outage(self) -> Outage:
-        """This is the outage, if any, of the feed in use."""
+        """Give the outage, if any, of the feed in use."""
         return self._endpoints[self.followed.feed].outage
 
     @property
     def may_switch(self) -> bool:
-        """A game that may switch needs the other feed's scoreboard, to be found there."""
+        """Tell whether the game may move to the other feed, whose scoreboard is then needed to find it."""
         return self.followed.status != "final" and bool(self.followed.moving_to or self.outage.error)
 
     def relist(self, listed: Game) -> bool:
-        """Take a scoreboard's latest word, and tell whether it is news. News cuts a long pause short."""
+        """Take the game's latest listing, and tell whether it is news. News cuts a long pause short."""
         name, context = str(listed.header.provider), self._context
         is_news = note_listing(self.followed, listed)
         endpoint = self._endpoints.get(name)
@@ -113,7 +113,7 @@ class GamePoller:
         return is_news
 
     async def follow(self) -> None:
-        """Each feed has a task, so that one which hangs or asks for a long pause does not delay the other."""
+        """Poll until the game is finished. Each feed has a task, so that one cannot delay the other."""
         polling = [asyncio.create_task(self._keep_polling(name)) for name in self._context.feeds]
         try:
             done, _ = await asyncio.wait(polling, return_when=asyncio.FIRST_COMPLETED)

@@ -1,4 +1,4 @@
-"""What is published of one game: the replies that are believed, with its confirmed score and its line."""
+"""Publishes one game from the replies that are believed, with its confirmed score and its line."""
 
 import asyncio
 
@@ -8,7 +8,7 @@ from hoopcast.game.game import Game
 from hoopcast.game.plays import OTHER_SIDE
 from hoopcast.messages.followed_games import FollowedGame
 from hoopcast.publishing import Line
-from hoopcast.publishing.records import Stopwatch
+from hoopcast.publishing.conventions import Stopwatch
 from hoopcast.sources.polling.http import PollError
 from hoopcast_ingest.backoff import grace_period
 from hoopcast_ingest.live.live_score import LiveScore
@@ -35,7 +35,7 @@ class GamePublisher:
 
     def take_line(self, game: Game) -> None:
         if self._line is None or not self._followed.started:
-            self._line = line_for(self._followed.home_team, game) or self._line
+            self._line = _line_for(self._followed.home_team, game) or self._line
 
     def consider(self, reply: Game, listed: Game) -> Game:
         """Return the game to publish for a feed's reply and listing, or raise `PollError` to hold it back."""
@@ -50,12 +50,12 @@ class GamePublisher:
             reply = replace(reply, status="postponed")
         elif followed.started and not reply.plays and reply.status != "postponed":
             raise PollError("empty", "the reply has no plays, and the last one had")
-        return self.filter.consider(hosted_by(followed.home_team, reply), self._stopwatch())
+        return self.filter.consider(_hosted_by(followed.home_team, reply), self._stopwatch())
 
     async def publish(self, game: Game, listed: Game, fetched_at: float | None = None) -> None:
         """Send the game under its listing's header, which knows more of the occasion than its own."""
         followed = self._followed
-        game, listed = hosted_by(followed.home_team, game), hosted_by(followed.home_team, listed)
+        game, listed = _hosted_by(followed.home_team, game), _hosted_by(followed.home_team, listed)
         home_score, away_score = game.home_score, game.away_score
         if game.status == "live":
             home_score, away_score = self.score.confirmed(game, listed, self._stopwatch())
@@ -75,8 +75,8 @@ class GamePublisher:
         followed.status, followed.started = game.status, followed.started or bool(game.plays)
 
 
-def hosted_by(home_team: str, game: Game) -> Game:
-    """Give the game with its sides exchanged, if it has `home_team` as the visitors."""
+def _hosted_by(home_team: str, game: Game) -> Game:
+    """Give the game with `home_team` at home. On a neutral court, a feed may have it as the visitors."""
     header = game.header
     if header.away_team != home_team:
         return game
@@ -101,7 +101,7 @@ def hosted_by(home_team: str, game: Game) -> Game:
     )
 
 
-def line_for(home_team: str, game: Game) -> Line | None:
+def _line_for(home_team: str, game: Game) -> Line | None:
     """Give the game's line, with a margin that is positive when `home_team` is favoured."""
     prior = game.header.prior
     if prior is None:

@@ -1,4 +1,4 @@
-"""Keeping ESPN's lists of injuries for the games that have not started."""
+"""Keeps ESPN's lists of injuries for the games that have not started."""
 
 import asyncio
 import datetime as dt

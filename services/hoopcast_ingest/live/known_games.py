@@ -1,4 +1,4 @@
-"""The games that ingest knows of, so that each keeps one id across both feeds and through a restart."""
+"""Remembers the games that ingest has seen, so that each keeps one id across both feeds and a restart."""
 
 import datetime as dt
 from collections.abc import Callable
@@ -25,7 +25,7 @@ log = structlog.get_logger(__name__)
 
 
 class KnownGames:
-    """The games are saved under `unsettled/`, and given to `on_change` for a restart on an empty disk."""
+    """Saves the games under `unsettled/`, and gives them to `on_change` for a restart on an empty disk."""
 
     def __init__(self, settings: Settings, on_change: Callable[[bytes], None]) -> None:
         self.games: dict[str, FollowedGame] = {}
@@ -107,7 +107,7 @@ def first_listed(listed: Game, game_id: str) -> FollowedGame:
 
 
 def note_listing(game: FollowedGame, listed: Game) -> bool:
-    """Keep a scoreboard's latest word on a game, and tell whether it is news."""
+    """Keep a game's latest listing, and tell whether it is news."""
     name = str(listed.header.provider)
     before = game.listings.get(name)
     # A live score stays out, so that there is seldom anything to save.

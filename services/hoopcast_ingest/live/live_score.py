@@ -1,4 +1,4 @@
-"""The score of a game whose plays lack a basket that its scoreboard has."""
+"""Works out the score of a game whose plays lack a basket that its scoreboard has."""
 
 from collections import deque
 
@@ -11,14 +11,14 @@ _MOST_POINTS_MISSING = 20
 
 
 class LiveScore:
-    """A scoreboard that is a poll ahead of the plays, or behind them, changes nothing."""
+    """Adds missing points once they have lasted, so a scoreboard a poll ahead or behind changes nothing."""
 
     def __init__(self, confirm_after: float) -> None:
         self._home, self._away = _TeamScore(confirm_after), _TeamScore(confirm_after)
 
     @property
     def in_doubt(self) -> bool:
-        """Whether the next polls will decide if a basket is missing."""
+        """Tell whether the next polls will decide if a basket is missing."""
         return self._home.in_doubt or self._away.in_doubt
 
     def confirmed(self, game: Game, listed: Game, now: float) -> tuple[int, int] | tuple[None, None]:
@@ -32,7 +32,7 @@ class LiveScore:
 
 
 def _score_of_plays(game: Game) -> tuple[int, int]:
-    """Fold the plays only if their points, their last row and the reply's scoreboard do not all agree."""
+    """Give the plays' score. They are folded only if their points, last row and scoreboard disagree."""
     baskets = [play for play in game.plays if play.points]
     home, away = (sum(play.points for play in baskets if play.side == side) for side in ("home", "away"))
     if (
@@ -55,7 +55,7 @@ class _TeamScore:
         return bool(self._gaps) and self._gaps[-1][1] != self._missing
 
     def update(self, played: int, told: int, listed: int, now: float) -> int:
-        """`told` is the score in the game's own reply, and `listed` that on the day's scoreboard."""
+        """Give the score to publish. `told` is from the game's own reply, `listed` from the scoreboard."""
         # The day's scoreboard is cached for longer, and may still count a basket that was overturned.
         self._highest_told = max(self._highest_told, told)
         shown = listed if listed > self._highest_told else told

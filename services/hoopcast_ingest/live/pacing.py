@@ -1,4 +1,4 @@
-"""How soon to poll a game again: sooner when much is at stake, with requests saved while little is."""
+"""Decides how soon to poll a game again: sooner when much is at stake, and later while little is."""
 
 import math
 
@@ -41,7 +41,7 @@ def pace_of(game: Game) -> float:
 
 
 class RequestBudget:
-    """The polls that a night's games have saved, against one for each interval. Only those are spent."""
+    """Counts the polls that a night's games have saved against one an interval. Only those are spent."""
 
     def __init__(self) -> None:
         self.saved = 0.0

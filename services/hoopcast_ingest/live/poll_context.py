@@ -1,4 +1,4 @@
-"""What the tasks of live ingest share."""
+"""Holds what the tasks of live ingest share."""
 
 import datetime as dt
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from hoopcast_ingest.live.recording import Recording
 
 
 class PollContext:
-    """Games come from the feed named `preferred`, and from `standby` when that fails."""
+    """Holds the feeds and the publisher. Games come from `preferred`, and from `standby` when that fails."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Keeping a feed's replies as they came."""
+"""Saves a feed's replies as they came."""
 
 import gzip
 import time
@@ -14,7 +14,7 @@ log = structlog.get_logger(__name__)
 
 
 class Recording:
-    """The folder has each game's latest replies, ready to replay, and `.polls` every reply that was new."""
+    """Keeps each game's latest replies in a folder, ready to replay, and every new reply in `.polls`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._polls = folder, folder / ".polls"
@@ -25,7 +25,7 @@ class Recording:
             raise HoopcastError(f"cannot record in {folder}: {error.strerror}") from None
 
     def keep(self, replies: Replies, *, to_replay: bool) -> None:
-        """A full disk is reported, and stops no game."""
+        """Write the replies that have changed. A full disk is reported, and stops no game."""
         try:
             for name, body in replies.items():
                 if self._is_new(f".polls/{name}", body):

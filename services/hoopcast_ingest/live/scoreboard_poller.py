@@ -1,4 +1,4 @@
-"""Polling the scoreboards. Each listed game gets a task of its own, so that a slow one delays no other."""
+"""Polls the scoreboards. Each listed game gets a task of its own, so that a slow one delays no other."""
 
 import asyncio
 from collections import Counter
@@ -9,7 +9,7 @@ import structlog
 
 from hoopcast.game.game import Game
 from hoopcast.messages.followed_games import FollowedGame
-from hoopcast.publishing.records import Stopwatch
+from hoopcast.publishing.conventions import Stopwatch
 from hoopcast.sources.polling.http import PollError
 from hoopcast.sources.polling.scoreboard import Scoreboard
 from hoopcast.telemetry import metrics
@@ -30,7 +30,7 @@ log = structlog.get_logger(__name__)
 
 @dataclass
 class Listings:
-    """What one feed's scoreboard last listed, and whether it is failing."""
+    """Holds what one feed's scoreboard last listed, and whether it is failing."""
 
     source: EspnScoreboard | NbaScoreboard
     outage: Outage
@@ -38,7 +38,7 @@ class Listings:
 
 
 class ScoreboardPoller:
-    """Games are taken from the preferred feed's scoreboard, and from the other's while that is down."""
+    """Takes games from the preferred feed's scoreboard, and from the other's while that is down."""
 
     def __init__(self, context: PollContext, tasks: asyncio.TaskGroup, known: KnownGames) -> None:
         self._context, self._tasks, self._known = context, tasks, known

@@ -1,4 +1,4 @@
-"""Which games there are to follow, with ESPN's line for each."""
+"""Reads each feed's list of games to follow, with ESPN's line for each."""
 
 import asyncio
 import datetime as dt

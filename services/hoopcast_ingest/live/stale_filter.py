@@ -1,4 +1,4 @@
-"""Which replies to believe. A feed is served from caches, so one can be older than the one before it."""
+"""Decides which replies to believe. A feed is served from caches, so one can be older than the last."""
 
 from collections.abc import Sequence
 
@@ -86,7 +86,7 @@ def reaches_the_end(game: Game) -> bool:
 
 
 def _is_early_final(reply: Game, believed: Game | None) -> bool:
-    """A final before the buzzer is a mistake, or ahead of its plays. More plays put it in doubt again."""
+    """Tell whether a final comes before its plays reach the buzzer. More plays put it in doubt again."""
     settled = believed is not None and believed.status == "final" and len(reply.plays) <= len(believed.plays)
     return reply.status == "final" and not settled and not reaches_the_end(reply)
 

@@ -1,4 +1,4 @@
-"""Starting the tasks of live ingest."""
+"""Starts the tasks of live ingest."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""Saying whether there are games to follow and a feed that gives them, for the terminal and the page."""
+"""Reports whether there are games to follow and a feed that gives them, for the terminal and the page."""
 
 import asyncio
 import datetime as dt
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from hoopcast.game.game import Game
 from hoopcast.messages.feed_status import FEED_STATUS_KEY, FeedState, FeedStatus
-from hoopcast.publishing.records import Stopwatch
+from hoopcast.publishing.conventions import Stopwatch
 from hoopcast.sources.polling.http import PollError
 from hoopcast.streaming.topics import FEED_STATUS
 from hoopcast.text import count_of

@@ -1,1 +1,1 @@
-"""Recorded or simulated games, sent as a fixed list of records."""
+"""Sends recorded or simulated games as a fixed list of records."""

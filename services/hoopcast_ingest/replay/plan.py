@@ -1,4 +1,4 @@
-"""A replay as it is kept on disk, where it outlives the ingest that sends it."""
+"""Keeps a replay on disk, where it outlives the ingest that sends it."""
 
 import math
 import shutil
@@ -29,7 +29,7 @@ class Pace(Struct, frozen=True):
 
 
 class Position(Struct, frozen=True):
-    """How far the sending has come."""
+    """Says how far the sending has come."""
 
     started_at: float
     acknowledged: int = 0

@@ -1,4 +1,4 @@
-"""Choosing the games of a replay or a demo, and giving each its prior and model versions."""
+"""Chooses the games of a replay or a demo, and gives each its prior and model versions."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,8 @@ from hoopcast.errors import HoopcastError
 from hoopcast.history.connection import Connection, connect, reaching_postgres
 from hoopcast.history.games import load
 from hoopcast.history.stored_lineups import load_player_rater
+from hoopcast.publishing.conventions import new_run
 from hoopcast.publishing.header_defaults import running_models
-from hoopcast.publishing.records import new_run
 from hoopcast.rating.priors import priors_for, priors_from_table
 from hoopcast.settings import Settings
 from hoopcast.sources import files

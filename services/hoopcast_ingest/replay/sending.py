@@ -1,4 +1,4 @@
-"""Sending a plan's records when they are due, from wherever the last ingest left off."""
+"""Works out when each of a plan's records is due, and sends it then, from where the last ingest left off."""
 
 import heapq
 import threading
@@ -18,7 +18,7 @@ from hoopcast.game.fold import fold
 from hoopcast.game.game import Game, Status, Tick
 from hoopcast.game.plays import PlayColumns
 from hoopcast.messages.plays_record import read_plays_record
-from hoopcast.publishing.records import TICK_SECONDS
+from hoopcast.publishing.conventions import TICK_SECONDS
 from hoopcast.streaming.producer import Producer
 from hoopcast.streaming.topics import PLAYS
 from hoopcast.telemetry import metrics
@@ -99,7 +99,7 @@ class Timeline:
 
 
 class _PacedGame:
-    """A game's plays are encoded once, in order of the clock, and each record takes a slice of the bytes."""
+    """Gives one game's records. Its plays are encoded once, and each record takes a slice of the bytes."""
 
     def __init__(self, game: Game, speed: float, tip_off: float) -> None:
         plays = sorted(game.plays, key=lambda play: (play.period, -play.clock))

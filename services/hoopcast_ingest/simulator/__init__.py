@@ -1,1 +1,1 @@
-"""Made-up games that look like real ones. Everything from here is marked simulated."""
+"""Makes up games that look like real ones. Everything from here is marked simulated."""

@@ -1,4 +1,4 @@
-"""One game, played a possession at a time at the NBA's rates of 2023-24, with shooting to suit the league."""
+"""Plays a game a possession at a time, at the NBA's rates of 2023-24, with shooting to suit the league."""
 
 from random import Random
 

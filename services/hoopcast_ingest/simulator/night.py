@@ -1,4 +1,4 @@
-"""Who plays whom on a simulated night, and how strong they are."""
+"""Chooses who plays whom on a simulated night, and how strong they are."""
 
 from random import Random
 

@@ -1,4 +1,4 @@
-"""The scorer's table of a simulated game: the clock, the score, team fouls and the plays so far."""
+"""Keeps a simulated game's clock, score, team fouls and plays."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Whether this machine can follow live games, and what to do if not."""
+"""Checks whether this machine can follow live games, and says what to do if not."""
 
 import asyncio
 import threading

@@ -1,4 +1,4 @@
-"""The result of one check, and of them all."""
+"""Defines the result of one check, and of them all."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -10,7 +10,7 @@ State = Literal["ok", "warning", "failed"]
 
 
 class Check(Struct, frozen=True):
-    """What was found of one thing. Only a `failed` one keeps live games from being followed."""
+    """Says what one check found. Only a `failed` one keeps live games from being followed."""
 
     name: Name
     state: State
@@ -19,7 +19,7 @@ class Check(Struct, frozen=True):
 
 
 class Diagnosis(Struct, frozen=True):
-    """Every check, and whether live games can be followed."""
+    """Holds every check, and says whether live games can be followed."""
 
     can_follow_games: bool
     rows: Sequence[Check]

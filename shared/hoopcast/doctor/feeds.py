@@ -1,4 +1,4 @@
-"""Checks of what lies on the internet: both feeds, the archives, and our clock against theirs."""
+"""Checks what lies on the internet: both feeds, the archives, and our clock against theirs."""
 
 import asyncio
 from contextlib import suppress

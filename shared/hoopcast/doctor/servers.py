@@ -1,4 +1,4 @@
-"""Checks of Kafka, of Postgres, and of the ratings that its history gives. None of them writes."""
+"""Checks Kafka, Postgres, and the ratings that its history gives. None of the checks writes."""
 
 import datetime as dt
 

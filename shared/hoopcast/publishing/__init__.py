@@ -1,4 +1,4 @@
-"""Writing games to the `plays` topic, from ingest or from a feed of your own."""
+"""Writes games to the `plays` topic, from ingest or from a feed of your own."""
 
 from typing import TYPE_CHECKING
 

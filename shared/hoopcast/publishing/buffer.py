@@ -1,4 +1,4 @@
-"""Records on their way to the broker. Whoever adds one never waits, however long the broker is away."""
+"""Queues records for the broker. Whoever adds one never waits, however long the broker is away."""
 
 import threading
 

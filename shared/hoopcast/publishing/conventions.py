@@ -1,4 +1,4 @@
-"""The timing and the names of runs, which every writer of `plays` records keeps to."""
+"""Sets the timing of ticks and the names of runs, for every writer of `plays` records."""
 
 import threading
 from collections.abc import Callable

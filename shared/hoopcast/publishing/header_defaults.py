@@ -1,4 +1,4 @@
-"""What goes into a header besides the feed's own facts: the prior, and the versions of the models."""
+"""Supplies what a header needs besides the feed's own facts: the prior, and the versions of the models."""
 
 import threading
 import time
@@ -35,7 +35,7 @@ log = structlog.get_logger(__name__)
 
 
 class Line(NamedTuple):
-    """A bookmaker's line. The margin is positive when the home team is favoured."""
+    """This is a bookmaker's line. The margin is positive when the home team is favoured."""
 
     margin: float | None = None
     total: float | None = None
@@ -66,7 +66,7 @@ def prior_of(header: Header, line: Line, starters: Sequence[Player], players: Pl
 
 
 class HeaderDefaults:
-    """Answers from the last copy that could be read, and until there is one from what the package ships."""
+    """Gives priors and models from the history as last read, and until then from what the package ships."""
 
     def __init__(self, settings: Settings) -> None:
         self._stakes = TonightsStakes()

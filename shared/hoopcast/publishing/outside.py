@@ -1,4 +1,4 @@
-"""Writing someone else's probabilities to the outside-forecasts topic."""
+"""Writes someone else's probabilities to the outside-forecasts topic."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The one way into the pipeline from Python."""
+"""Publishes games from Python, for ingest and for feeds of your own alike."""
 
 import threading
 import time
@@ -30,8 +30,8 @@ from hoopcast.game.plays import Play
 from hoopcast.game.status import has_started, status_of
 from hoopcast.messages.plays_record import read_plays_record, require_league
 from hoopcast.publishing.buffer import PlaysBuffer
+from hoopcast.publishing.conventions import STALE_SECONDS, TICK_SECONDS, Stopwatch, new_run
 from hoopcast.publishing.header_defaults import HeaderDefaults, Line
-from hoopcast.publishing.records import STALE_SECONDS, TICK_SECONDS, Stopwatch, new_run
 from hoopcast.settings import Settings
 from hoopcast.streaming.topics import PLAYS, Topic
 from hoopcast.telemetry import metrics
@@ -45,7 +45,7 @@ _LAST_YEAR = datetime.fromtimestamp(LATEST_AS_OF, UTC).year
 
 @dataclass
 class _Published:
-    """The latest record of a game. All times but `as_of` are the stopwatch's."""
+    """Describes the latest record of a game. All times but `as_of` are the stopwatch's."""
 
     run: str
     status: Status
@@ -218,7 +218,7 @@ class IngestPublisher(Publisher):
 
 
 def _teams(header: Header, day: date | None) -> list[str]:
-    """Another league's teams keep their names, though one may be named as one of this league's is."""
+    """Give today's codes for the teams. Another league's keep their names, even if one is also ours."""
     given, teams = [header.home_team, header.away_team], header.rules.teams
     codes = [teams.code(team, day) for team in given]
     if not is_counted(header.stage) or set(codes) <= teams.codes:

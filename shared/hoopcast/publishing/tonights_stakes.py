@@ -1,4 +1,4 @@
-"""What today's and tomorrow's games are worth to each team's chance of the playoffs."""
+"""Works out what today's and tomorrow's games are worth to each team's chance of the playoffs."""
 
 import datetime as dt
 from contextlib import suppress
@@ -16,7 +16,7 @@ from hoopcast.rating.players.rater import PlayerRater
 
 
 class TonightsStakes:
-    """One thread simulates the season, and the others look up its last answer and never wait."""
+    """Holds the stakes of the last simulation. One thread updates them, and the others never wait."""
 
     def __init__(self) -> None:
         self._stakes: dict[MatchUp, PlayoffStakes] = {}

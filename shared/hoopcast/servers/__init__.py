@@ -1,1 +1,1 @@
-"""The local Kafka and Postgres, which need no Docker and no root."""
+"""Runs the local Kafka and Postgres, which need no Docker and no root."""

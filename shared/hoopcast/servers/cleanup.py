@@ -1,4 +1,4 @@
-"""Clean-up that runs however a command is told to stop."""
+"""Runs clean-up however a command is told to stop."""
 
 import signal
 import threading
@@ -11,7 +11,7 @@ Handler = Callable[[int, FrameType | None], object]
 
 @contextmanager
 def sure_cleanup() -> Iterator[ExitStack]:
-    """SIGTERM and a closed terminal end the block as Ctrl-C does, and none cuts the clean-up short."""
+    """Give a stack that no signal cuts short. SIGTERM and a closed terminal end the block as Ctrl-C does."""
     with _handled_by(_ignore), ExitStack() as cleanup, _handled_by(_interrupt):
         yield cleanup
 

@@ -1,4 +1,4 @@
-"""The folder that holds all local state, which only its owner may read."""
+"""Keeps the folder of all local state private to its owner, and locks files in it."""
 
 import fcntl
 import os

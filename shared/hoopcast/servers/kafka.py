@@ -1,4 +1,4 @@
-"""A one-node Apache Kafka on the loopback address."""
+"""Runs a one-node Apache Kafka on the loopback address."""
 
 import base64
 import secrets
@@ -48,7 +48,7 @@ ONE_NODE = {
 
 
 class Kafka:
-    """Keeps its data in `folder`. `config` overrides broker settings; the clients' listener is CLIENTS.
+    """Runs a broker in `folder`. `config` overrides its settings; the clients' listener is CLIENTS.
 
     Classes that `config` names may be put in the folder's `plugins`.
     """
@@ -68,7 +68,7 @@ class Kafka:
         self.wait_until_ready()
 
     def launch(self) -> None:
-        """Start it without waiting until it is ready."""
+        """Start the broker without waiting until it is ready."""
         self.stop()  # One may have outlived a command that was killed.
         require_free(self.port, "Kafka", "HOOPCAST_LOCAL_KAFKA_PORT")
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Ports on the loopback address, where every local server listens."""
+"""Finds and checks ports on the loopback address, where every local server listens."""
 
 import socket
 

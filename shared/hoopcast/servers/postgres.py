@@ -1,4 +1,4 @@
-"""A PostgreSQL server on the loopback address, behind a generated password."""
+"""Runs a PostgreSQL server on the loopback address, behind a generated password."""
 
 import os
 import pwd
@@ -30,7 +30,7 @@ CONFIG = {
 
 
 class Postgres:
-    """Keeps its data in `folder`. `config` overrides server settings."""
+    """Runs a server in `folder`. `config` overrides its settings."""
 
     def __init__(self, folder: Path, port: int, config: Mapping[str, str] = {}) -> None:
         self.folder = folder.absolute()
@@ -49,7 +49,7 @@ class Postgres:
         self.wait_until_ready()
 
     def launch(self) -> None:
-        """Start it without waiting until it is ready."""
+        """Start the server without waiting until it is ready."""
         self.stop()  # The backends of one that was killed take a moment to notice.
         self.initialise()
         (self.data / "postmaster.pid").unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""A background process that any later command can find and stop."""
+"""Runs a background process that any later command can find and stop."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ MAX_LOG_BYTES = 20 * 2**20
 
 
 class Process:
-    """The process writes its own pid file and, for as long as it lives, holds a lock on it.
+    """Starts and stops a process that writes its own pid file, and holds a lock on it while it lives.
 
     So it can be found whenever its starter dies, and a stale or reused pid is never taken for it.
     """
@@ -34,7 +34,7 @@ class Process:
         self._child: subprocess.Popen[bytes] | None = None
 
     def start(self, command: Sequence[str | Path], **options: Any) -> None:
-        """Start it in a session of its own, where Ctrl-C does not reach it. The options are Popen's."""
+        """Start the process in its own session, where Ctrl-C does not reach it. The options are Popen's."""
         self.log.parent.mkdir(parents=True, exist_ok=True)
         for private in (self.log, self._pid_file):
             private.touch(mode=0o600)
@@ -69,7 +69,7 @@ class Process:
         return int(self._pid_file.read_text())
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
-        """Wait until it is `ready`, or raise an error with the end of its log."""
+        """Wait until the process is `ready`, or raise an error with the end of its log."""
         if not _comes_true(lambda: not self.running or ready(), START_SECONDS):
             raise self.failure(f"was not ready after {START_SECONDS} s")
         if not self.running:

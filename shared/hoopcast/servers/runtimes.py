@@ -1,4 +1,4 @@
-"""The programs behind the local servers, downloaded once into a cache folder."""
+"""Downloads the programs behind the local servers, once, into a cache folder."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""A local server that several commands use at once. Its first user starts it, and its last one stops it."""
+"""Lets several commands use one local server. Its first user starts it, and its last one stops it."""
 
 import re
 import subprocess

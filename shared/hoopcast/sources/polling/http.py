@@ -1,4 +1,4 @@
-"""Fetching one address of a feed again and again, politely, and naming each way that it can fail."""
+"""Fetches one address of a feed again and again, politely, and names each way that it can fail."""
 
 import re
 import ssl
@@ -44,7 +44,7 @@ class PollError(HoopcastError):
 
 
 def open_session(settings: Settings, timeout: float = TIMEOUT_SECONDS) -> aiohttp.ClientSession:
-    """The session trusts the system's certificates and certifi's, as some Pythons come with none."""
+    """Open a session that trusts the system's certificates and certifi's, as some Pythons have none."""
     tls = ssl.create_default_context()
     tls.load_verify_locations(certifi.where())
     # The agent names the HTTP library and then hoopcast, since ESPN refuses a bare `name/version`.
@@ -59,7 +59,7 @@ def open_session(settings: Settings, timeout: float = TIMEOUT_SECONDS) -> aiohtt
 
 
 class Document:
-    """An address and its latest copy, which is downloaded again only if it has changed."""
+    """Holds an address and its latest copy, which is downloaded again only if it has changed."""
 
     def __init__(self, session: aiohttp.ClientSession, url: str, headers: dict[str, str]) -> None:
         self._session, self._url, self._headers = session, url, headers
@@ -132,7 +132,7 @@ def _fresh_for(headers: Mapping[str, str]) -> float:
 
 
 def _retry_after(header: str) -> float:
-    """The header holds seconds or a date."""
+    """Give the seconds to wait, from a header that holds seconds or a date."""
     try:
         wait = int(header) if header.isdigit() else seconds_until(header)
     except ValueError:

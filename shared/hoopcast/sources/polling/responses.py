@@ -26,16 +26,16 @@ _TIMES_AS_MANY = 4
 
 
 class EmptyReplyError(HoopcastError):
-    """A reply that is well formed, and holds nothing."""
+    """The reply is well formed, and holds nothing."""
 
 
 class Camel(msgspec.Struct, rename="camel", kw_only=True, gc=False):
-    """Part of a reply, with only the fields that are read."""
+    """Declares part of a reply in camelCase, with only the fields that are read."""
 
 
 @dataclass(frozen=True)
 class Report:
-    """One game as a feed tells it, and what was repaired or set aside."""
+    """Holds one game as a feed gives it, and what was repaired or set aside."""
 
     game: Game
     notes: ImportWarnings

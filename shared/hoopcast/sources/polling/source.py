@@ -1,4 +1,4 @@
-"""A scoreboard or a game of a feed: the documents that hold it, and their translation."""
+"""Fetches the documents that hold a feed's scoreboard or one of its games, and translates them."""
 
 import asyncio
 from collections.abc import Callable
@@ -13,7 +13,7 @@ Replies = dict[str, bytes]  # by the name of the file that a recording keeps eac
 
 
 class Source(Generic[Content]):
-    """Documents that are read together. They are translated only when changed. Failures are `PollError`."""
+    """Reads documents together, and translates them only when changed. Failures are `PollError`."""
 
     def __init__(self, documents: dict[str, Document], translate: Callable[..., Content]) -> None:
         self._documents, self._translate = documents, translate
@@ -21,7 +21,7 @@ class Source(Generic[Content]):
 
     @property
     def fresh_for(self) -> float:
-        """The seconds from the last fetch in which the feed's caches can have nothing newer."""
+        """Give the seconds from the last fetch in which the feed's caches can have nothing newer."""
         return min(document.fresh_for for document in self._documents.values())
 
     async def read(self) -> Content:
