@@ -18,7 +18,7 @@ from hoopcast.settings import Settings
 from hoopcast.streaming.admin import admin, create_topics
 from hoopcast.streaming.producer import Producer
 from hoopcast_gateway import service
-from hoopcast_gateway.past import reader
+from hoopcast_gateway.past import history_reader
 from hoopcast_gateway.tonight.store import TOPICS
 from tests.gateway.browser import OFFLINE, opened
 from tests.gateway.records import on_the_wire
@@ -116,7 +116,7 @@ def gateway(settings, request):
 @pytest.fixture
 def workers_in_threads(monkeypatch):
     """The history is read in this process, which has imported the analysis already."""
-    monkeypatch.setattr(reader, "_process", lambda *_, **__: ThreadPoolExecutor(1))
+    monkeypatch.setattr(history_reader, "_process", lambda *_, **__: ThreadPoolExecutor(1))
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from hoopcast.history import games, stored_priors
 from hoopcast.servers.ports import free_port
 from hoopcast.tables.convert import tables_from_games
 from hoopcast_gateway import game_reports
-from hoopcast_gateway.past import reader
+from hoopcast_gateway.past import history_reader
 from hoopcast_gateway.tonight.store import RunStore
 from tests.gateway.records import ago, update
 from tests.past.test_past_games import follow
@@ -82,7 +82,7 @@ def test_the_past_is_served_as_described_keeps_its_ids_and_obeys_the_delay(gatew
         assert ours.execute(f"SELECT pg_terminate_backend(pid, 5000) {others}").rowcount
     assert gateway.get(f"/api/games/{NBA_ID}/curve") == curve
 
-    monkeypatch.setattr(reader, "MAX_WAITING", 0)
+    monkeypatch.setattr(history_reader, "MAX_WAITING", 0)
     assert "too many requests" in gateway.get("/api/seasons")["error"]
     assert gateway.open("/api/games").status == 200
 
