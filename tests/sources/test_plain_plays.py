@@ -105,3 +105,19 @@ def test_a_game_listed_twice_is_not_added_up(reading):
 def test_an_old_code_names_its_franchise_only_in_its_own_years(reading, day, code):
     rows = plays(date=day, away_team="SEA").with_columns(pl.col("team").replace("76ers", "SEA"))
     assert reading(rows).tables.games.select("away_team", "away_score").row(0) == (code, 1)
+
+
+def test_one_clock_without_its_colon_costs_only_its_own_row(reading):
+    told = reading(plays().with_columns(pl.col("clock").replace("11:40", "1140")))
+    assert (
+        told.notes[0] == "set aside, rows that cannot be read: 1 ('1140' in column clock is not a game clock)"
+    )
+    assert told.tables.plays["clock"].to_list() == [720, 680, 680, 680, 30, 0]
+
+
+def test_a_clock_may_be_the_seconds_left(reading):
+    seconds = [720, 700, 680, 680, 680, 30.25, 0]
+    assert (
+        reading(plays().with_columns(clock=pl.Series(seconds, dtype=float))).tables.plays["clock"].to_list()
+        == seconds
+    )

@@ -13,7 +13,6 @@ from hoopcast.sources.translation import parsers
 from hoopcast.sources.translation.parsers import Layout, Parser
 
 _LEAST_MEDIAN_PERCENTAGE = 10  # Decimal odds lie below it.
-_MINUTE = 60
 _EARLIEST_TIME, _LATEST_TIME = 1e8, 1e10  # in Unix seconds
 # The names that a column goes by, ours first.
 _SPELLINGS = {"time": ("time", "ts", "timestamp", "made_at"), "home": ("home_team", "home")}
@@ -40,7 +39,7 @@ def forecasts_in(content: bytes, source: str, notes: ImportWarnings, league: Lea
     if "play_id" in table:
         when = {"play_id": _id}
     elif "period" in table and "clock" in table:
-        when = {"period": parsers.whole_number, "clock": game_clock}
+        when = {"period": parsers.whole_number, "clock": parsers.game_clock}
     elif "time" in table:
         when = {"time": time_with_a_zone}
     else:
@@ -77,12 +76,6 @@ def time_with_a_zone(cells: pl.Series) -> pl.Series:
     written = cells.set(unix.is_not_null(), None).str.strip_chars()
     iso = pl.Series(map(parsers.timestamp, written), dtype=kind)
     return (unix * 1e6).cast(pl.Int64).cast(kind).fill_null(iso)
-
-
-def game_clock(cells: pl.Series) -> pl.Series:
-    """Read `6:37.8`, or 397.8 in a column that is plainly in seconds."""
-    seconds = parsers.number(cells)
-    return seconds if (seconds > _MINUTE).any() else parsers.clock(cells)
 
 
 def _id(cells: pl.Series) -> pl.Series:

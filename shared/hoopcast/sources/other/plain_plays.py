@@ -32,19 +32,13 @@ def stage_of_a_season(column: pl.Series) -> pl.Series:
     return words.replace_strict(stages, default=None, return_dtype=pl.String)
 
 
-def game_clock(column: pl.Series) -> pl.Series:
-    """Read any spelling of a clock, or a column of the seconds left in the period."""
-    seconds = parsers.number(column)
-    return seconds if (seconds >= 100).any() else parsers.clock(column)
-
-
 LAYOUT = parsers.Layout(
     required={
         "date": parsers.date,
         "home_team": parsers.team,
         "away_team": parsers.team,
         "period": parsers.whole_number,
-        "clock": game_clock,
+        "clock": parsers.game_clock,
         "team": parsers.team,
         "kind": parsers.word,
         "points": parsers.whole_number,

@@ -180,6 +180,12 @@ def clock(cells: pl.Series) -> pl.Series:
     return pl.Series([seconds(cell) for cell in cells], dtype=pl.Float64)
 
 
+def game_clock(cells: pl.Series) -> pl.Series:
+    """Read any spelling of a clock or, if that fits no more cells, seconds left such as 397.8."""
+    as_clock, as_seconds = clock(cells), number(cells)
+    return as_seconds if (as_seconds > 60).any() and as_seconds.count() >= as_clock.count() else as_clock
+
+
 @_each_spelling_once
 def date(cells: pl.Series) -> pl.Series:
     """Read dates in whichever one spelling fits the most cells. A weekday or a time of day is ignored."""
