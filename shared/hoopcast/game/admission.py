@@ -53,8 +53,8 @@ class Verdict(NamedTuple):
     fault: Fault | None = None
 
 
-class Listing(NamedTuple):
-    """A listing holds what a source says of a game, apart from its fold. Only a finished one has a score."""
+class GameFacts(NamedTuple):
+    """This is what a source says of a game, apart from its fold. Only a finished one has a score."""
 
     home_team: str
     away_team: str
@@ -74,8 +74,8 @@ class Listing(NamedTuple):
     league: League
 
 
-class Coverage(NamedTuple):
-    """Coverage measures how much of a game its folded plays span, and what they add up to."""
+class PlayCoverage(NamedTuple):
+    """PlayCoverage measures how much of a game its folded plays span, and what they add up to."""
 
     plays: int
     first_period: int
@@ -117,7 +117,7 @@ def judge_game(game: Game, folded: Snapshots, today: dt.date | None) -> Verdict:
     A made-up game may have any teams, a low score and as few plays as one in each quarter.
     """
     header, [coverage] = game.header, coverage_of(folded)
-    listing = Listing(
+    facts = GameFacts(
         header.rules.teams.code(header.home_team, header.date),
         header.rules.teams.code(header.away_team, header.date),
         header.stage,
@@ -134,10 +134,10 @@ def judge_game(game: Game, folded: Snapshots, today: dt.date | None) -> Verdict:
         is_made_up(header),
         header.rules,
     )
-    return judge(listing, coverage, today)
+    return judge(facts, coverage, today)
 
 
-def judge(game: Listing, plays: Coverage | None, today: dt.date | None) -> Verdict:
+def judge(game: GameFacts, plays: PlayCoverage | None, today: dt.date | None) -> Verdict:
     if not game.made_up and (reason := _other_league(game, plays)):
         return Verdict("nothing", reason, Fault.OTHER_LEAGUE)
     begun = plays is not None or game.home_score is not None
@@ -162,7 +162,7 @@ def judge(game: Listing, plays: Coverage | None, today: dt.date | None) -> Verdi
     return Verdict("whole")
 
 
-def _other_league(game: Listing, plays: Coverage | None) -> str | None:
+def _other_league(game: GameFacts, plays: PlayCoverage | None) -> str | None:
     league = game.league
     strangers = [team for team in (game.away_team, game.home_team) if team not in league.teams.codes]
     season = league.calendar.season_of(game.date) if game.date else game.season
@@ -196,7 +196,7 @@ def _impossible_date(
     return None
 
 
-def _impossible_score(game: Listing, home: int, away: int) -> str | None:
+def _impossible_score(game: GameFacts, home: int, away: int) -> str | None:
     league = game.league
     # Some All-Star games are played to 40.
     fewest = 0 if game.made_up or game.stage == "all_star" else league.possible_scores.start
@@ -207,7 +207,7 @@ def _impossible_score(game: Listing, home: int, away: int) -> str | None:
     return None
 
 
-def _incomplete(game: Listing, plays: Coverage) -> str | None:
+def _incomplete(game: GameFacts, plays: PlayCoverage) -> str | None:
     clock = game.league.clock
     if plays.first_period > 1 or plays.last_period < clock.periods:
         return (
@@ -223,7 +223,7 @@ def _incomplete(game: Listing, plays: Coverage) -> str | None:
     return None
 
 
-def _to_be_met(game: Listing, plays: Coverage) -> tuple[int, int]:
+def _score_to_match(game: GameFacts, plays: PlayCoverage) -> tuple[int, int]:
     """Give the official score, or else the last one shown, which may be stale and counts only if higher."""
     if game.official:
         return game.home_score or 0, game.away_score or 0
@@ -232,8 +232,8 @@ def _to_be_met(game: Listing, plays: Coverage) -> tuple[int, int]:
     return (plays.home_score, plays.away_score) if stale else (home, away)
 
 
-def _inconsistent(game: Listing, plays: Coverage) -> str | None:
-    home, away = _to_be_met(game, plays)
+def _inconsistent(game: GameFacts, plays: PlayCoverage) -> str | None:
+    home, away = _score_to_match(game, plays)
     unaccounted = max(abs(game.home_points - home), abs(game.away_points - away))
     if unaccounted > POINTS_UNACCOUNTED and not game.made_up:
         return f"its plays add up to {game.away_points}-{game.home_points}, but its result is {away}-{home}"
@@ -244,7 +244,7 @@ def _inconsistent(game: Listing, plays: Coverage) -> str | None:
     return None
 
 
-def coverage_of(folded: Snapshots) -> Iterator[Coverage]:
+def coverage_of(folded: Snapshots) -> Iterator[PlayCoverage]:
     first, last = np.flatnonzero(folded.play == TIP_OFF), folded.last_rows
     elapsed = folded.elapsed
     until = np.append(elapsed[1:], 0)
@@ -265,4 +265,4 @@ def coverage_of(folded: Snapshots) -> Iterator[Coverage]:
         folded.home_score[last],
         folded.away_score[last],
     )
-    return map(Coverage._make, zip(*(column.tolist() for column in columns), strict=True))
+    return map(PlayCoverage._make, zip(*(column.tolist() for column in columns), strict=True))

@@ -56,7 +56,3 @@ class GameClock:
         name = f"{letter}{period}" if overtimes < 1 else "OT" if overtimes == 1 else f"{overtimes}OT"
         minutes, seconds = divmod(int(clock), 60)
         return f"{name} {minutes}:{seconds:02}" if minutes else f"{name} {clock:.1f}"
-
-
-NBA_CLOCK = GameClock(periods=4, period_seconds=720)
-WNBA_CLOCK = GameClock(periods=4, period_seconds=600)

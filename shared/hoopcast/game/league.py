@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from hoopcast.errors import HoopcastError
-from hoopcast.game.clock import NBA_CLOCK, WNBA_CLOCK, GameClock
+from hoopcast.game.clock import GameClock
 from hoopcast.game.seasons import NBA_CALENDAR, WNBA_CALENDAR, Calendar
 from hoopcast.game.seeding import NBA_SEEDINGS, WNBA_SEEDINGS, Round, Seeding
 from hoopcast.game.teams import NBA_TEAMS, Teams
@@ -113,7 +113,7 @@ NBA = League(
     title="NBA",
     article="an",
     cup="NBA Cup",
-    clock=NBA_CLOCK,
+    clock=GameClock(periods=4, period_seconds=720),
     penalty=FoulPenalty(allowed=4, allowed_in_overtime=3, late_seconds=120, allowed_late=1),
     timeouts=(
         # Six full timeouts and a short one in each half, counted together since plays do not tell them apart.
@@ -143,7 +143,7 @@ WNBA = League(
     title="WNBA",
     article="a",
     cup="Commissioner's Cup",
-    clock=WNBA_CLOCK,
+    clock=GameClock(periods=4, period_seconds=600),
     penalty=FoulPenalty(allowed=4, allowed_in_overtime=3, late_seconds=120, allowed_late=1),
     earlier_penalties=(FoulPenalty(4, 3, late_seconds=60, allowed_late=1, last="2015"),),
     timeouts=(

@@ -44,13 +44,7 @@ def from_tables(tables: GameTables, source: str, place: int, **more: object) -> 
             digests = pl.LazyFrame({"game_id": rows["game_id"], part: rows.hash_rows()})
             digests = digests.group_by("game_id").agg(hashes.sum().reinterpret(signed=True))
             copies = copies.join(digests, on="game_id", how="left", maintain_order="left")
-    values = {
-        "source": source,
-        "place": place,
-        "set_aside": False,
-        "gives_plays": False,
-        "gives_players": False,
-    } | more
+    values = dict.fromkeys(stored_tables.COPY_FLAGS, False) | {"source": source, "place": place} | more
     copies = copies.with_columns(
         pl.lit(value, GAME_COPIES[name]).alias(name) for name, value in values.items()
     )

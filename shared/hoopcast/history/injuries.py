@@ -10,7 +10,7 @@ from hoopcast.tables.injuries import INJURIES
 
 _COLUMNS = ", ".join(INJURIES)
 # Of two versions of one report, that of the later import counts.
-_COUNTING = """SELECT DISTINCT ON (date, team) * FROM injury_reports
+_LATEST = """SELECT DISTINCT ON (date, team) * FROM injury_reports
 ORDER BY date, team, reported_at DESC, changes[cardinality(changes)] DESC, tip_off, players"""
 
 
@@ -56,7 +56,7 @@ def take_back(connection: Connection, change: int) -> int:
 def load(connection: Connection) -> pl.DataFrame:
     """Load the report that counts for each team's game."""
     times = ", ".join(f"(extract(epoch FROM {name}) * 1e6)::int8" for name in ("reported_at", "tip_off"))
-    rows = connection.execute(f"SELECT date, team, {times}, complete, players::text FROM ({_COUNTING}) AS _")
+    rows = connection.execute(f"SELECT date, team, {times}, complete, players::text FROM ({_LATEST}) AS _")
     as_sent = dict(INJURIES) | {"reported_at": pl.Int64, "tip_off": pl.Int64, "players": pl.String}
     reports = pl.DataFrame(rows.fetchall(), as_sent, orient="row")
     return reports.with_columns(pl.col("players").str.json_decode(INJURIES["players"])).cast(INJURIES)

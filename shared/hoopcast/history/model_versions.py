@@ -106,7 +106,7 @@ def promote(
 ) -> None:
     """Run a version in games not yet started, however it scores. `hoopcast.promote` compares it first."""
     version = load(connection, model, "newest")
-    with _choosing(connection):
+    with _promotions_locked(connection):
         running = promoted(connection)
         if role == "challenger" and version.ref == running[0]:
             raise HoopcastError(f"{version.ref} is the default: promote another model to take its place")
@@ -118,7 +118,7 @@ def promote(
 
 def stop(connection: Connection, ref: str) -> None:
     """Leave a challenger out of games not yet started."""
-    with _choosing(connection):
+    with _promotions_locked(connection):
         _, *challengers = promoted(connection)
         named = [each for each in challengers if ref in (each, model_name(each))]
         if not named:
@@ -128,7 +128,7 @@ def stop(connection: Connection, ref: str) -> None:
 
 def rollback(connection: Connection) -> None:
     """Undo the latest `promote` or `stop` that still stands."""
-    with _choosing(connection):
+    with _promotions_locked(connection):
         undone = connection.execute(
             """UPDATE promotions SET rolled_back_at = now()
             WHERE id = (SELECT max(id) FROM promotions WHERE rolled_back_at IS NULL)"""
@@ -166,7 +166,7 @@ def _insert(connection: Connection, version: ModelVersion) -> None:
 
 
 @contextmanager
-def _choosing(connection: Connection) -> Iterator[None]:
+def _promotions_locked(connection: Connection) -> Iterator[None]:
     with connection.transaction():
         connection.execute("LOCK promotions IN EXCLUSIVE MODE")
         yield

@@ -60,7 +60,7 @@ def refresh(connection: Connection, on_rating: Callable[[int], object] = lambda 
     priors = {}
     if stale := find_stale(connection):
         on_rating(len(stale))
-        priors = _work_out(connection, list(stale), fills_cache=True)
+        priors = _compute(connection, list(stale), fills_cache=True)
     with games.write_lock(connection):
         connection.execute(
             """DELETE FROM game_priors WHERE game_id IN (SELECT unnest(%s::text[]))
@@ -105,10 +105,10 @@ def _unstored_in(connection: Connection, season: str | None) -> dict[str, Prior]
     query = """SELECT game_id FROM games LEFT JOIN game_priors USING (game_id)
     WHERE season IS NOT DISTINCT FROM %s AND prior IS NULL ORDER BY game_id"""
     lacking = first_column(connection, query, [season])
-    return _unstored.get(connection, season, lacking, lambda: _work_out(connection, lacking))
+    return _unstored.get(connection, season, lacking, lambda: _compute(connection, lacking))
 
 
-def _work_out(connection: Connection, game_ids: list[str], fills_cache: bool = False) -> dict[str, Prior]:
+def _compute(connection: Connection, game_ids: list[str], fills_cache: bool = False) -> dict[str, Prior]:
     known = games.load(connection, plays="none")
     asked = known.games.filter(pl.col("game_id").is_in(game_ids))
     players = load_player_rater(connection, known)

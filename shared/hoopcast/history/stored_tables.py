@@ -15,20 +15,20 @@ from hoopcast.tables.lineups import APPEARANCES, STINTS
 
 # The parts of a copy that are stored under a digest of their rows.
 PARTS = ("plays", "players", "box_scores")
+COPY_FLAGS = ("set_aside", "gives_plays", "gives_players")
 _ORIGIN = {"copy": pl.Int64(), "source": pl.String(), "place": pl.Int64()}
 GAME_COPIES = pl.Schema(
     _ORIGIN
     | {"stored_as": pl.String(), "removed_by": pl.Int32()}
     | DESCRIPTIONS
     | dict.fromkeys(PARTS, pl.Int64())
-    | dict.fromkeys(["set_aside", "gives_plays", "gives_players"], pl.Boolean())
+    | dict.fromkeys(COPY_FLAGS, pl.Boolean())
 )
-LINE_COPIES = pl.Schema(_ORIGIN | LINES)
 
 _SCHEMAS = {
     "game_copies": GAME_COPIES,
     "box_score_copies": BOX_SCORES,
-    "line_copies": LINE_COPIES,
+    "line_copies": pl.Schema(_ORIGIN | LINES),
     "games": GAMES,
     "box_scores": BOX_SCORES,
     "players": PLAYERS,

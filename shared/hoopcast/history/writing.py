@@ -9,7 +9,7 @@ import polars as pl
 from hoopcast.history import play_arrays, stored_lineups, stored_tables
 from hoopcast.history.connection import Connection
 from hoopcast.history.copies import IN_USE
-from hoopcast.sources.merge import Choice, choose, under_kept_ids, warn_of_wrong_teams
+from hoopcast.sources.merge import MergePlan, choose, under_kept_ids, warn_of_wrong_teams
 from hoopcast.tables.game_tables import GAMES, PLAYERS, GameTables
 
 # For a part: the table of those that games use, the table of the rest, and the columns of both.
@@ -18,7 +18,7 @@ _TABLES = {
     "players": ("players", "spare_players", ", ".join(PLAYERS)),
 }
 _NOTHING = GameTables()
-_IMPOSTOR = IN_USE & pl.col("stored_as").is_null()
+_OF_NO_GAME = IN_USE & pl.col("stored_as").is_null()
 
 
 @dataclass(frozen=True)
@@ -48,26 +48,26 @@ def rewrite(
 
     The caller is the sole writer. `known` holds every related copy, and `arrived` the parts of new ones.
     """
-    choice = choose(wanted.filter(IN_USE))
+    plan = choose(wanted.filter(IN_USE))
     wanted = wanted.with_columns(
-        stored_as=pl.col("copy").replace_strict(*choice.members, default=None, return_dtype=pl.String),
-        **{f"gives_{part}": pl.col("copy").is_in(choice.games[part].implode()) for part in _TABLES},
+        stored_as=pl.col("copy").replace_strict(*plan.members, default=None, return_dtype=pl.String),
+        **{f"gives_{part}": pl.col("copy").is_in(plan.games[part].implode()) for part in _TABLES},
     )
-    if choice.members.height < wanted.height:
-        warn_of_wrong_teams(wanted.filter(_IMPOSTOR).join(known.filter(_IMPOSTOR), on="copy", how="anti"))
+    if plan.members.height < wanted.height:
+        warn_of_wrong_teams(wanted.filter(_OF_NO_GAME).join(known.filter(_OF_NO_GAME), on="copy", how="anti"))
     _replace_rows(connection, "game_copies", "copy", known, wanted)
 
     stored_ids = known["stored_as"].drop_nulls().unique().to_list()
     stored = stored_tables.select_by_id(connection, stored_ids, ()) if stored_ids else _NOTHING
-    games = choice.games.select(GAMES.names())
+    games = plan.games.select(GAMES.names())
     changed = _replace_rows(connection, "games", "game_id", stored.games, games, has_copies=True)
     if wanted["boxed"].any() or known["boxed"].any():
-        box_scores = _box_scores(connection, known, wanted, arrived, choice)
+        box_scores = _box_scores(connection, known, wanted, arrived, plan)
         changed |= _replace_rows(connection, "box_scores", "game_id", stored.box_scores, box_scores)
     # Parts move between tables as they came, so any whose sides were swapped are first swapped back.
     was_swapped, swapped = _swapped(known, stored.games), _swapped(wanted, games)
     moved = _swap_sides(connection, was_swapped.items() - swapped.items())
-    moved |= {game_id for part in _TABLES for game_id in _move(connection, part, known, wanted, arrived)}
+    moved |= {game_id for part in _TABLES for game_id in _move_part(connection, part, known, wanted, arrived)}
     moved |= _swap_sides(connection, swapped.items() - was_swapped.items())
     stored_lineups.outdate(connection, list(moved.intersection(stored_ids)))
     return Rewritten(stored.games, games, wanted, (changed | moved).intersection(games["game_id"]), moved)
@@ -130,7 +130,7 @@ def _with_digests(table: pl.DataFrame, digests: dict[str, int]) -> pl.DataFrame:
     return rows.with_columns(digest=pl.col("game_id").replace_strict(digests, return_dtype=pl.Int64))
 
 
-def _move(
+def _move_part(
     connection: Connection, part: str, known: pl.DataFrame, wanted: pl.DataFrame, arrived: GameTables
 ) -> set[str]:
     """Put the chosen plays or players in their table and the rest in the spare one, and name their games."""
@@ -173,14 +173,14 @@ def store_box_scores(connection: Connection, box_scores: pl.DataFrame, digests: 
 
 
 def _box_scores(
-    connection: Connection, known: pl.DataFrame, wanted: pl.DataFrame, arrived: GameTables, choice: Choice
+    connection: Connection, known: pl.DataFrame, wanted: pl.DataFrame, arrived: GameTables, plan: MergePlan
 ) -> pl.DataFrame:
     """Keep the box score of every copy, and return those of the merged games."""
     held, needed = _digests(known, "box_scores"), _digests(wanted, "box_scores")
     stored_tables.delete(connection, "box_score_copies", "digest", held.keys() - needed)
     new = {needed[digest]: digest for digest in needed.keys() - held}
     store_box_scores(connection, arrived.box_scores, new)
-    givers = wanted.filter(pl.col("copy").is_in(choice.games["box_scores"].implode()))
+    givers = wanted.filter(pl.col("copy").is_in(plan.games["box_scores"].implode()))
     digests = list(_digests(givers, "box_scores"))
     chosen = stored_tables.select(connection, "box_score_copies", "WHERE digest = ANY(%s)", [digests])
-    return under_kept_ids(chosen, wanted, choice)
+    return under_kept_ids(chosen, wanted, plan)

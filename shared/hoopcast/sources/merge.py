@@ -48,7 +48,7 @@ _LONGEST_SUSPENSION = dt.timedelta(days=14)
 _SIDED = ("home_team", "away_team", "home_score", "away_score")
 
 
-class Choice(NamedTuple):
+class MergePlan(NamedTuple):
     """The merged games, and where their parts come from."""
 
     # `GAMES`, `length`, the `copy` that gives each of `plays`, `box_scores` and `players`, and whether those
@@ -67,11 +67,11 @@ def merge(all_tables: Sequence[GameTables]) -> GameTables:
         raise HoopcastError(f"games of the {league.title} and of the {others[0].title} cannot be merged")
     copies = pl.concat(describe(tables).with_columns(place=place) for place, tables in enumerate(all_tables))
     copies = copies.with_row_index("copy")
-    choice = choose(copies)
-    warn_of_wrong_teams(copies.join(choice.members, on="copy", how="anti"))
+    plan = choose(copies)
+    warn_of_wrong_teams(copies.join(plan.members, on="copy", how="anti"))
 
     def chosen(part: str) -> pl.DataFrame:
-        givers = copies.filter(pl.col("copy").is_in(choice.games[part].implode()))
+        givers = copies.filter(pl.col("copy").is_in(plan.games[part].implode()))
         frames: list[pl.DataFrame] = [getattr(tables, part) for tables in all_tables]
         return pl.concat(
             table.filter(pl.col("game_id").is_in(givers.filter(place=place)["game_id"].implode()))
@@ -79,12 +79,12 @@ def merge(all_tables: Sequence[GameTables]) -> GameTables:
         )
 
     details = GameTables(plays=chosen("plays"), players=chosen("players"), league=league)
-    if choice.games["swapped"].any():
-        details = details.with_sides_swapped(choice.games.filter("swapped")["game_id"])
+    if plan.games["swapped"].any():
+        details = details.with_sides_swapped(plan.games.filter("swapped")["game_id"])
     return replace(
         details,
-        games=choice.games.select(GAMES.names()),
-        box_scores=under_kept_ids(chosen("box_scores"), copies, choice),
+        games=plan.games.select(GAMES.names()),
+        box_scores=under_kept_ids(chosen("box_scores"), copies, plan),
         lines=merge_lines(pl.concat(tables.lines for tables in all_tables)),
         injuries=pl.concat(tables.injuries for tables in all_tables),
     )
@@ -115,7 +115,7 @@ def describe(tables: GameTables) -> pl.DataFrame:
     return games.select(DESCRIPTIONS.names()).collect()
 
 
-def choose(copies: pl.DataFrame) -> Choice:
+def choose(copies: pl.DataFrame) -> MergePlan:
     """Merge copies that have `DESCRIPTIONS`, a number `copy`, and a `place` that is higher for later ones.
 
     Copies are of one game if they share an id, or a date and a pair of teams. The latest official result
@@ -123,7 +123,8 @@ def choose(copies: pl.DataFrame) -> Choice:
     """
     if copies.height == 1:  # A replay stores a season of such games in seconds.
         parts = dict.fromkeys(["plays", "box_scores", "players"], copies["copy"])
-        return Choice(copies.with_columns(**parts, swapped=False), copies.select("copy", stored_as="game_id"))
+        members = copies.select("copy", stored_as="game_id")
+        return MergePlan(copies.with_columns(**parts, swapped=False), members)
     members = _by_game(_with_right_teams(_by_authority(copies.select("copy", "place", *DESCRIPTIONS))))
     members = members.with_columns(
         agrees=pl.col("score").eq_missing(pl.col("score").last()).over("game"),
@@ -150,15 +151,15 @@ def choose(copies: pl.DataFrame) -> Choice:
         .join(roster.select("game", players="copy"), on="game", how="left")
         .select(*GAMES, "length", "swapped", "box_scores", "players", plays="copy")
     )
-    return Choice(
+    return MergePlan(
         games.sort("season", "date", "game_id", nulls_last=True),
         members.select("copy", "game").join(best.select("game", stored_as="game_id"), on="game").drop("game"),
     )
 
 
-def under_kept_ids(box_scores: pl.DataFrame, copies: pl.DataFrame, choice: Choice) -> pl.DataFrame:
+def under_kept_ids(box_scores: pl.DataFrame, copies: pl.DataFrame, plan: MergePlan) -> pl.DataFrame:
     """Give the chosen box scores under their games' ids, and with the plays' length if they give none."""
-    games = choice.games.select("length", copy="box_scores", kept="game_id")
+    games = plan.games.select("length", copy="box_scores", kept="game_id")
     givers = games.join(copies.select("copy", "game_id"), on="copy")
     kept = box_scores.join(givers, on="game_id", maintain_order="left")
     kept = kept.with_columns(pl.col("minutes").fill_null(pl.col("length")), game_id="kept")

@@ -5,7 +5,7 @@ from itertools import chain
 
 import polars as pl
 
-from hoopcast.game.admission import Listing, Verdict, coverage_of, judge
+from hoopcast.game.admission import GameFacts, Verdict, coverage_of, judge
 from hoopcast.game.plays import Kind
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.tables.game_tables import GameTables
@@ -30,13 +30,13 @@ def judge_tables(tables: GameTables, today: dt.date | None, folded: Snapshots | 
     )
     games = tables.games.with_columns(official=tables.official(), made_up=False)
     games = games.join(of_plays, on="game_id", how="left", maintain_order="left")
-    listings = (
-        Listing._make((*row, tables.league)) for row in games.select(Listing._fields[:-1]).iter_rows()
+    all_facts = (
+        GameFacts._make((*row, tables.league)) for row in games.select(GameFacts._fields[:-1]).iter_rows()
     )
     folds = (batch.fold() for batch in tables.in_batches(_GAMES_AT_ONCE)) if folded is None else [folded]
     coverages = chain.from_iterable(map(coverage_of, folds))
     rows = [
-        (game_id, *judge(listing, None if listing.by_possession is None else coverage, today))
-        for game_id, listing, coverage in zip(games["game_id"], listings, coverages, strict=True)
+        (game_id, *judge(facts, None if facts.by_possession is None else coverage, today))
+        for game_id, facts, coverage in zip(games["game_id"], all_facts, coverages, strict=True)
     ]
     return pl.DataFrame(rows, VERDICTS, orient="row")

@@ -11,14 +11,13 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.fold import fold
 from hoopcast.game.game import COUNTED_STAGES, Stage, TeamBox
 from hoopcast.game.league import InLeague
-from hoopcast.game.plays import AWAY, HOME, KIND_BY_CODE, NEITHER, NOT_SHOWN, PlayColumns, Side
+from hoopcast.game.plays import AWAY, HOME, KIND_BY_CODE, NEITHER, NOT_SHOWN, OTHER_SIDE, PlayColumns, Side
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.tables.injuries import INJURIES
 
 KIND = pl.Enum([kind.value for kind in KIND_BY_CODE])
 SIDE = pl.Enum(get_args(Side))
 STAGE = pl.Enum(get_args(Stage))
-_OTHER_SIDE = {"home": "away", "away": "home"}
 
 # These columns name one game, whatever id a provider gives it.
 MATCH_UP = ("date", "home_team", "away_team")
@@ -99,6 +98,11 @@ LINES = pl.Schema(
 )
 
 
+def game_number(game_ids: pl.Series, *, strict: bool = True) -> pl.Expr:
+    """Give the place of each row's `game_id` in `game_ids`. An absent one is an error, or else null."""
+    return pl.col("game_id").cast(pl.Enum(game_ids), strict=strict).to_physical().cast(pl.Int32)
+
+
 @dataclass(frozen=True)
 class GameTables(InLeague):
     """Games of one league, with whatever is known of their plays, box scores, players, lines and injuries."""
@@ -127,10 +131,9 @@ class GameTables(InLeague):
 
     def in_batches(self, size: int) -> Iterator[Self]:
         """Yield what `with_games` gives for `size` games at a time, but with one pass over each table."""
-        place = pl.col("game_id").cast(pl.Enum(self.games["game_id"]), strict=False).to_physical()
         tables = {"plays": self.plays, "box_scores": self.box_scores, "players": self.players}
         rows = {
-            name: table.select(batch=place.cast(pl.Int32) // size)
+            name: table.select(batch=game_number(self.games["game_id"], strict=False) // size)
             .with_row_index()
             .partition_by("batch", as_dict=True, include_key=False)
             for name, table in tables.items()
@@ -160,10 +163,10 @@ class GameTables(InLeague):
             return {
                 f"{side}_{name}": swapped.then(f"{other}_{name}").otherwise(f"{side}_{name}")
                 for name in names
-                for side, other in _OTHER_SIDE.items()
+                for side, other in OTHER_SIDE.items()
             }
 
-        side = swapped.then(pl.col("side").replace(_OTHER_SIDE)).otherwise("side")
+        side = swapped.then(pl.col("side").replace(OTHER_SIDE)).otherwise("side")
         p_home = swapped.then(1 - pl.col("provider_p_home")).otherwise("provider_p_home")
         return replace(
             self,
@@ -193,6 +196,7 @@ class GameTables(InLeague):
             raise HoopcastError(
                 f"{season} is no season of the {self.league.title}: give the tables their league"
             )
+        sign = pl.when(side="home").then(HOME).when(side="away").then(AWAY).otherwise(NEITHER)
         columns = self.plays.select(
             "period",
             "clock",
@@ -201,13 +205,8 @@ class GameTables(InLeague):
             pl.col("kind").to_physical(),
             pl.col("home_score", "away_score").fill_null(NOT_SHOWN),
             has_second_player=pl.col("second_player").is_not_null(),
-            game=pl.col("game_id").cast(pl.Enum(self.games["game_id"])).to_physical().cast(pl.Int32),
-            side=pl.when(side="home")
-            .then(HOME)
-            .when(side="away")
-            .then(AWAY)
-            .otherwise(NEITHER)
-            .cast(pl.Int8),
+            game=game_number(self.games["game_id"]),
+            side=sign.cast(pl.Int8),
         )
         plays = PlayColumns(**{column.name: np.asarray(column) for column in columns}, league=self.league)
         return fold(plays, self.games.height, self.games["season"].to_list())

@@ -7,7 +7,7 @@ import polars as pl
 
 from hoopcast.game.clock import GameClock
 from hoopcast.game.plays import FREE_THROWS, PERSONAL_FOULS, Kind
-from hoopcast.tables.game_tables import SIDE
+from hoopcast.tables.game_tables import SIDE, game_number
 
 ROLES = ("player", "second_player", "third_player")
 FIVE = 5
@@ -30,9 +30,7 @@ def timed(plays: pl.DataFrame, game_ids: pl.Series, clock: GameClock) -> pl.Data
     """Keep the plays on a period's clock, and add `elapsed` seconds and `game`, a row of `game_ids`."""
     period = pl.col("period")
     return (
-        plays.with_columns(
-            game=pl.col("game_id").cast(pl.Enum(game_ids), strict=False).to_physical().cast(pl.Int32)
-        )
+        plays.with_columns(game=game_number(game_ids, strict=False))
         .filter(period.is_between(1, clock.max_periods), pl.col("game").is_not_null())
         .with_columns(elapsed=(period_end(clock, period) - pl.col("clock")).round(1))
         .filter(pl.col("elapsed").is_between(period_end(clock, period - 1), period_end(clock, period)))
@@ -77,7 +75,9 @@ def time_on_court(plays: pl.DataFrame, clock: GameClock) -> pl.DataFrame:
         .with_columns(finish=pl.when(pl.col("player") != UNNAMED).then(following))
         .filter(pl.col("change") > 0)
     )
-    stays = pl.concat([stays, _at_the_opening(_silent(stays, openers), clock)], how="diagonal_relaxed")
+    stays = pl.concat(
+        [stays, _at_the_opening(_unlisted_openers(stays, openers), clock)], how="diagonal_relaxed"
+    )
     finish = pl.col("finish").fill_null(period_end(clock, pl.col("period")))
     return stays.select(*_SIDE_PERIOD, "player", finish, start="elapsed")
 
@@ -121,7 +121,7 @@ def _changes(plays: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([net, unnamed]).sort("game", "period", "elapsed")
 
 
-def _silent(stays: pl.DataFrame, openers: pl.DataFrame) -> pl.DataFrame:
+def _unlisted_openers(stays: pl.DataFrame, openers: pl.DataFrame) -> pl.DataFrame:
     """Where a side opens a period short, list those who closed the last one and have not been named since."""
     short = openers.group_by(_SIDE_PERIOD).len().filter(pl.col("len") < FIVE)
     closers = stays.filter(pl.col("finish").is_null()).select("game", pl.col("period") + 1, "side", "player")

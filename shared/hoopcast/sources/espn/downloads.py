@@ -6,7 +6,6 @@ import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from http import HTTPStatus
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +17,6 @@ import polars as pl
 import requests
 
 from hoopcast.errors import HoopcastError, UnavailableError
-from hoopcast.game.seasons import Calendar
 from hoopcast.settings import Settings
 
 _FIRST_YEAR = 2002
@@ -43,7 +41,8 @@ def archive_addresses(settings: Settings, season: str) -> list[str]:
 
 def download_season(settings: Settings, season: str, on_progress: OnProgress) -> list[Path]:
     """Give the season's files under `settings.home`, each fetched only if the server has another version."""
-    if season < (first := settings.league.calendar.season_ending(_FIRST_YEAR)):
+    calendar = settings.league.calendar
+    if season < (first := calendar.season_ending(_FIRST_YEAR)):
         raise HoopcastError(f"there is no archive of {season}: they begin with {first}")
     # The leagues' files have the same names.
     folder = settings.home.expanduser() / "archives" / settings.league.suffix.lstrip("-")
@@ -55,19 +54,14 @@ def download_season(settings: Settings, season: str, on_progress: OnProgress) ->
             folder.mkdir(parents=True, exist_ok=True)
             _refresh(address, agent, path, season, on_progress)
         except HoopcastError as error:
-            if not _fetched_after(season, path, settings.league.calendar):
+            # Only a copy that was fetched after its season ended is sure to be whole.
+            if not path.exists() or calendar.season_of(calendar.date_at(path.stat().st_mtime)) <= season:
                 raise
             log.warning("using the %s that was fetched before: %s", path.name, error)
         except OSError as error:
             raise HoopcastError(f"cannot write {path}: {error.strerror}") from None
         paths.append(path)
     return paths
-
-
-def _fetched_after(season: str, path: Path, calendar: Calendar) -> bool:
-    if not path.exists():
-        return False
-    return calendar.season_of(calendar.game_date(datetime.fromtimestamp(path.stat().st_mtime, UTC))) > season
 
 
 def _refresh(address: str, agent: str, path: Path, season: str, on_progress: OnProgress) -> None:
