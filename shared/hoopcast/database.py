@@ -1,4 +1,4 @@
-"""The history from Python. Each `hoopcast history` command is one method of `History`."""
+"""Opens the history from Python. Each `hoopcast history` command is one method of `History`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -47,19 +47,19 @@ OnFile = Callable[[Imported], object]
 
 
 class History:
-    """The games, lines, models and scores in one database. `open_history` gives one."""
+    """Holds the games, lines, models and scores of one database. `open_history` gives one."""
 
     def __init__(self, settings: Settings, open_connection: Callable[[], Connection]) -> None:
         self.settings, self._connect, self._closed = settings, cache(open_connection), False
 
     @property
     def league(self) -> League:
-        """The league whose games these are."""
+        """Give the league whose games these are."""
         return self.settings.league
 
     @property
     def connection(self) -> Connection:
-        """The connection. Its first use brings the tables up to date, which a backup therefore does not."""
+        """Give the connection. Its first use migrates the tables, which a backup does not."""
         self._require_open()
         return self._connect()
 
@@ -156,7 +156,7 @@ HistoryLike = History | Connection | None
 
 @dataclass(frozen=True)
 class Migrated:
-    """What the servers are ready for."""
+    """Tells which models and topics the servers are ready for."""
 
     models: tuple[str, ...]  # those that new games get, the default first
     topic_prefix: str | None  # None if no broker is named, in which case no topics were made

@@ -1,4 +1,4 @@
-"""The one check of a finished game, whether it comes from a file, a feed or a user's record.
+"""Decides whether a finished game may be kept, be it from a file, a feed or a user's record.
 
 A game passes whole if it is the league's, its date and score are possible, and its plays cover it and add up
 to its result. Only such a game is scored or trained on.
@@ -20,12 +20,12 @@ from hoopcast.game.snapshots import TIP_OFF, Snapshots
 LONGEST_GAP = 150
 # Plays that stop earlier than this before the buzzer cannot be trusted to name the winner.
 LONGEST_LAST_GAP = 48
-# For each team: scorers do lose a basket.
+# A team's folded score may be this far from its result, since scorers do lose a basket.
 POINTS_ASTRAY = 4
-# The same, before the scores shown have made up for lost baskets.
+# Its plays' own points, which the scores shown have not corrected, may be this far from it.
 POINTS_UNACCOUNTED = 20
 
-# Their readers have already told the league, by ids that no other league uses.
+# These providers' readers have already told the league, by ids that no other league uses.
 _NAME_THEIR_LEAGUE = ("espn", "nba")
 _PLACEHOLDERS = {"HOME", "AWAY", "TBD"}
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -37,7 +37,7 @@ Keeps = Literal["whole", "result", "nothing"]
 
 
 class Fault(StrEnum):
-    """A fault is a kind of reason to set a game aside, in words that can head a list of games."""
+    """Names each kind of reason to set a game aside, in words that can head a list of games."""
 
     OTHER_LEAGUE = "games of another league"
     IMPOSSIBLE = "games with an impossible date or score"
@@ -46,7 +46,7 @@ class Fault(StrEnum):
 
 
 class Verdict(NamedTuple):
-    """A verdict says how much of a game may be kept, and why no more."""
+    """Says how much of a game may be kept, and why the rest may not."""
 
     keeps: Keeps
     reason: str | None = None
@@ -75,7 +75,7 @@ class GameFacts(NamedTuple):
 
 
 class PlayCoverage(NamedTuple):
-    """PlayCoverage measures how much of a game its folded plays span, and what they add up to."""
+    """Measures how much of a game its folded plays span, and what they add up to."""
 
     plays: int
     first_period: int

@@ -1,4 +1,4 @@
-"""Tables held as one NumPy array per column."""
+"""Holds tables as one NumPy array for each column, and scans their columns."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -13,7 +13,7 @@ Bools = NDArray[np.bool_]
 
 @dataclass(frozen=True)
 class Columns:
-    """Rows of any number of games, which `game` numbers from 0."""
+    """Holds the rows of any number of games, which `game` numbers from 0."""
 
     game: Ints
 

@@ -1,4 +1,4 @@
-"""Game time. `clock` is the seconds left in a period, and `elapsed` the seconds played since tip-off."""
+"""Tells game time. `clock` is the seconds left in a period, and `elapsed` those played since tip-off."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from hoopcast.game.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class GameClock:
-    """How a league divides a game into periods."""
+    """Tells how a league divides a game into periods."""
 
     periods: int  # in regulation
     period_seconds: int

@@ -1,4 +1,4 @@
-"""Plays whose clock runs ahead of the game."""
+"""Finds and corrects the plays whose clock runs ahead of the game."""
 
 from dataclasses import replace
 

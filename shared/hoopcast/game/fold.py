@@ -1,4 +1,4 @@
-"""From plays to snapshots. The backtest folds a season at a time and the stream one game, with this code.
+"""Turns plays into snapshots. A backtest folds a season at a time, and the stream one game.
 
 The fold is causal: no snapshot depends on a later play.
 """

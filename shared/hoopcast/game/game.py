@@ -1,4 +1,4 @@
-"""A whole game so far: what a feed gives, and what a `plays` record holds."""
+"""Defines the record of a whole game so far, which a feed gives and the `plays` topic holds."""
 
 import datetime as dt
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""Everything that differs between leagues, as one value that travels with their games."""
+"""Holds everything that differs between leagues, as one value that travels with their games."""
 
 import os
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from hoopcast.game.wnba_teams import WNBA_TEAMS
 
 
 class FoulPenalty(NamedTuple):
-    """How many team fouls a period allows before each one gives two free throws."""
+    """Tells how many team fouls a period allows before each one gives two free throws."""
 
     allowed: int
     allowed_in_overtime: int
@@ -32,7 +32,7 @@ class TimeoutLimit(NamedTuple):
 
 
 class TimeoutRules(NamedTuple):
-    """How many timeouts a team gets, from the `first` season on."""
+    """Tells how many timeouts a team gets, from the `first` season on."""
 
     first: str
     in_game: int
@@ -42,7 +42,7 @@ class TimeoutRules(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class League:
-    """A league's rules, teams and calendar, and the names that providers and deployments give it."""
+    """Holds a league's rules, teams and calendar, and the names that providers and deployments give it."""
 
     name: str  # as records and settings spell it
     title: str  # as people write it
@@ -192,6 +192,6 @@ def _called(name: str, what: str) -> League:
 
 @dataclass(frozen=True, slots=True)
 class InLeague:
-    """A base for values that hold one league's games. `league` is in a slot, so `vars()` leaves it out."""
+    """Gives a table of games its `league`. That is in a slot, so `vars()` lists only the columns."""
 
     league: League = field(default=NBA, kw_only=True, repr=False)

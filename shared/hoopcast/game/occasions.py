@@ -1,4 +1,4 @@
-"""What a game was, in the words of a headline: `2016 Finals, game 7`."""
+"""Names a game's occasion as a headline would: `2016 Finals, game 7`."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ _OF_THE_YEAR = {"all_star": "All-Star game", "play_in": "play-in", "playoffs": "
 
 
 class SeriesGame(NamedTuple):
-    """A playoff game's round and its number in its series, both from 1."""
+    """Holds a playoff game's round and its number in its series, both from 1."""
 
     round: int
     number: int

@@ -1,4 +1,4 @@
-"""A play, in words that every provider translates to."""
+"""Defines a play, in the terms that every provider is translated to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -101,7 +101,7 @@ class Play(Struct, omit_defaults=True, gc=False):
 
 @dataclass(frozen=True)
 class PlayColumns(Columns, InLeague):
-    """What the fold reads of each play, with kinds as codes, sides as signs and blank scores `NOT_SHOWN`."""
+    """Holds what the fold reads of plays: kinds as codes, sides as signs, blank scores as `NOT_SHOWN`."""
 
     period: Ints
     clock: Floats

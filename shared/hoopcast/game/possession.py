@@ -1,4 +1,4 @@
-"""Who has the ball after each play, and who is owed free throws."""
+"""Works out who has the ball after each play, and who is owed free throws."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""What is known of a game before tip-off."""
+"""Defines what is known of a game before tip-off."""
 
 from typing import Annotated, Literal, Self
 

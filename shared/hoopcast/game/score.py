@@ -1,4 +1,4 @@
-"""The score after each play."""
+"""Works out the score after each play."""
 
 import numpy as np
 

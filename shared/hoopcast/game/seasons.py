@@ -1,4 +1,4 @@
-"""A league's calendar. A season is written `2016-17`, or `2024` if it has one year, and sorts in order."""
+"""Dates a league's seasons. One is written `2016-17`, or `2024` if it has one year, and sorts in order."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ Seasons = str | int | Iterable[str | int]  # as a caller may name them
 
 @dataclass(frozen=True)
 class Calendar:
-    """When a league plays, and how it writes its seasons."""
+    """Tells when a league plays, and how it writes its seasons."""
 
     first_game: date
     first_month: int  # a date in this month or later belongs to the season that starts in its year

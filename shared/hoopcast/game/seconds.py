@@ -1,4 +1,4 @@
-"""The game at each whole second: second t holds every play whose elapsed time is at most t."""
+"""Gives the game at each whole second. Second t holds every play whose elapsed time is at most t."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""How a league's regular season decides who is in the playoffs, and how those are played."""
+"""Holds the rules by which each league seeds and plays its playoffs."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class NoConferenceError(HoopcastError):
 
 
 class Round(NamedTuple):
-    """One round of the playoffs."""
+    """Describes one round of the playoffs."""
 
     name: str
     pattern: str  # the games in each stretch at one court, starting with the team that has home court

@@ -1,4 +1,4 @@
-"""Snapshots of a game, which are all that a model sees of it.
+"""Defines the snapshots of a game, which are all that a model sees of it.
 
 A column is declared here and computed in `fold`. Its value at each second, its value in a final, its blank
 and its packed form all follow from the declaration.
@@ -19,7 +19,7 @@ TIP_OFF = -1
 
 
 class BallState(IntEnum):
-    """How the ball came to be where it is. Stored models go by these numbers, so they never change."""
+    """Tells how the ball came to be where it is. Stored models use these numbers, so they never change."""
 
     DEAD = 0  # put in play from the side, or unknown
     MISSED_SHOT = 1
@@ -32,7 +32,7 @@ class BallState(IntEnum):
 
 
 class Column(NamedTuple):
-    """How a column is stored, and how it behaves. By default it holds its value until the next play."""
+    """Declares how a column is stored and behaves. By default it holds its value until the next play."""
 
     dtype: str
     once_clock_runs: int | str | None = None  # the number, or the other column, that it then falls back to
@@ -41,7 +41,7 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshots(Columns, InLeague):
-    """The state of games at some points in time. Signed columns are positive for the home team.
+    """Holds the state of games at some points in time. Signed columns are positive for the home team.
 
     Add a column at the end: rows that were packed without it then read as 0 there.
     """

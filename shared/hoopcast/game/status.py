@@ -1,4 +1,4 @@
-"""Whether a game has started or is over, whatever its feed calls it."""
+"""Tells whether a game has started or is over, whatever its feed calls it."""
 
 from hoopcast.game.fold import fold
 from hoopcast.game.game import Game, Status

@@ -1,4 +1,4 @@
-"""Each team's fouls, bonus and timeouts after each play. Arrays have a row for home, then for away."""
+"""Counts each team's fouls, bonus and timeouts after each play. Arrays have a row for home, then away."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""A league's franchises, each known by its code of today, whatever a provider calls it."""
+"""Knows a league's franchises by their codes of today, whatever a provider calls them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class FormerName:
 
 
 class Teams:
-    """The teams of one league, and every name that they go by."""
+    """Holds the teams of one league, and every name that they go by."""
 
     def __init__(
         self,

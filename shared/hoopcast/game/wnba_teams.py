@@ -1,4 +1,4 @@
-"""The WNBA's franchises, and the names that they and the folded ones have had."""
+"""Lists the WNBA's franchises, and the names that they and the folded ones have had."""
 
 from hoopcast.game.seasons import WNBA_CALENDAR
 from hoopcast.game.teams import FormerName, Team, TeamName, Teams

@@ -1,1 +1,1 @@
-"""Postgres: the migrations, and every query."""
+"""Holds all contact with Postgres: the migrations, and every query."""

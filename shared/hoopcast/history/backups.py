@@ -1,4 +1,4 @@
-"""Backing up and restoring a league's schema, with Postgres's own pg_dump, pg_restore and psql."""
+"""Backs up and restores a league's schema, with Postgres's own pg_dump, pg_restore and psql."""
 
 import os
 import re
@@ -37,7 +37,7 @@ _GRANT_AND_COMMIT = """DO $$ BEGIN
 END $$;
 COMMIT;
 """
-# What hoopcast fills by itself in a new database, and so what no user can miss.
+# Hoopcast adds these rows by itself to a new database, so a restore may replace them unasked.
 _OWN_ROWS = {
     "migrations": "true",
     "model_versions": "trained_at IS NULL",
@@ -129,7 +129,7 @@ def _tables_with_data(connection: Connection) -> list[str]:
 
 
 def _portable(settings: Settings) -> list[str]:
-    """Give options that name no role, as roles belong to a server. The reader's rights are granted anew."""
+    """Give the options that leave roles out, since they belong to a server. Reading is granted anew."""
     return [f"--schema={settings.league.schema}", "--no-owner", "--no-privileges"]
 
 

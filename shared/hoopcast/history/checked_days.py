@@ -1,4 +1,4 @@
-"""Which days the history has in full, for whoever fetches the results that were missed."""
+"""Records which days the history has in full, so that ingest fetches only the results that were missed."""
 
 import datetime as dt
 

@@ -1,4 +1,4 @@
-"""Reaching Postgres, and what it means when that fails."""
+"""Connects to Postgres, and tells a failure that may pass from one that blames a row."""
 
 import os
 import re
@@ -60,7 +60,7 @@ def first_column(connection: Connection, query: str, params: Params | None = Non
 
 
 def lock(connection: Connection, name: str) -> None:
-    """Hold an advisory lock until the transaction ends. Those span schemas, so its key has the league's."""
+    """Hold an advisory lock until the transaction ends. Each league has its own lock of that name."""
     key = f"{connected_league(connection).schema} {name}"
     connection.execute("SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))", [key])
 
@@ -80,7 +80,7 @@ def reaching_postgres() -> Iterator[None]:
 
 
 def connection_parameters(settings: Settings) -> dict[str, Any]:
-    """Parse the DSN without ever quoting it, as libpq's own messages do, password and all."""
+    """Parse the DSN. An error never quotes it, as libpq's own messages do, password and all."""
     if not settings.postgres_dsn:
         raise HoopcastError("no database is named: set HOOPCAST_POSTGRES_DSN, or use `hoopcast up`")
     malformed = HoopcastError(

@@ -1,4 +1,4 @@
-"""The copies of games that the history remembers, as frames of `GAME_COPIES`."""
+"""Finds and keeps each game's copies, which are what one file or feed said of it, as `GAME_COPIES`."""
 
 from collections.abc import Sequence
 
@@ -35,7 +35,7 @@ _SHARING_A_KEY = f"""SELECT copy, {", ".join(_KEYS)} FROM game_copies WHERE copy
 
 
 def from_tables(tables: GameTables, source: str, place: int, **more: object) -> pl.DataFrame:
-    """Make a copy of each game, with `more` as the values of other columns. By default it has no number."""
+    """Describe each game as a copy. `more` sets other columns, and without it `copy` is null."""
     copies = describe(tables).lazy()
     for part in PARTS:
         if not (rows := getattr(tables, part)).is_empty():
@@ -91,7 +91,7 @@ def split_repeats(
 
 
 def kept_out_if_removed(known: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-    """Give to a removal the new copies of its games, unless an import has brought the game back.
+    """Mark as removed the `new` copies of a removed game, unless an import has brought it back.
 
     Under another id, a game with another result is kept: what was removed may have been a false final.
     """

@@ -1,4 +1,4 @@
-"""What the history holds, season by season."""
+"""Counts what the history holds, season by season."""
 
 import datetime as dt
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _REMEDIES = {
 
 @dataclass(frozen=True)
 class WronglyStored:
-    """A stored game that fails the check of a finished game."""
+    """This is a stored game that fails the check of a finished game."""
 
     game_id: str
     date: dt.date | None
@@ -30,7 +30,7 @@ class WronglyStored:
 
 @dataclass(frozen=True)
 class SeasonCoverage:
-    """A season's finished games, and how many of them have each thing."""
+    """Counts a season's finished games, and how many of them have each kind of data."""
 
     season: str | None
     games: int
@@ -47,7 +47,7 @@ class SeasonCoverage:
 
 @dataclass(frozen=True)
 class Status:
-    """What the history holds, and the games that it leaves out."""
+    """Tells what the history holds, and which games it leaves out."""
 
     games: int
     plays: int

@@ -1,4 +1,4 @@
-"""Storing the finals of the `plays` topic, which only the evaluator does. A known one takes one query."""
+"""Stores the finals of the `plays` topic, for the evaluator. One that is already known takes one query."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -225,7 +225,7 @@ def _only_copy(
 
 
 def _as_of(game: Game) -> float | None:
-    """Give the time that ranks a live game's finals. A replay's means nothing."""
+    """Give the time that ranks a live game's finals, or None for a replay, whose `as_of` is no time."""
     return game.as_of if game.header.origin == "live" else None
 
 

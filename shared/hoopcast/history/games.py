@@ -1,4 +1,4 @@
-"""Games into the history, and out of it. However many copies of a game arrive, it is stored once."""
+"""Stores and loads games. However many copies of a game arrive, it is stored once."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,7 +32,7 @@ _WRITE_LOCK = int.from_bytes(b"hoopgame")  # Locks belong to the database, so ea
 
 @dataclass(frozen=True)
 class Changes:
-    """How many games and lines are new, or differ from what was stored."""
+    """Counts the games and lines that are new, or differ from what was stored."""
 
     games: int
     lines: int
@@ -64,7 +64,7 @@ def load_plays(connection: Connection, games: pl.DataFrame, plays: Literal["all"
 
 @contextmanager
 def write_lock(connection: Connection) -> Iterator[None]:
-    """Begin a transaction in which every game has its copies, and no one else changes one. Readers go on."""
+    """Begin a transaction that keeps out other writers of games, and give any old game its first copy."""
     with connection.transaction():
         connection.execute(
             "SELECT pg_advisory_xact_lock(%s)", [_WRITE_LOCK + int(connected_league(connection).nba_id)]

@@ -1,4 +1,4 @@
-"""Files into the history, each in a transaction of its own. One import is undone as a whole."""
+"""Imports files into the history, each in a transaction of its own. One import is undone as a whole."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -25,7 +25,7 @@ Kind = Literal["import", "pull", "catch-up"]
 
 @dataclass(frozen=True)
 class Imported:
-    """What a file held, and how much of it was new to the history."""
+    """Tells what a file held, and how much of it was new to the history."""
 
     path: str
     format: str | None

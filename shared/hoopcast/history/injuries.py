@@ -1,4 +1,4 @@
-"""Injury reports. Each is stored once, with the imports that hold it, and stays until the last is undone."""
+"""Stores each injury report once, with the imports that hold it. It stays until the last is undone."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ ORDER BY date, team, reported_at DESC, changes[cardinality(changes)] DESC, tip_o
 
 @dataclass(frozen=True)
 class InjuryCoverage:
-    """How many injury reports a season has, and for how many of its finished games."""
+    """Counts a season's injury reports, and the finished games that have one."""
 
     season: str
     reports: int  # one is a team's list for a game at one time

@@ -1,4 +1,4 @@
-"""Games that hoopcast 0.1 stored, with no copy. Each is checked, and becomes its own first copy."""
+"""Upgrades the games that hoopcast 0.1 stored. Each is checked, and becomes its own first copy."""
 
 from dataclasses import replace
 
@@ -68,7 +68,7 @@ def _with_live_finals(connection: Connection, first: pl.DataFrame) -> pl.DataFra
 
 def _with_faults(first: pl.DataFrame, tables: GameTables) -> pl.DataFrame:
     """Give each copy its fault, and set it aside if not even its result can be trusted."""
-    # Its readers took any league's games, so their provider is no proof that a stranger is a new team.
+    # Hoopcast 0.1 took any league's games, so the provider is no proof that an unlisted team is a new one.
     unproven = replace(tables, games=tables.games.with_columns(provider=pl.lit(None, pl.String)))
     verdicts = judge_tables(unproven, tables.league.calendar.today())
     points = tables.box_scores.select("game_id", "team", "pts")

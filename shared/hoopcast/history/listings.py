@@ -1,4 +1,4 @@
-"""Finding finished games, and describing each. Everything here only reads."""
+"""Finds finished games, and describes each. Everything here only reads."""
 
 import datetime as dt
 from collections.abc import Collection, Mapping, Sequence
@@ -21,7 +21,7 @@ _DAYS_BEFORE_THE_PLAYOFFS = 10  # since the regular season's last game, at most
 
 @dataclass(frozen=True)
 class GameFilter:
-    """Which finished games are wanted. A game must meet every part that is given."""
+    """Says which finished games are wanted. A game must meet every part that is given."""
 
     date: dt.date | None = None
     teams: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""Bringing a database up to date with the numbered files in `schema/`."""
+"""Brings a database up to date with the numbered files in `schema/`."""
 
 import re
 from importlib.resources import files

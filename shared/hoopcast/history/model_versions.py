@@ -1,4 +1,4 @@
-"""Model versions, which never change once stored, and the user's choice of which to run."""
+"""Stores model versions, which then never change, and the user's choice of which to run."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ Role = Literal["default", "challenger", "stopped"]
 
 @dataclass(frozen=True)
 class Listing:
-    """A stored version, and the role that it has in new games, if any."""
+    """Describes a stored version, and the role that it has in new games, if any."""
 
     ref: str
     role: Role | None
@@ -49,7 +49,7 @@ def save_shipped(connection: Connection) -> None:
 
 @dataclass(frozen=True)
 class StoredVersions:
-    """The history's versions, as the resolver reads them."""
+    """Reads the history's versions for the resolver."""
 
     connection: Connection
 
@@ -184,7 +184,8 @@ def _promotions(connection: Connection) -> list[tuple[str, Role]]:
 
 
 def _after_promotion(refs: Sequence[str], ref: str, role: Role) -> list[str]:
-    """A model has at most one challenger. A default that another model replaces becomes a challenger."""
+    """Give the running versions once `ref` has its `role`. Another model's default becomes a challenger."""
+    # A model has at most one challenger.
     if role == "default":
         return [ref, *_other_models(refs, ref)]
     default, *challengers = refs

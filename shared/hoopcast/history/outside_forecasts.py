@@ -1,4 +1,4 @@
-"""Other people's forecasts as they arrived. Storing one twice, or out of order, changes nothing."""
+"""Stores other people's forecasts as they arrive. Storing one twice, or out of order, changes nothing."""
 
 import datetime as dt
 

@@ -1,4 +1,4 @@
-"""A game's plays as one row of `game_plays`, with a value for each play in every column.
+"""Packs a game's plays as one row of `game_plays`, with a value for each play in every column.
 
 Training reads ten million plays, and Postgres gives them many times faster as arrays than as rows. The
 view `plays` gives them back a row at a time.

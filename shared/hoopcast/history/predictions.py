@@ -1,4 +1,4 @@
-"""What the predictor published. Storing a forecast twice, or out of order, changes nothing."""
+"""Stores what the predictor published. Storing a forecast twice, or out of order, changes nothing."""
 
 import datetime as dt
 from collections import defaultdict
@@ -77,7 +77,7 @@ _encode = msgspec.json.Encoder().encode
 
 @dataclass(frozen=True)
 class RunGame:
-    """A row of `run_games`: a game in a run, as its latest update left it."""
+    """This is a row of `run_games`: a game in a run, as its latest update left it."""
 
     id: int
     run: str
@@ -109,7 +109,7 @@ class RunGame:
 
 @dataclass(frozen=True)
 class ClosedSeconds:
-    """One model's probability for each second of a game that has closed."""
+    """Holds one model's probability for each second of a game that has closed."""
 
     model: str
     trained_on_game: bool
@@ -221,7 +221,7 @@ def _delete_games(connection: Connection, condition: str, value: int) -> int:
 
 
 def _retire(connection: Connection, old: RunGame, forecast: Forecast) -> None:
-    """Make way for a new numbering. A finished game that only lent it its id is kept, as `ID:EPOCH`."""
+    """Clear a game for a new epoch. A different, finished game under its id is kept, as `ID:EPOCH`."""
     new = forecast.header
     is_another = (old.date, old.home_team, old.away_team) != (new.date, new.home_team, new.away_team)
     if is_another and old.status == "final":

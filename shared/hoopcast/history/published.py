@@ -1,4 +1,4 @@
-"""Reading back what a run published of a game. Everything here only reads."""
+"""Reads back what a run published of a game. Everything here only reads."""
 
 import msgspec
 from psycopg.rows import class_row, dict_row

@@ -1,4 +1,4 @@
-"""What the runs published of real games, as tables for an export. Each comes some games at a time."""
+"""Reads what the runs published of real games as tables for an export, some games at a time."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence

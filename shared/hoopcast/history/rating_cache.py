@@ -1,4 +1,4 @@
-"""The table behind `RatingCache`. Whoever may not read or write it works the ratings out instead."""
+"""Stores a `RatingCache`'s entries. Whoever may not read or write them computes the ratings instead."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,7 +21,7 @@ WHERE games.home_score IS NOT NULL GROUP BY 1 ORDER BY 1"""
 
 @dataclass(frozen=True)
 class RatingCacheTable:
-    """The table `rating_cache`, as one reader sees it."""
+    """Reads and writes the table `rating_cache` over one connection."""
 
     connection: Connection
 
@@ -54,7 +54,7 @@ class RatingCacheTable:
                     copy.write_row(row)
 
     def _drop_other_releases(self) -> None:
-        """Empty the table if another release wrote last, which key 0 tells. Its keys might never recur."""
+        """Empty the table if another release wrote last, as key 0 tells, since its keys may never recur."""
         ours = "SELECT FROM rating_cache WHERE key = 0 AND basis = %s"
         if not self.connection.execute(ours, [code_digest()]).rowcount:
             self.connection.execute("DELETE FROM rating_cache")

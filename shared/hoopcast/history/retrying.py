@@ -1,4 +1,4 @@
-"""Postgres for a service, which waits out a failure rather than lose its work."""
+"""Gives a service a connection that waits out a failure of Postgres, so that no work is lost."""
 
 import asyncio
 from collections.abc import Callable
@@ -19,7 +19,7 @@ log = structlog.get_logger(__name__)
 
 
 class RetryingDatabase:
-    """One connection, opened again when it is lost and used off the event loop."""
+    """Uses one connection off the event loop, and opens it again when it is lost."""
 
     def __init__(self, settings: Settings, purpose: str) -> None:
         # A malformed DSN must stop the service now, not turn each record into a dead letter.

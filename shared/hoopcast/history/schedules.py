@@ -1,4 +1,4 @@
-"""The schedules of regular seasons. A season's latest copy counts, so undoing an import restores the last."""
+"""Stores regular seasons' schedules. The latest counts, so undoing an import restores the one before."""
 
 import datetime as dt
 
@@ -9,7 +9,7 @@ from hoopcast.tables.schedule import SCHEDULE
 
 
 def store(connection: Connection, schedule: pl.DataFrame, change: int | None = None) -> None:
-    """Add each season of `schedule`. With no `change` it replaces the last that had none."""
+    """Add each season of `schedule`, in place of any that was stored with the same `change`."""
     with connection.transaction():
         for (season,), games in schedule.group_by("season"):
             connection.execute(

@@ -1,4 +1,4 @@
-"""Each game's scores, and the rolling scores of a run."""
+"""Stores each game's scores, and gives the rolling scores of a run."""
 
 from collections.abc import Sequence
 from datetime import date, datetime

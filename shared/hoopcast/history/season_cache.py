@@ -1,4 +1,4 @@
-"""Keeping in memory what was worked out from a season, until that season changes."""
+"""Keeps in memory what was computed from a season, until that season changes."""
 
 from collections.abc import Callable
 from threading import Lock
@@ -20,7 +20,7 @@ class SeasonCache(Generic[Value]):
     def get(
         self, connection: Connection, season: str | None, rests_on: object, work: Callable[[], Value]
     ) -> Value:
-        """Call `work`, unless the season's games, plays and priors and `rests_on` are as they last were."""
+        """Give the result of `work`, called again only once the season or `rests_on` has changed."""
         key = connected_league(connection).name, season
         basis = connection.info.dsn, season and season_digest(connection, season), rests_on
         if (held := self._held.get(key)) is None or held[0] != basis:

@@ -1,4 +1,4 @@
-"""Betting lines. A stored line is the merge of its copies, in their order of arrival."""
+"""Stores betting lines. A stored line is the merge of its copies, in their order of arrival."""
 
 import polars as pl
 

@@ -1,4 +1,4 @@
-"""Each game's stints and appearances, kept in step with its plays."""
+"""Stores each game's stints and appearances, and keeps them in step with its plays."""
 
 import datetime as dt
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Each stored game's prior, kept so that no reader has to rate the seasons before it."""
+"""Stores each game's prior, so that no reader has to rate the seasons before it."""
 
 import datetime as dt
 from collections.abc import Callable
@@ -101,7 +101,7 @@ def with_prior_columns(tables: GameTables, priors: dict[str, Prior]) -> GameTabl
 
 
 def _unstored_in(connection: Connection, season: str | None) -> dict[str, Prior]:
-    """Work out all that a season lacks, as after a replay, since they cost little more than one."""
+    """Compute all the priors that a season lacks, as after a replay. They cost little more than one."""
     query = """SELECT game_id FROM games LEFT JOIN game_priors USING (game_id)
     WHERE season IS NOT DISTINCT FROM %s AND prior IS NULL ORDER BY game_id"""
     lacking = first_column(connection, query, [season])

@@ -1,4 +1,4 @@
-"""The tables of `GameTables`, to and from those of the same names in Postgres."""
+"""Moves the frames of `GameTables` to and from the tables of the same names in Postgres."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -72,7 +72,7 @@ def snapshot(connection: Connection) -> Iterator[None]:
 
 
 def select(connection: Connection, table: str, clauses: str, params: Params | None = None) -> pl.DataFrame:
-    """Read rows as one value of CSV, since psycopg takes several times as long over a message for each."""
+    """Read a table's rows. They come as one value of CSV, which is several times as fast as row by row."""
     schema = _SCHEMAS[table]
     row = ", ',', ".join(_csv_cell(name, kind) for name, kind in schema.items())
     # An aggregate keeps the order of a sorted subquery, as long as nothing is joined to it.
@@ -87,7 +87,7 @@ def select(connection: Connection, table: str, clauses: str, params: Params | No
 
 
 def _csv_cell(name: str, kind: pl.DataType) -> str:
-    """A null stays null, which `concat` leaves empty. As text, a boolean is `true` rather than `t`."""
+    """Give the SQL for a column's CSV cell. A null is empty, and a boolean is `true` rather than `t`."""
     return f"""'"' || replace({name}, '"', '""') || '"'""" if kind == pl.String else f"{name}::text"
 
 

@@ -1,4 +1,4 @@
-"""Removing games, and undoing an import or a removal. A dry run does the work and rolls it back."""
+"""Removes games, and undoes an import or a removal. A dry run does the work and rolls it back."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from hoopcast.history.scores import delete_scores, restore_scores
 
 @dataclass(frozen=True)
 class Change:
-    """An import, a pull or a removal that can be undone."""
+    """This is an import, a pull or a removal that can be undone."""
 
     number: int
     kind: str
@@ -27,7 +27,7 @@ class Change:
 
 @dataclass(frozen=True)
 class GameEffect:
-    """What becomes of one game. It is shown as it will be or, if it is taken out, as it was."""
+    """Tells what becomes of one game. It is shown as it will be or, if it is taken out, as it was."""
 
     effect: Literal["taken out", "brought back", "changed"]
     game_id: str
@@ -40,7 +40,7 @@ class GameEffect:
 
 @dataclass(frozen=True)
 class Effects:
-    """What a removal or an undo does."""
+    """Tells what a removal or an undo does."""
 
     rows: list[GameEffect]
     lines_changed: int = 0

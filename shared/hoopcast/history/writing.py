@@ -1,4 +1,4 @@
-"""Making the stored games the merge of their copies, and writing only the rows that differ."""
+"""Makes the stored games the merge of their copies, and writes only the rows that differ."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from hoopcast.history.copies import IN_USE
 from hoopcast.sources.merge import MergePlan, choose, under_kept_ids, warn_of_wrong_teams
 from hoopcast.tables.game_tables import GAMES, PLAYERS, GameTables
 
-# For a part: the table of those that games use, the table of the rest, and the columns of both.
+# Each part has a table for the copies that games use, a table for the rest, and the same columns in both.
 _TABLES = {
     "plays": ("game_plays", "spare_plays", stored_tables.PACKED),
     "players": ("players", "spare_players", ", ".join(PLAYERS)),
@@ -23,7 +23,7 @@ _OF_NO_GAME = IN_USE & pl.col("stored_as").is_null()
 
 @dataclass(frozen=True)
 class Rewritten:
-    """Some stored games before and after a change of their copies."""
+    """Holds some stored games before and after a change of their copies."""
 
     before: pl.DataFrame
     after: pl.DataFrame

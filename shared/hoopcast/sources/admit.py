@@ -1,4 +1,4 @@
-"""Takes out of the games of files whatever fails the check of a finished game."""
+"""Takes out of a file's tables the games and plays that `game.admission` finds faulty."""
 
 import datetime as dt
 from collections.abc import Collection, Iterable, Iterator
@@ -61,7 +61,7 @@ def admit_each(
 
 
 def _unnamed_as_guests(tables: GameTables) -> GameTables:
-    """Have a game with an unnamed team judged as one of the preseason, where one team may be a stranger."""
+    """Call a game with an unnamed team a preseason game, since there one team may be a guest."""
     unnamed = pl.any_horizontal(pl.col("home_team", "away_team").is_in(list(UNNAMED.values())))
     stage = pl.when(unnamed).then(pl.lit("preseason", STAGE)).otherwise("stage")
     return replace(tables, games=tables.games.with_columns(stage=stage))

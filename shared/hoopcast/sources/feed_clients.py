@@ -1,4 +1,4 @@
-"""Every live feed that is polled. A new one gets a client in its provider's package, and a place here."""
+"""Lists the live feeds. A new one gets a client in its provider's package, and a place here."""
 
 from hoopcast.sources.espn.client import Espn
 from hoopcast.sources.nba.client import Nba

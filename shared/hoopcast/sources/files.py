@@ -27,7 +27,7 @@ _Finals = dict[str, dict[str, int | None]]  # each team's points by game id, the
 
 @dataclass(frozen=True)
 class Reading:
-    """What one file holds, and what was repaired or set aside in it."""
+    """This is what one file holds, and what was repaired or set aside in it."""
 
     path: Path
     format: str | None  # None for a file that was set aside
@@ -136,7 +136,7 @@ def _hidden(file: Path, folder: Path) -> bool:
 
 
 def _readings(path: Path, files: list[Path], league: League) -> Iterator[Reading]:
-    """Hold back refused files until one has been read, so that a folder with none gives one message."""
+    """Read the files, and hold back refusals until one is read, so that a folder of none gives one error."""
     any_read, held_back = False, []
     for file in files:
         for member, content in members(file):

@@ -51,7 +51,7 @@ class UnknownFormatError(HoopcastError):
 
 @dataclass(frozen=True)
 class Format:
-    """A layout that is recognised by its columns, and what translates its parsed rows."""
+    """Pairs a layout, which is recognised by its columns, with the translator of its parsed rows."""
 
     name: str
     layout: Layout

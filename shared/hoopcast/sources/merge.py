@@ -19,7 +19,7 @@ from hoopcast.tables.game_tables import GAMES, LINES, TEAM_PAIR, GameTables
 
 log = logging.getLogger(__name__)
 
-# A copy's row of `GAMES`, and what makes one copy better than another.
+# A copy is described by its row of `GAMES`, and by what makes one copy better than another.
 DESCRIPTIONS = pl.Schema(
     GAMES
     | {
@@ -49,7 +49,7 @@ _SIDED = ("home_team", "away_team", "home_score", "away_score")
 
 
 class MergePlan(NamedTuple):
-    """The merged games, and where their parts come from."""
+    """Lists the merged games, and the copy that gives each of their parts."""
 
     # `GAMES`, `length`, the `copy` that gives each of `plays`, `box_scores` and `players`, and whether those
     # plays and players have their sides `swapped`.
@@ -243,7 +243,7 @@ def _with_result(best: pl.DataFrame) -> pl.DataFrame:
 
 
 def _stage_and_court(copies: pl.DataFrame) -> pl.DataFrame:
-    """Believe any copy's stage or neutral court, but the stream's only if no imported copy is official."""
+    """Give each game any copy's special stage or neutral court. An official import overrules the stream."""
     stage = pl.col("stage")
     return (
         copies.filter(~(pl.col("streamed") & (pl.col("official") & ~pl.col("streamed")).any().over("game")))

@@ -11,7 +11,7 @@ _EXAMPLES = 3
 
 
 class ImportWarnings(list[str]):
-    """The notes of one reading, each of which says what happened, how often, and in which games."""
+    """Collects the notes of one reading. Each says what happened, how often, and in which games."""
 
     def add(self, what: str, game_ids: pl.Series | list[str]) -> None:
         """Note `what` with a count and examples, given an id for each time it happened."""
@@ -22,7 +22,7 @@ class ImportWarnings(list[str]):
         self.append(f"{what}: {len(game_ids):,}" + (f" ({examples})" if examples else ""))
 
     def set_aside(self, rows: pl.DataFrame, faulty: pl.Expr, what: str) -> pl.DataFrame:
-        """Keep the rows that are not `faulty`, and note the others. A blank verdict counts as faulty."""
+        """Keep the rows that are not `faulty`, and note the others. A row for which it is null is faulty."""
         marked = rows.select(faulty.fill_null(True)).to_series()
         self.add(f"set aside, {what}", rows["game_id"].filter(marked))
         return rows.filter(~marked) if marked.any() else rows

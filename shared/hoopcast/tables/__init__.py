@@ -1,1 +1,1 @@
-"""Many games as Polars tables: their schemas, their conversion to and from records, and their line-ups."""
+"""Holds many games as polars tables: their schemas, their conversion from records, and their line-ups."""

@@ -1,4 +1,4 @@
-"""The check of a finished game, for all the games of a `GameTables` at once."""
+"""Gives the verdict of `game.admission` on every game of a `GameTables` at once."""
 
 import datetime as dt
 from itertools import chain

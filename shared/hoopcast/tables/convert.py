@@ -1,4 +1,4 @@
-"""The same games as tables or as records."""
+"""Converts games between tables and records."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Win probability added: each play's change in the chance of winning, credited to its players."""
+"""Credits each play's change in the chance of winning to its players, as win probability added."""
 
 import polars as pl
 

@@ -1,4 +1,4 @@
-"""Many games as tables. Files and the history are both read into this one shape."""
+"""Holds many games as tables. Files and the history are both read into this one shape."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -105,7 +105,7 @@ def game_number(game_ids: pl.Series, *, strict: bool = True) -> pl.Expr:
 
 @dataclass(frozen=True)
 class GameTables(InLeague):
-    """Games of one league, with whatever is known of their plays, box scores, players, lines and injuries."""
+    """Holds a league's games, with what is known of their plays, box scores, players, lines and injuries."""
 
     games: pl.DataFrame = field(default_factory=GAMES.to_frame().clone)
     plays: pl.DataFrame = field(default_factory=PLAYS.to_frame().clone)

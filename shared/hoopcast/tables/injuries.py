@@ -1,4 +1,4 @@
-"""Injury reports as a table, with a row for each list that a team had for one game at one time."""
+"""Holds injury reports as a table, with a row for each list that a team had for one game at one time."""
 
 import datetime as dt
 from typing import get_args

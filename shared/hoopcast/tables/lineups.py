@@ -1,4 +1,4 @@
-"""Who played in each game, with whom, and what each of them did: all that player ratings learn from."""
+"""Rebuilds who played in each game, with whom, and what each did. Player ratings learn from that alone."""
 
 import datetime as dt
 from collections.abc import Iterable
@@ -50,7 +50,7 @@ _WHO = ["game", "side", "player"]
 
 @dataclass(frozen=True)
 class Lineups:
-    """Games with their stints and appearances. Players go by the ids of their game's provider."""
+    """Holds games with their stints and appearances. Players go by the ids of their game's provider."""
 
     games: pl.DataFrame = field(default_factory=GAMES.to_frame)
     stints: pl.DataFrame = field(default_factory=STINTS.to_frame)
@@ -73,7 +73,7 @@ class Lineups:
 
     @property
     def rebuilt(self) -> pl.Expr:
-        """Whether a `game_id` has stints."""
+        """Give the condition that a row's `game_id` has stints."""
         return pl.col("game_id").is_in(self.stints["game_id"].unique().implode())
 
     def between(self, after: dt.date, until: dt.date) -> Self:

@@ -1,6 +1,6 @@
-"""When each player was on the floor. Feeds list substitutions, but not who opens a period.
+"""Works out when each player was on the floor. Feeds list substitutions, but not who opens a period.
 
-Every function here takes `timed` plays.
+Every function here takes the plays that `timed` gives.
 """
 
 import polars as pl

@@ -1,4 +1,4 @@
-"""A regular season's schedule, which tells who meets whom and nothing of the results."""
+"""Defines a regular season's schedule, which tells who meets whom and nothing of the results."""
 
 from dataclasses import dataclass, field
 
@@ -14,7 +14,7 @@ _NEARLY_WHOLE = 0.95  # The Cup's unscheduled games are 2.4% of a season.
 
 @dataclass(frozen=True)
 class WithSchedule(GameTables):
-    """The results in a schedule file, and its whole seasons as `SCHEDULE`."""
+    """Holds the results in a schedule file, and its whole seasons as `SCHEDULE`."""
 
     schedule: pl.DataFrame = field(kw_only=True)
 

@@ -1,4 +1,4 @@
-"""Stints: the stretches of a game between substitutions, with the ten players on the floor."""
+"""Finds stints, the stretches of a game between substitutions, and the ten players on the floor."""
 
 import numpy as np
 import polars as pl

@@ -81,7 +81,7 @@ def _unzip(path: Path, size: int) -> Iterator[tuple[Path, Opener]]:
 
 
 class _ShortReads(io.BufferedReader):
-    """Members are read in chunks, but tarfile would read a header whole, whatever size it claims."""
+    """Refuses a long read, since tarfile would read a header whole, whatever size it claims."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         limits.check(size or 0, 2 * limits.LONGEST_LINE, "bytes in a file's name or attributes")

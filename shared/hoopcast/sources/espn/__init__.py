@@ -1,1 +1,1 @@
-"""ESPN's replies, and the files that sportsdataverse makes of them."""
+"""Reads ESPN's replies, and the files that sportsdataverse makes of them."""

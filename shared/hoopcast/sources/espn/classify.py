@@ -33,7 +33,7 @@ def name_unless_ours(ours: League, league: str, given_name: str = "") -> str | N
 
 @dataclass(frozen=True)
 class EspnGame:
-    """What a scoreboard, a summary or a season file says of one game."""
+    """This is what a scoreboard, a summary or a season file says of one game."""
 
     when: dt.date | str  # its date, or else its season
     season_type: int | None

@@ -1,4 +1,4 @@
-"""The HTTP client of ESPN's site API."""
+"""Fetches scoreboards and summaries from ESPN's site API."""
 
 import datetime as dt
 from dataclasses import dataclass

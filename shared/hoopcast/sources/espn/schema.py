@@ -1,4 +1,4 @@
-"""The parts of ESPN's replies that are read."""
+"""Declares the parts of ESPN's replies that are read."""
 
 from datetime import datetime
 from typing import Annotated
@@ -87,7 +87,7 @@ class League(Camel):
 
 
 class Identity(Camel):
-    """What names an event's league. Every sport's events have this much in common."""
+    """Names an event's league. Every sport's events have this much in common."""
 
     uid: str = ""
     league: League = field(default_factory=League)
@@ -119,7 +119,7 @@ class Day(Camel, kw_only=True):
 
 
 class Part(Camel):
-    """Any of the small objects that wrap one value."""
+    """Stands for any of the small objects that wrap one value."""
 
     id: str | None = None
     name: str = ""

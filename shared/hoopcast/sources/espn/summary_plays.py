@@ -17,7 +17,7 @@ _PERIOD_START, _SUBSTITUTION = Kind.PERIOD_START, Kind.SUBSTITUTION
 
 
 class _Row(Struct, gc=False):
-    """A play, and what the checks of a whole list need of its source."""
+    """Holds a play, and those of ESPN's own values that are checked across all plays."""
 
     play: Play
     espn_id: str
@@ -27,7 +27,7 @@ class _Row(Struct, gc=False):
 
 
 class SummaryPlays:
-    """Translates one game's plays at each poll, but for those that the last poll had in the same place."""
+    """Translates one game's plays at each poll, and reuses those that the last poll had in the same place."""
 
     def __init__(self) -> None:
         self._last: tuple[Sides, list[Raw], list[_Row]] = {}, [], []

@@ -1,1 +1,1 @@
-"""The replies and files of cdn.nba.com and stats.nba.com."""
+"""Reads the replies and files of cdn.nba.com and stats.nba.com."""

@@ -1,4 +1,4 @@
-"""The HTTP client of a league's own feed: cdn.nba.com, or cdn.wnba.com in the same layout."""
+"""Fetches from a league's own feed: cdn.nba.com, or cdn.wnba.com in the same layout."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -26,7 +26,7 @@ class Nba:
         return f"{self.settings.league.title}.com"
 
     def scoreboard(self) -> Source[Scoreboard]:
-        """Today's scoreboard, which is yesterday's until late morning. No other day has one."""
+        """Give today's scoreboard, which is yesterday's until late morning. No other day has one."""
         league = self.settings.league
         name = f"todaysScoreboard_{league.nba_id}.json"
         return Source(

@@ -1,1 +1,1 @@
-"""The files of every other provider, and hoopcast's own plain layout."""
+"""Reads the files of every other provider, and hoopcast's own plain layout."""

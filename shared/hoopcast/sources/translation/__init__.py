@@ -1,1 +1,1 @@
-"""Every provider's translator is built from these cell parsers, play labels and table makers."""
+"""Holds the cell parsers, play labels and table makers that every provider's translator uses."""

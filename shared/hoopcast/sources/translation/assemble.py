@@ -37,7 +37,7 @@ _DONE_BY_A_PLAYER = [Kind.SHOT, Kind.FREE_THROW, Kind.REBOUND, Kind.TURNOVER, Ki
 
 @dataclass(frozen=True)
 class AwaitingTeams(GameTables):
-    """Empty tables that stand for plays which do not tell their teams, until the other files are read."""
+    """Stands, empty, for plays that do not tell their teams, until the other files have been read."""
 
     # It is given the `game_id`, `home_team` and `away_team` of their games.
     finish: Callable[[pl.DataFrame], GameTables] = field(kw_only=True)

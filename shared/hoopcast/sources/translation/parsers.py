@@ -30,7 +30,7 @@ _SIDES = dict.fromkeys(["home", "h"], "home") | dict.fromkeys(["away", "a", "vis
 
 @dataclass(frozen=True)
 class Layout:
-    """A table's columns, named in lower case, and how each is read."""
+    """Lists a table's columns, named in lower case, and how each is read."""
 
     required: Mapping[str, Parser]
     optional: Mapping[str, Parser] = field(default_factory=dict)
