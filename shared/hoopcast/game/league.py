@@ -8,8 +8,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.clock import GameClock
 from hoopcast.game.seasons import NBA_CALENDAR, WNBA_CALENDAR, Calendar
 from hoopcast.game.seeding import NBA_SEEDINGS, WNBA_SEEDINGS, Round, Seeding
-from hoopcast.game.teams import NBA_TEAMS, Teams
-from hoopcast.game.wnba_teams import WNBA_TEAMS
+from hoopcast.game.teams import NBA_TEAMS, WNBA_TEAMS, Teams
 
 
 class FoulPenalty(NamedTuple):
