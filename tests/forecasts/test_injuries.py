@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from hoopcast.forecasts.season.injuries import absences_ahead
+from hoopcast.forecasts.season.absences import absences_ahead
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.tables.game_tables import GameTables
 from tests.support.injuries import DAY, SHAI, report, row, write_table

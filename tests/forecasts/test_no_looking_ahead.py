@@ -14,7 +14,7 @@ from hoopcast.forecasts.bracket import seeds_on
 from hoopcast.forecasts.evaluation import OURS
 from hoopcast.forecasts.match_ups import played_with_lines
 from hoopcast.forecasts.papers.over_under import with_features
-from hoopcast.forecasts.season.injuries import absences_ahead
+from hoopcast.forecasts.season.absences import absences_ahead
 from hoopcast.forecasts.series import forecast_series
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for

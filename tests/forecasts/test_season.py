@@ -23,8 +23,7 @@ from hoopcast.history import games, schedules
 from hoopcast.publishing.publisher import Publisher
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import begun_series
-from hoopcast.rating.playoffs.standings import home_court_first, standings
-from hoopcast.rating.playoffs.tie_breaks import Records
+from hoopcast.rating.playoffs.standings import Records, home_court_first, standings
 from hoopcast.rating.priors import priors_for, priors_from_table
 from hoopcast.sources.files import read_each
 from hoopcast.tables.game_tables import GameTables

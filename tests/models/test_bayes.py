@@ -3,8 +3,7 @@ import pytest
 from scipy.stats import norm
 
 from hoopcast.game.seconds import every_second
-from hoopcast.models.bayes import Bayes
-from hoopcast.models.bayes_adjusted import BayesAdjusted
+from hoopcast.models.bayes import Bayes, BayesAdjusted
 from tests.support.samples import moments, priors, simulated_sample
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import hoopcast
 from hoopcast.game.league import NBA, WNBA
-from hoopcast.rating.era_totals import era_totals
+from hoopcast.rating.pace import era_totals
 
 
 def test_an_old_season_expects_the_scoring_of_the_one_before():

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hoopcast.game.game import Player
+from hoopcast.rating.players.identity import match_names
 from hoopcast.rating.players.injuries import PLAYS
-from hoopcast.rating.players.injury_names import match_names
 from hoopcast.rating.priors import priors_for, priors_from_table
 from hoopcast.tables.game_tables import LINES, GameTables
 from tests.support.injuries import DAY, JOKIC, SHAI, report

@@ -28,7 +28,7 @@ _CLASSES = {
     "snapshot-strength": "hoopcast.models.snapshot:SnapshotStrength",
     "snapshot-momentum": "hoopcast.models.snapshot:SnapshotMomentum",
     "bayes": "hoopcast.models.bayes:Bayes",
-    "bayes-adjusted": "hoopcast.models.bayes_adjusted:BayesAdjusted",
+    "bayes-adjusted": "hoopcast.models.bayes:BayesAdjusted",
 }
 NAMES = tuple(_CLASSES)  # those built in
 _VALID_NAME = re.compile(r"[a-z0-9-]{1,50}")  # With its version, it must fit a header.

@@ -13,9 +13,8 @@ from msgspec import Meta
 from hoopcast.game.arrays import Floats, Ints
 from hoopcast.game.seconds import every_second
 from hoopcast.game.snapshots import MOMENTUM_WINDOWS, Snapshots
-from hoopcast.models.count_table import CountTable, Pooling, Weights, pack_state, whole_second
+from hoopcast.models.count_table import CountTable, Pooling, StateRuns, Weights, pack_state, whole_second
 from hoopcast.models.interface import PriorColumns, Season
-from hoopcast.models.state_runs import StateRuns
 
 Neighbours = Literal[0, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 Nearest = Literal["lead", "pie"]

@@ -13,9 +13,8 @@ import polars as pl
 from hoopcast.game.game import Header, Player
 from hoopcast.game.prior import HIGHEST_TOTAL, LARGEST_MARGIN, LOWEST_TOTAL, Prior, PriorSource
 from hoopcast.rating.cache import RatingCache
-from hoopcast.rating.era_totals import era_totals
 from hoopcast.rating.gaps import complete_until
-from hoopcast.rating.pace import expected_totals
+from hoopcast.rating.pace import era_totals, expected_totals
 from hoopcast.rating.pie import running_net_pie
 from hoopcast.rating.players.injuries import EFFECT
 from hoopcast.rating.players.rater import PlayerRater

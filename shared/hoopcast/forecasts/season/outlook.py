@@ -10,7 +10,7 @@ import polars as pl
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts.inputs import rated_with_strengths
 from hoopcast.forecasts.rating_basis import Basis, TooFewGamesError
-from hoopcast.forecasts.season.injuries import absences_ahead
+from hoopcast.forecasts.season.absences import absences_ahead
 from hoopcast.forecasts.season.remaining import remaining_games
 from hoopcast.forecasts.season.results import SeasonTeam
 from hoopcast.forecasts.season.simulation import Simulation
@@ -19,8 +19,8 @@ from hoopcast.game.prior import PlayoffStakes
 from hoopcast.rating.gaps import complete_until
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import as_they_stand
+from hoopcast.rating.playoffs.standings import Records
 from hoopcast.rating.playoffs.strength import shipped_strength
-from hoopcast.rating.playoffs.tie_breaks import Records
 from hoopcast.rating.rated_games import counted, team_games, teams_in
 from hoopcast.rating.team_ratings import TeamRatings, rated_days, ratings_before, weigh_terms
 

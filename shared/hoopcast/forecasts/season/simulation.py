@@ -20,8 +20,8 @@ from hoopcast.game.league import NBA, WNBA
 from hoopcast.game.seeding import PLAY_IN_TEAMS
 from hoopcast.rating.playoffs.pairings import play_rounds
 from hoopcast.rating.playoffs.series_rules import p_wins
+from hoopcast.rating.playoffs.standings import Records
 from hoopcast.rating.playoffs.strength import Strength, game_chances
-from hoopcast.rating.playoffs.tie_breaks import Records
 from hoopcast.rating.team_ratings import TeamRatings, weigh_terms
 
 _BATCH = 2500  # keeps the memory to some tens of megabytes

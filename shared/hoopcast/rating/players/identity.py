@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, Self
 
@@ -18,6 +18,8 @@ NOBODY = 0  # stands in for every substitute whom a feed does not identify
 
 _SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 _MOST_SUGGESTIONS = 8
+
+Words = tuple[str, ...]
 
 
 class PlayerRef(NamedTuple):
@@ -74,7 +76,7 @@ class PlayerIndex(Struct, frozen=True):
             known = ids.setdefault(provider, {})
             theirs = [seen for seen in unknown if seen.provider == provider]
             free = set(range(1, len(self.names))) - set(known.values())
-            for rule in _RULES:
+            for rule in _PROVIDER_RULES:
                 for seen in theirs:
                     fits = [
                         p
@@ -93,28 +95,62 @@ class PlayerIndex(Struct, frozen=True):
 
 
 @lru_cache(maxsize=4096)
-def name_words(name: str) -> tuple[str, ...]:
+def name_words(name: str) -> Words:
     """Split a name into words without accents, punctuation or a suffix, on which providers differ."""
     plain = unicodedata.normalize("NFKD", name).casefold().replace("-", " ")
     return tuple(word for word in re.sub(r"[^\w ]", "", plain).split() if word not in _SUFFIXES)
 
 
-def _alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+def _alike(one: Words, other: Words) -> bool:
     """Tell whether two names have the same surname and initial, as with Nic and Nicolas."""
     return len(one) > 1 and one[1:] == other[1:] and one[0][0] == other[0][0]
 
 
-def has_other_surname(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+def _has_other_surname(one: Words, other: Words) -> bool:
     """Tell whether two names differ only by a surname gained or dropped, as with Skylar Diggins(-Smith)."""
     shorter, longer = sorted((one, other), key=len)
     return len(shorter) > 1 and shorter in (longer[:-1], longer[:1] + longer[2:])
 
 
 # From the surest to the least sure, given two names' words and whether they are of one team.
-_RULES: tuple[Callable[[tuple[str, ...], tuple[str, ...], bool], bool], ...] = (
+_PROVIDER_RULES: tuple[Callable[[Words, Words, bool], bool], ...] = (
     lambda one, other, same_team: same_team and one == other,
     lambda one, other, same_team: one == other,
-    lambda one, other, same_team: has_other_surname(one, other),
+    lambda one, other, same_team: _has_other_surname(one, other),
     lambda one, other, same_team: same_team and _alike(one, other),
     lambda one, other, same_team: _alike(one, other) and 1 in (len(one[0]), len(other[0])),
 )
+
+
+class Matches(NamedTuple):
+    people: dict[str, int]  # for each name that means one player
+    in_doubt: set[int]  # those who share a surname with a name that does not
+
+
+def match_names(listed: Sequence[str], roster: Mapping[int, str], everyone: Sequence[str]) -> Matches:
+    """Match the names on a team's injury report to its `roster`, but for any that could be another's."""
+    names = {name: name_words(name) for name in listed if name_words(name)}
+    free = {person: name_words(name) for person, name in roster.items()}
+    people: dict[str, int] = {}
+    for rule in _same, _shortened, _has_other_surname:
+        pairs = [(name, person) for name in names for person in free if rule(names[name], free[person])]
+        taken = [each for pair in pairs for each in pair]
+        for name, person in pairs:
+            is_another = rule is not _same and names[name] in map(name_words, everyone)
+            if taken.count(name) == taken.count(person) == 1 and not is_another:
+                people[name] = person
+                del names[name], free[person]
+    surnames = {words[-1] for words in names.values()}
+    return Matches(people, {person for person, words in free.items() if surnames.intersection(words[-1:])})
+
+
+def _same(one: Words, other: Words) -> bool:
+    """Providers differ on spaces, as in "P. J.", and on which name comes first, as in "Yang Hansen"."""
+    return "".join(one) == "".join(other) or one == other[::-1]
+
+
+def _shortened(one: Words, other: Words) -> bool:
+    """Nic may be Nicolas, and N. may be either, but Jalen is not Jaylin."""
+    if len(one) < 2 or one[1:] != other[1:]:
+        return False
+    return one[0].startswith(other[0]) or other[0].startswith(one[0])

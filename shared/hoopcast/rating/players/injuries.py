@@ -11,7 +11,7 @@ import polars as pl
 from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.game.prior import InjuryStatus
 from hoopcast.rating.players import features
-from hoopcast.rating.players.injury_names import Matches, match_names
+from hoopcast.rating.players.identity import match_names
 from hoopcast.rating.players.player_ratings import PlayerRatings
 from hoopcast.rating.players.slates import Slate
 from hoopcast.tables.injuries import INJURIES, LONGEST_WAIT, last_before_tip_off
@@ -50,6 +50,10 @@ class Report(NamedTuple):
     tip_off: dt.datetime
     complete: bool
     players: list[dict[str, Any]]
+
+    @property
+    def names(self) -> list[str]:
+        return [player["name"] for player in self.players]
 
 
 Reports = Mapping[tuple[int, str], Report]  # by the ordinal of the game's day, and the team
@@ -105,7 +109,7 @@ class Availability:
             if report is None:
                 continue
             roster = {person: names[person] for person in np.flatnonzero(careers["team"] == team).tolist()}
-            matches = _matches(report, roster, names)
+            matches = match_names(report.names, roster, names)
             if report.complete:
                 before = reports.get((ratings.last_played[team], report.team))
                 back = list(_cleared(ratings, roster, before) - matches.in_doubt)
@@ -134,17 +138,13 @@ class Availability:
         return strengths(with_him, self.playoffs[sides]) - strengths(self.expected, self.playoffs)[sides]
 
 
-def _matches(report: Report, roster: Mapping[int, str], everyone: Sequence[str]) -> Matches:
-    return match_names([player["name"] for player in report.players], roster, everyone)
-
-
 def _cleared(ratings: PlayerRatings, roster: Mapping[int, str], before: Report | None) -> set[int]:
     """Choose those who are back if tonight's report does not list them.
 
     One who missed the last game without being on its report has left the team or the rotation.
     """
     if before and before.complete:
-        return set(_matches(before, roster, ratings.people.names).people.values())
+        return set(match_names(before.names, roster, ratings.people.names).people.values())
     return {person for person in roster if ratings.careers["seasons_idle"][person] == 0}
 
 
