@@ -1,7 +1,7 @@
 """What `predict` and `chart` both say of the files that they read and the priors that they used."""
 
 from hoopcast.rating.priors import PriorChoice
-from hoopcast.reports.prior_sources import describe_priors
+from hoopcast.reports.formatting import describe_priors
 from hoopcast.text import printable
 from hoopcast_cli.output import progress
 

@@ -1,11 +1,13 @@
 """What commands put out: results to standard output, progress to standard error, and files."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter
 from rich.console import Console
+from rich.table import Column, Table
 
 from hoopcast.atomic_write import require_writable
 
@@ -17,6 +19,15 @@ progress = Console(markup=False, highlight=False, emoji=False, stderr=True)
 OutputFile = Annotated[Path, Parameter(validator=lambda _, path: path and require_writable(path))]
 
 JsonFlag = Annotated[bool, Parameter(help="Report in JSON.")]
+
+
+def plain_table(header: Sequence[str | Column], rows: Iterable[Iterable[str]], labels: int) -> Table:
+    """Make a table with no rules. The first `labels` columns hold words, and the rest hold numbers."""
+    numbers = (Column(str(name), justify="right", no_wrap=True) for name in header[labels:])
+    table = Table(*header[:labels], *numbers, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    return table
 
 
 def print_json(value: object) -> None:

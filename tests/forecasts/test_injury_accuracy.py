@@ -3,9 +3,9 @@
 import polars as pl
 
 from hoopcast.forecasts.backtests.margin_backtest import chances_of
-from hoopcast.forecasts.evaluation import MARGIN
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
+from hoopcast.rating.rated_games import MARGIN
 from hoopcast.scoring import brier
 from hoopcast.sources.files import read
 from hoopcast.tables.game_tables import GameTables

@@ -7,11 +7,11 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from hoopcast.forecasts.backtests.backtest_report import OURS
 from hoopcast.forecasts.backtests.margin_backtest import past_forecasts
 from hoopcast.forecasts.backtests.series_backtest import past_playoffs
 from hoopcast.forecasts.backtests.total_backtest import walk_forward
 from hoopcast.forecasts.bracket import seeds_on
-from hoopcast.forecasts.evaluation import OURS
 from hoopcast.forecasts.match_ups import played_with_lines
 from hoopcast.forecasts.papers.over_under import with_features
 from hoopcast.forecasts.season.absences import absences_ahead

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
+from hoopcast.forecasts.backtests.backtest_report import hit_rate
 from hoopcast.forecasts.backtests.total_backtest import Bets
-from hoopcast.forecasts.evaluation import hit_rate
-from hoopcast.forecasts.papers.over_under import CLASSIFIERS, POINTS, calls
+from hoopcast.forecasts.papers.over_under import CLASSIFIERS, POINTS, classify
 from hoopcast.game.league import NBA
 from hoopcast.rating.pace import expected_totals, shipped_pace
 from hoopcast.rating.priors import lines_for
@@ -53,7 +53,7 @@ def test_the_clustered_method_finds_a_pattern_and_bets_where_it_is():
     telling = np.isin(group, [0, 4])
     over = np.where(telling, signal > 0, random.random(700) < 0.5)
 
-    found = calls(rows[:500], over[:500], rows[500:])
+    found = classify(rows[:500], over[:500], rows[500:])
     assert found["subcluster"].unique().sort().to_list() == ["1.1", "1.2", "1.3", "2.1", "2.2", "2.3"]
     for classifier in CLASSIFIERS:
         bets = found.filter("bet", classifier=classifier)

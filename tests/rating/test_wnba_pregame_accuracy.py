@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from hoopcast.forecasts.backtests.backtest_report import OURS
 from hoopcast.forecasts.backtests.margin_backtest import past_forecasts
-from hoopcast.forecasts.evaluation import OURS
 from hoopcast.game.league import WNBA
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.players.storage import shipped_players

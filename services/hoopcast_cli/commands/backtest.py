@@ -18,7 +18,7 @@ from hoopcast.atomic_write import atomic_write
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.models.registry import DEFAULT
 from hoopcast.rating.priors import PriorChoice
-from hoopcast.reports.prior_sources import describe_priors
+from hoopcast.reports.formatting import bounds, describe_priors
 from hoopcast.scoring import Interval
 from hoopcast_cli.output import JsonFlag, OutputFile, print_json, progress, results
 
@@ -150,5 +150,4 @@ def _names(heading: str) -> Column:
 
 
 def _cells(estimate: Interval, form: str) -> tuple[str, str]:
-    interval = "" if estimate.low is None else f"{estimate.low:{form}} to {estimate.high:{form}}"
-    return f"{estimate.mean:{form}}", interval
+    return f"{estimate.mean:{form}}", bounds(estimate, form)

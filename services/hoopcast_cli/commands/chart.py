@@ -64,8 +64,8 @@ def chart(
     drawn = hoopcast.chart(
         game, team=team, date=date, run=run, model=model, prior=prior, files=paths, on_note=print_note
     )
-    told = drawn.game
-    drawn.save(output := output or Path(f"{told.game.game_id}.png"))
-    if told.pregame:
-        report_priors({told.pregame.source: 1}, int(told.game.date is None), prior)
+    past = drawn.game
+    drawn.save(output := output or Path(f"{past.game.game_id}.png"))
+    if past.pregame:
+        report_priors({past.pregame.source: 1}, int(past.game.date is None), prior)
     progress.print(f"Wrote {output}.", soft_wrap=True)

@@ -3,12 +3,12 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from rich.table import Column, Table
+from rich.table import Column
 
 import hoopcast
 from hoopcast.messages.past import GameList, GameSummary
 from hoopcast.text import printable
-from hoopcast_cli.output import JsonFlag, print_json, results
+from hoopcast_cli.output import JsonFlag, plain_table, print_json, results
 from hoopcast_cli.suggestions import in_this_league
 
 
@@ -37,12 +37,9 @@ def games(
     if json:
         print_json(found)
     elif found.rows:
-        table = Table(Column("Game", no_wrap=True), Column("Date", no_wrap=True), box=None, pad_edge=False)
-        for title in "Result", "Occasion":
-            table.add_column(title)
-        for game in found.rows:
-            table.add_row(*map(printable, [game.game_id, str(game.date or ""), _result(game), game.occasion]))
-        results.print(table)
+        header = Column("Game", no_wrap=True), Column("Date", no_wrap=True), "Result", "Occasion"
+        rows = ([game.game_id, str(game.date or ""), _result(game), game.occasion] for game in found.rows)
+        results.print(plain_table(header, (map(printable, row) for row in rows), labels=4))
     else:
         results.print(in_this_league(_why_none(found)))
 

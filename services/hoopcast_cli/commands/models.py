@@ -9,6 +9,7 @@ from rich.table import Column, Table
 import hoopcast
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.models.versions import ModelVersion
+from hoopcast.reports.formatting import interval
 from hoopcast.text import printable
 from hoopcast_cli.output import JsonFlag, print_json, progress, results
 
@@ -30,9 +31,7 @@ def list_versions(*, json: JsonFlag = False) -> None:
     for version in listed.versions:
         brier, gap = "", "unscored"
         if found := version.comparison:
-            paired = found.versus_default
-            margin = ((paired.high or 0) - (paired.low or 0)) / 2
-            brier, gap = f"{found.brier:.4f}", f"{paired.mean:+.4f} ± {margin:.4f}"
+            brier, gap = f"{found.brier:.4f}", interval(found.versus_default, "+.4f")
             note = (
                 f"Scored on the same {found.games:,} games of {describe_seasons(found.seasons)}, which none "
                 "trained on. Lower is better, and ± gives the 95% interval."
@@ -62,12 +61,8 @@ def check(model: str, /, *, train: str | None = None, json: JsonFlag = False) ->
         print_json({"rows": checks})
     else:
         for each in checks:
-            line = (
-                f"FAIL  It {each.name}: {printable(each.problem)}"
-                if each.problem
-                else f"pass  It {each.name}"
-            )
-            results.print(line, soft_wrap=True)
+            outcome, problem = ("FAIL", f": {printable(each.problem)}") if each.problem else ("pass", "")
+            results.print(f"{outcome}  It {each.name}{problem}", soft_wrap=True)
     if any(each.problem for each in checks):
         sys.exit(1)
 

@@ -8,12 +8,10 @@ from cyclopts import Parameter, validators
 from rich.table import Table
 
 from hoopcast.forecasts import rankings
-from hoopcast.forecasts.sections import Section
 from hoopcast.game.league import choose_league
 from hoopcast.rating.gaps import filling_advice, is_stale
 from hoopcast.text import printable
-from hoopcast_cli.output import JsonFlag, print_json, results
-from hoopcast_cli.pregame_options import section_table
+from hoopcast_cli.output import JsonFlag, plain_table, print_json, results
 
 _PLAYERS_SHOWN = 30
 _SEASONS_TO_PULL = 2
@@ -74,4 +72,4 @@ def _table(table: pl.DataFrame) -> Table:
         [printable(cell) if isinstance(cell, str) else f"{cell:z.1f}" for cell in row] for row in table.rows()
     ]
     header = ["SD" if name == "sd" else name.title() for name in table.columns]
-    return section_table(Section("", "", header, rows, labels=table.dtypes.count(pl.String())))
+    return plain_table(header, rows, labels=table.dtypes.count(pl.String()))

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from hoopcast.forecasts.season import odds
 from hoopcast.forecasts.season.results import SeasonAbsence, SeasonTeam
-from hoopcast.forecasts.sections import Section, percent, round_heading, sampled_percent
+from hoopcast.reports.formatting import Section, percent, round_heading, sampled_percent
 from hoopcast.text import printable
-from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse
+from hoopcast_cli.forecast_options import NO_OPTIONS, Options, refuse
 
 
 def season(

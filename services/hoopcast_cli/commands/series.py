@@ -8,9 +8,9 @@ from cyclopts import Parameter
 
 from hoopcast.errors import HoopcastError
 from hoopcast.forecasts import series as playoffs
-from hoopcast.forecasts.sections import Section, percent, round_heading, sampled_percent
+from hoopcast.reports.formatting import Section, percent, round_heading, sampled_percent
+from hoopcast_cli.forecast_options import NO_OPTIONS, Options, refuse, two_teams
 from hoopcast_cli.output import OutputFile, progress
-from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, two_teams
 
 
 def series(

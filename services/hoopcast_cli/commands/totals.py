@@ -3,10 +3,10 @@
 import datetime as dt
 from collections.abc import Sequence
 
-from hoopcast.forecasts.sections import Section, number, percent
 from hoopcast.forecasts.totals import TotalForecast, totals_day
 from hoopcast.forecasts.totals import totals as forecast_total
-from hoopcast_cli.pregame_options import NO_OPTIONS, Options, refuse, two_teams
+from hoopcast.reports.formatting import Section, number, percent
+from hoopcast_cli.forecast_options import NO_OPTIONS, Options, refuse, two_teams
 
 _MEASURES = (
     "Total is both teams' points together. Pace is a team's possessions, and efficiency its points in 100 of"

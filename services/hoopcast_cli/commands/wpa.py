@@ -5,11 +5,9 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 import hoopcast
-from hoopcast.forecasts.sections import Section
 from hoopcast.messages.credit import Stages
 from hoopcast.text import printable
-from hoopcast_cli.output import JsonFlag, print_json, results
-from hoopcast_cli.pregame_options import section_table
+from hoopcast_cli.output import JsonFlag, plain_table, print_json, results
 
 _PLAYERS_SHOWN = 30
 _FIGURES = {"wpa": "WPA", "shots": "Shots", "free_throws": "FT", "turnovers": "TOV", "rest": "Rest"}
@@ -51,9 +49,8 @@ def wpa(
     if json:
         print_json({"season": season, "game_id": game, "clutch": clutch, "rows": players[:top]})
         return
-    scope = (f"game {game}" if game else f"{season}, {_STAGES[stage]}") + (
-        ", in the clutch" if clutch else ""
-    )
+    scope = f"game {game}" if game else f"{season}, {_STAGES[stage]}"
+    scope += ", in the clutch" if clutch else ""
     if not players:
         results.print(printable(f"No play names a player in {scope}."))
         return
@@ -62,6 +59,6 @@ def wpa(
         + [f"{getattr(player, name):+z.2f}" for name in _FIGURES]
         for player in players[: top or _PLAYERS_SHOWN]
     ]
-    table = section_table(Section("", "", ["Player", "Team", "Games", *_FIGURES.values()], rows, labels=2))
+    table = plain_table(["Player", "Team", "Games", *_FIGURES.values()], rows, labels=2)
     results.print(printable(f"Win probability added: {scope}") + "\n", table)
     results.print(f"\n{_KEY}")

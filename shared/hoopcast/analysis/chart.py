@@ -91,25 +91,25 @@ def chart(
         return _from_history(opened, past_game(game_id, run, history=opened), models, prior)
 
 
-def _from_history(history: History, told: PastGame, models: Models, prior: PriorChoice) -> Chart:
-    game_id = told.game.game_id
-    if not told.curve:
+def _from_history(history: History, past: PastGame, models: Models, prior: PriorChoice) -> Chart:
+    game_id = past.game.game_id
+    if not past.curve:
         raise HoopcastError(f"the history has no plays of game {game_id}: import or pull its play-by-play")
     if not models and prior == "line":
-        return Chart(told, draw_game([told], history.league.clock))
-    if prior == "line" and told.source == "computed":
+        return Chart(past, draw_game([past], history.league.clock))
+    if prior == "line" and past.source == "computed":
         tables = with_stored_priors(history.connection, select_by_id(history.connection, [game_id]))
     else:
         tables = stored_games(history, game_id, None, prior)
-    versions = [find_version(each, history) for each in models or [told.model or ""]]
-    return _computed(told.game, tables, versions)
+    versions = [find_version(each, history) for each in models or [past.model or ""]]
+    return _computed(past.game, tables, versions)
 
 
 def _computed(
     game: GameSummary, tables: GameTables, versions: Sequence[ModelVersion], inputs: Collection[Path] = ()
 ) -> Chart:
-    told = [computed_game(game, tables, version) for version in versions]
-    return Chart(with_credit(told[0], tables), draw_game(told, tables.league.clock), inputs)
+    past = [computed_game(game, tables, version) for version in versions]
+    return Chart(with_credit(past[0], tables), draw_game(past, tables.league.clock), inputs)
 
 
 def _on_date(known: GameTables, teams: Sequence[str], date: dt.date | None) -> str:

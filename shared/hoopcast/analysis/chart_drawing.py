@@ -29,24 +29,24 @@ _SOURCES = {"published": "as published during the game", "computed": "computed a
 @rc_context({"text.parse_math": False})
 def draw_game(by_model: Sequence[PastGame], clock: GameClock) -> Figure:
     """Draw the curve that each model gave one game, above the lead. The rest is told by the first."""
-    told, curves = by_model[0], _labelled_curves(by_model)
+    past, curves = by_model[0], _labelled_curves(by_model)
     figure = Figure(figsize=(11, 7.4))
     grid = figure.add_gridspec(2, height_ratios=[4, 1], left=_LEFT, right=_RIGHT, top=0.83, bottom=0.27)
     grid.update(hspace=0.1)
     chance = figure.add_subplot(grid[0])
     lead = figure.add_subplot(grid[1], sharex=chance)
-    _draw_chances(chance, told.game, curves)
-    _draw_lead(lead, told.curve)
+    _draw_chances(chance, past.game, curves)
+    _draw_lead(lead, past.curve)
     for axes in chance, lead:
-        mark_periods(plain(axes), clock, max(told.curve[-1].period, clock.periods))
+        mark_periods(plain(axes), clock, max(past.curve[-1].period, clock.periods))
     chance.tick_params(axis="x", which="both", labelbottom=False, length=0)
-    _mark_biggest_plays(figure, chance, told, clock)
+    _mark_biggest_plays(figure, chance, past, clock)
 
-    game = told.game
+    game = past.game
     score = f"{game.away_name.name} {game.away_score} at {game.home_name.name} {game.home_score}"
     figure.text(_LEFT, 0.945, score, size=min(19, 1200 / len(score)), weight="bold", color=_INK)
-    figure.text(_LEFT, 0.905, _subtitle(told, clock), size=12, color=_QUIET)
-    credit = f"Model: {next(iter(curves))}, {_SOURCES[told.source or 'computed']}"
+    figure.text(_LEFT, 0.905, _subtitle(past, clock), size=12, color=_QUIET)
+    credit = f"Model: {next(iter(curves))}, {_SOURCES[past.source or 'computed']}"
     figure.text(_RIGHT, 0.015, credit, size=8.5, color=_QUIET, ha="right")
     return figure
 
@@ -70,14 +70,12 @@ def mark_periods(axes: Axes, clock: GameClock, periods: int) -> None:
     axes.set_xlim(0, ends[-1] + 10)
 
 
-def _subtitle(told: PastGame, clock: GameClock) -> str:
-    game, last = told.game, told.curve[-1]
+def _subtitle(past: PastGame, clock: GameClock) -> str:
+    game, last = past.game, past.curve[-1]
     state = clock.describe(last.period, last.clock)
-    if told.status == "final":
-        overtimes = {0: "", 1: " after overtime"}.get(
-            game.overtimes or 0, f" after {game.overtimes} overtimes"
-        )
-        state = f"Final{overtimes}"
+    if past.status == "final":
+        overtimes = game.overtimes or 0
+        state = {0: "Final", 1: "Final after overtime"}.get(overtimes, f"Final after {overtimes} overtimes")
     day = f"{game.date.day} {game.date:%B %Y}" if game.date else ""
     return "  ·  ".join(filter(None, [game.occasion, day, state]))
 
@@ -119,15 +117,15 @@ def _draw_lead(axes: Axes, curve: Sequence[Point]) -> None:
     axes.yaxis.set_major_formatter(FuncFormatter(lambda points, _: f"{abs(points):.0f}"))
 
 
-def _mark_biggest_plays(figure: Figure, axes: Axes, told: PastGame, clock: GameClock) -> None:
+def _mark_biggest_plays(figure: Figure, axes: Axes, past: PastGame, clock: GameClock) -> None:
     """Number the plays in order of time above the plot, and list them below it."""
-    biggest = {(play.seq, play.play_id) for play in told.biggest_plays}
-    plays = [point for point in told.curve if point.kind == "play" and (point.seq, point.play_id) in biggest]
+    biggest = {(play.seq, play.play_id) for play in past.biggest_plays}
+    plays = [point for point in past.curve if point.kind == "play" and (point.seq, point.play_id) in biggest]
     places = _spread([play.elapsed / axes.get_xlim()[1] for play in plays])
     if plays:
         figure.text(_LEFT, 0.195, "Biggest plays, by the chance that they added", weight="bold", color=_INK)
     for number, (play, place) in enumerate(zip(plays, places, strict=True), 1):
-        team, colour = (told.game.home_name, _HOME) if play.p_change > 0 else (told.game.away_name, _AWAY)
+        team, colour = (past.game.home_name, _HOME) if play.p_change > 0 else (past.game.away_name, _AWAY)
         circle = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "linewidth": 0}
         at = play.elapsed, play.p_home
         axes.plot(*at, "o", color=colour, markeredgecolor="white", markersize=7, zorder=4, clip_on=False)
@@ -141,7 +139,7 @@ def _mark_biggest_plays(figure: Figure, axes: Axes, told: PastGame, clock: GameC
         figure.text(0.11, height, when, va="center", color=_QUIET)
         gain = f"{team.code[:5]} +{abs(play.p_change):.0%}"
         figure.text(0.2, height, gain, va="center", color=colour, weight="bold")
-        figure.text(0.3, height, _play_text(play, told.game), va="center", color=_INK)
+        figure.text(0.3, height, _play_text(play, past.game), va="center", color=_INK)
 
 
 def _play_text(play: Point, game: GameSummary) -> str:

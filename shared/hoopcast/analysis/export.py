@@ -30,13 +30,9 @@ Format = Literal["parquet", "csv"]
 
 _GAMES_AT_ONCE = 100
 _ABOUT_A_GAME = pl.Schema(
-    {"game_id": pl.String(), "occasion": pl.String(), "home_name": pl.String(), "away_name": pl.String()}
-    | {
-        "overtimes": pl.Int8(),
-        "has_plays": pl.Boolean(),
-        "excitement": pl.Float64(),
-        "comeback": pl.Float64(),
-    }
+    dict.fromkeys(["game_id", "occasion", "home_name", "away_name"], pl.String())
+    | {"overtimes": pl.Int8(), "has_plays": pl.Boolean()}
+    | dict.fromkeys(["excitement", "comeback"], pl.Float64())
 )
 
 

@@ -91,14 +91,14 @@ def tell_game(connection: Connection, game_id: str, run: str, *, clutch: bool = 
         same_plays = stored and (not followed or followed.game_id == stored.game_id)
         tables = stored_tables.select_by_id(connection, [stored.game_id] if stored and same_plays else [])
         if followed:
-            told = _as_published(connection, followed, stored)
+            past = _as_published(connection, followed, stored)
         elif not stored:
             raise NotFoundError(missing)
         elif stored.has_plays:
-            told = computed_game(stored, with_stored_priors(connection, tables), default_version(connection))
+            past = computed_game(stored, with_stored_priors(connection, tables), default_version(connection))
         else:
             return PastGame(stored, "final")
-    return with_credit(told, tables, clutch=clutch)
+    return with_credit(past, tables, clutch=clutch)
 
 
 def as_season(league: League, given: str) -> str:
@@ -126,14 +126,14 @@ def computed_game(game: GameSummary, tables: GameTables, version: ModelVersion) 
     game = replace(game, home_score=last.home_score, away_score=last.away_score)
     if game.overtimes is None:
         game.overtimes = max(last.period - league.clock.periods, 0)
-    told = PastGame(game, table["status"][-1], source="computed", model=version.ref, pregame=pregame)
-    return replace(told, **asdict(game_story(updates)))
+    past = PastGame(game, table["status"][-1], source="computed", model=version.ref, pregame=pregame)
+    return replace(past, **asdict(game_story(updates)))
 
 
-def with_credit(told: PastGame, tables: GameTables, *, clutch: bool = False) -> PastGame:
+def with_credit(past: PastGame, tables: GameTables, *, clutch: bool = False) -> PastGame:
     """Add the players. The game in `tables`, if it has one, names who assisted, stole and blocked."""
-    if not told.curve:
-        return told
+    if not past.curve:
+        return past
     as_imported = tables.with_games(tables.games.select(GAMES.names()))
     plays, players = [], []
     if game := next(games_from_tables(as_imported, "replay"), None):
@@ -141,7 +141,7 @@ def with_credit(told: PastGame, tables: GameTables, *, clutch: bool = False) -> 
         players = [
             replace(each, name=full_name(game.header.provider, each.id, each.name)) for each in game.players
         ]
-    return replace(told, **asdict(game_credit(told.curve, tables.league, plays, players, clutch=clutch)))
+    return replace(past, **asdict(game_credit(past.curve, tables.league, plays, players, clutch=clutch)))
 
 
 def _stored_game(connection: Connection, game_id: str) -> GameSummary | None:
@@ -161,19 +161,19 @@ def _as_published(connection: Connection, followed: RunGame, game: GameSummary |
     league = connected_league(connection)
     game = game or summary_from_update(latest, league)
     game.has_plays = any(update.kind in ("play", "correction") for update in updates)
-    told = PastGame(game, followed.status, followed.run, followed.origin, "published", latest.model)
+    past = PastGame(game, followed.status, followed.run, followed.origin, "published", latest.model)
     if latest.pregame:
-        told.pregame, told.latest = latest.pregame, latest
-    told.corrections = published.corrections(connection, followed)
-    told.evaluation = published.evaluation(connection, followed)
+        past.pregame, past.latest = latest.pregame, latest
+    past.corrections = published.corrections(connection, followed)
+    past.evaluation = published.evaluation(connection, followed)
     if game.has_plays:
-        told = replace(told, **asdict(game_story(updates)))
-    if told.pregame:
+        past = replace(past, **asdict(game_story(updates)))
+    if past.pregame:
         matchup = Matchup(
-            league, followed.home_team, followed.away_team, told.pregame.p_home, date=followed.date
+            league, followed.home_team, followed.away_team, past.pregame.p_home, date=followed.date
         )
-        told.highlights = [
+        past.highlights = [
             highlight_record(matchup, change, published.update(connection, followed, change.seq))
-            for change in changes_in(told.curve, told.status, matchup)
+            for change in changes_in(past.curve, past.status, matchup)
         ]
-    return told
+    return past

@@ -19,7 +19,7 @@ from hoopcast.game.seasons import describe_seasons
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
-from hoopcast.reports.prior_sources import priors_used
+from hoopcast.reports.formatting import priors_used
 from hoopcast.tables.game_tables import GameTables
 
 if TYPE_CHECKING:

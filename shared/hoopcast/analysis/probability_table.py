@@ -119,6 +119,5 @@ def _finals(folded: Snapshots, games: pl.DataFrame) -> Snapshots:
     """Give each finished game at the buzzer, with its official score."""
     home, away = (games[f"{side}_score"].fill_null(0).to_numpy() for side in ("home", "away"))
     last = folded[folded.last_rows].as_final()
-    return replace(last, play=np.full_like(last.play, TIP_OFF), home_score=home, away_score=away)[
-        home != away
-    ]
+    finals = replace(last, play=np.full_like(last.play, TIP_OFF), home_score=home, away_score=away)
+    return finals[home != away]

@@ -21,8 +21,8 @@ from hoopcast.models.checks import ModelCheck, run_checks
 from hoopcast.models.registry import ModelSpec, plugin_problems
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import priors_for
+from hoopcast.reports.formatting import bounds
 from hoopcast.scoring import Interval, resampled_mean
-from hoopcast.tables.game_tables import IS_COUNTED
 
 FEWEST_GAMES, MOST_GAMES = 50, 1200
 # With this many games played since the versions were trained, older ones are left out.
@@ -47,8 +47,8 @@ class VersionComparison:
     def __str__(self) -> str:
         gap = self.versus_default
         return (
-            f"Brier {self.brier:.4f}, {gap.mean:+.4f} against {self.default} (95%: {gap.low:+.4f} to "
-            f"{gap.high:+.4f}) on {self.games:,} unseen games of {describe_seasons(self.seasons)}"
+            f"Brier {self.brier:.4f}, {gap.mean:+.4f} against {self.default} (95%: {bounds(gap, '+.4f')})"
+            f" on {self.games:,} unseen games of {describe_seasons(self.seasons)}"
         )
 
 
@@ -224,12 +224,8 @@ def _unseen_games(history: History, versions: Sequence[ModelVersion]) -> SeasonD
     """Give the newest finished games with plays that none of the versions trained on."""
     players = history.player_rater()
     known = players.known
-    games = known.games.filter(
-        IS_COUNTED,
-        pl.col("season").is_not_null(),
-        pl.col("home_score") != pl.col("away_score"),
-        pl.col("game_id").is_in(model_versions.games_with_plays(history.connection)),
-    )
+    games = known.games.filter(pl.col("game_id").is_in(model_versions.games_with_plays(history.connection)))
+    games = Selection(games["season"].drop_nulls().unique().to_list(), playoffs=True).filter(games)
     seen = [
         any(each.trained_on(*game) for each in versions) for game in games["season", "stage", "date"].rows()
     ]

@@ -70,15 +70,15 @@ def latest_season(*, history: HistoryLike = None) -> str:
 
 
 def _of_game(connection: Connection, game_id: str, clutch: bool) -> list[SeasonCredit]:
-    told = tell_game(connection, game_id, LIVE_RUN, clutch=clutch)
-    if not told.curve:
+    past = tell_game(connection, game_id, LIVE_RUN, clutch=clutch)
+    if not past.curve:
         raise NotFoundError(f"the history has the result of {game_id}, but not its plays")
-    teams = {"home": told.game.home_team, "away": told.game.away_team}
+    teams = {"home": past.game.home_team, "away": past.game.away_team}
     return [
         SeasonCredit(
             **{name: getattr(player, name) for name in Credit.__struct_fields__},
             team=teams[player.side],
             games=1,
         )
-        for player in told.players
+        for player in past.players
     ]

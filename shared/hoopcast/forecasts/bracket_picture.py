@@ -9,8 +9,8 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hoopcast.forecasts.sections import percent
 from hoopcast.reports.figures import GUIDE
+from hoopcast.reports.formatting import percent
 
 if TYPE_CHECKING:
     from hoopcast.forecasts.series import BracketForecast, SeriesScore

@@ -48,7 +48,7 @@ class GameForecast:
     line_margin: float | None
     basis: Basis
     out: Absence | None
-    thesis: list[JonesForecast]  # by the box-score models of Jones (2016), for the NBA
+    jones: list[JonesForecast]  # by the box-score models of Jones (2016), for the NBA
     injuries: InjuryEffect | None  # the part of `margin` that injury reports gave, and who is out
 
 
@@ -109,11 +109,7 @@ def _by_jones(games: pl.DataFrame, known: GameTables) -> list[list[JonesForecast
     estimated = estimates(games, known)
     spreads, chances = PUBLISHED.margins(estimated).to_dicts(), PUBLISHED.chances(estimated).to_dicts()
     return [
-        [
-            JonesForecast(inputs, margin, p.get(inputs))
-            for inputs, margin in margins.items()
-            if margin is not None
-        ]
+        [JonesForecast(name, margin, p.get(name)) for name, margin in margins.items() if margin is not None]
         for margins, p in zip(spreads, chances, strict=True)
     ]
 

@@ -109,15 +109,15 @@ def _forecasts(games: pl.DataFrame, rater: PlayerRater, clustered: bool) -> list
 
 
 def _calls(games: pl.DataFrame, known: GameTables) -> dict[int, list[OverUnderCall]]:
-    from hoopcast.forecasts.papers.over_under import call, training_games, with_features  # loads scikit-learn
+    from hoopcast.forecasts.papers import over_under  # loads scikit-learn
 
-    featured = with_features(games, known)
+    featured = over_under.with_features(games, known)
     if featured.is_empty():
         raise HoopcastError(
             "the clustered method needs four box scores of each team from this season: import its logs"
         )
-    played = with_features(played_with_lines(known), known)
-    calls = call(featured, training_games(featured, played))
+    played = over_under.with_features(played_with_lines(known), known)
+    calls = over_under.call_games(featured, over_under.training_games(featured, played))
     columns = ("classifier", "subcluster", pl.col("leaning") > 0, "bet")
     return {
         index: [OverUnderCall(*row) for row in its_own.select(columns).iter_rows()]

@@ -11,6 +11,8 @@ from hoopcast.game.game import COUNTED_STAGES
 from hoopcast.game.league import League
 from hoopcast.tables.game_tables import IS_COUNTED
 
+MARGIN = pl.col("home_score") - pl.col("away_score")
+
 
 def between_league_teams(league: League) -> pl.Expr:
     """Tell the league's own games from those with a guest, who plays only in games that do not count."""
@@ -21,6 +23,11 @@ def between_league_teams(league: League) -> pl.Expr:
 
 def teams_in(games: pl.DataFrame) -> list[str]:
     return sorted({*games["home_team"].unique(), *games["away_team"].unique()})
+
+
+def has_seasons(table: pl.DataFrame, seasons: Sequence[str]) -> bool:
+    """Tell whether `table` has a row of each of `seasons`."""
+    return set(seasons) <= set(table["season"].unique())
 
 
 def dates_and_teams(games: pl.DataFrame, rated: Iterable[str], league: League) -> tuple[pl.Series, list[str]]:
@@ -47,10 +54,10 @@ def counted(games: pl.DataFrame, league: League) -> pl.DataFrame:
 
 def team_games(games: pl.DataFrame, league: League) -> pl.DataFrame:
     """Return each `counted` game twice, in date order: as each `team` saw it."""
-    results, margin = counted(games, league), pl.col("home_score") - pl.col("away_score")
+    results = counted(games, league)
     about = ("game_id", "season", "stage", "date", "neutral")
-    home = results.select(*about, team="home_team", opponent="away_team", at_home=True, margin=margin)
-    away = results.select(*about, team="away_team", opponent="home_team", at_home=False, margin=-margin)
+    home = results.select(*about, team="home_team", opponent="away_team", at_home=True, margin=MARGIN)
+    away = results.select(*about, team="away_team", opponent="home_team", at_home=False, margin=-MARGIN)
     return pl.concat([home, away]).sort("date", "team").with_columns(won=pl.col("margin") > 0)
 
 

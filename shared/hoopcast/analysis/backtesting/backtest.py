@@ -35,7 +35,7 @@ from hoopcast.history import model_versions
 from hoopcast.models.registry import DEFAULT, ModelSpec, require_made_for
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
-from hoopcast.reports.prior_sources import priors_used
+from hoopcast.reports.formatting import priors_used
 from hoopcast.scoring import Interval
 from hoopcast.text import count_of
 

@@ -6,6 +6,7 @@ from itertools import combinations
 from msgspec import Struct
 
 from hoopcast.analysis.scorecards import Totals
+from hoopcast.reports.formatting import bounds
 from hoopcast.scoring import Interval, resampled_mean
 
 # An interval that ends this near 0, as a share of the gap, could end on either side in another resampling.
@@ -54,7 +55,7 @@ def verdict(comparisons: Sequence[Comparison]) -> str | None:
     best, brier = closest.better, closest.differences["brier"]
     if not brier.mean:
         return f"{best} and {closest.worse} have the same Brier score."
-    interval = "" if brier.low is None else f" (95% interval {brier.low:+.4f} to {brier.high:+.4f})"
+    interval = "" if brier.low is None else f" (95% interval {bounds(brier, '+.4f')})"
     lead = f"Its Brier score minus that of {closest.worse} is {brier.mean:+.4f}{interval}."
     if closest.games < FEWEST_GAMES_FOR_A_VERDICT:
         needed = f"it takes {FEWEST_GAMES_FOR_A_VERDICT} games to show whether the gap is real"

@@ -20,8 +20,8 @@ from hoopcast.game.arrays import Floats, changed
 from hoopcast.game.clock import GameClock
 from hoopcast.game.snapshots import Snapshots
 from hoopcast.reports.figures import GUIDE, HALF, WIDE, legend, one_plot, plain, reliability_diagram
+from hoopcast.reports.formatting import describe_priors
 from hoopcast.reports.page import render
-from hoopcast.reports.prior_sources import describe_priors
 
 Value = TypeVar("Value")
 

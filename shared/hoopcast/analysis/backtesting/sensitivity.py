@@ -73,19 +73,15 @@ def studies(
             briers[jobs[done]] = each
             on_fit(done + 1, len(jobs))
 
-    return {
-        model: Study(
+    def study(model: str) -> Study:
+        groups = ([briers[model, left_out[name]] for name in names] for names in (tested, trained))
+        return Study(
             {size: float(briers[model, split].mean()) for size, split in by_size.items()},
             {name: float(briers[model, split].mean()) for name, split in left_out.items()},
-            _anova(
-                *(
-                    np.concatenate([briers[model, left_out[name]] for name in group])
-                    for group in (tested, trained)
-                )
-            ),
+            _anova(*map(np.concatenate, groups)),
         )
-        for model in models
-    }
+
+    return {model: study(model) for model in models}
 
 
 def _anova(tested: Floats, rest: Floats) -> Anova:

@@ -6,11 +6,11 @@ from scipy.stats import probplot
 
 from hoopcast.forecasts.papers.jones import CANDIDATES, PUBLISHED
 from hoopcast.forecasts.papers.jones_studies import LEVEL, TRAINING, JonesStudies
-from hoopcast.forecasts.sections import Section, number
 from hoopcast.game.arrays import Floats
 from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.reports.figures import GUIDE, HALF, one_plot
+from hoopcast.reports.formatting import Section, number
 
 _PAPER = "Eric Scot Jones's master's thesis, Predicting Outcomes of NBA Basketball Games (2016)"
 

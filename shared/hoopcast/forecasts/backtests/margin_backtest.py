@@ -9,21 +9,26 @@ import polars as pl
 from sklearn.linear_model import LogisticRegression
 
 from hoopcast.database import HistoryLike, league_of
-from hoopcast.forecasts.backtests.backtest_report import BacktestReport, reliabilities, score_cells
+from hoopcast.forecasts.backtests.backtest_report import (
+    OURS,
+    BacktestReport,
+    MethodScore,
+    reliabilities,
+    score_cells,
+    score_methods,
+)
 from hoopcast.forecasts.backtests.jones_report import jones_sections, residual_plots
-from hoopcast.forecasts.evaluation import MARGIN, OURS, MethodScore, score_methods
 from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.papers import jones
 from hoopcast.forecasts.papers.jones_studies import JonesStudies, replicate, residuals
-from hoopcast.forecasts.sections import Section, number
 from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.models.hoopcast import edge
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
-from hoopcast.rating.rated_games import counted
+from hoopcast.rating.rated_games import MARGIN, counted
 from hoopcast.rating.team_ratings import rate
-from hoopcast.reports.prior_sources import describe_priors, priors_used
+from hoopcast.reports.formatting import Section, describe_priors, number, priors_used
 from hoopcast.sources.other.benchmarks import chances_for, game_chances
 from hoopcast.tables.game_tables import GameTables
 from hoopcast.tables.injuries import last_before_tip_off
@@ -71,7 +76,7 @@ class MarginBacktest:
     rated_by: dict[str, int]
     methods: list[MethodScore]
     margin_mae: dict[str, float]
-    thesis: JonesStudies | None  # the studies of Jones (2016), repeated
+    jones: JonesStudies | None  # the studies of Jones (2016), repeated
     with_injury_reports: ReportedGames | None
 
 
@@ -138,13 +143,13 @@ def backtest_pregame(
         rated_by=priors_used(forecasts.games["source"]),
         methods=methods,
         margin_mae={method: mae for method, mae in errors.row(0, named=True).items() if mae is not None},
-        thesis=replicate(rater.known) if league.has_papers else None,
+        jones=replicate(rater.known) if league.has_papers else None,
         with_injury_reports=_reported_games(forecasts, rater.known.injuries),
     )
     drawn = (OURS, _LINE, _FIVETHIRTYEIGHT, "Jones: logistic, season mean")
     figures = reliabilities(forecasts.chances.rename(_credited), forecasts.home_won, drawn)
-    if backtest.thesis:
-        figures |= residual_plots(*residuals(rater.known, backtest.thesis.refitted))
+    if backtest.jones:
+        figures |= residual_plots(*residuals(rater.known, backtest.jones.refitted))
     return BacktestReport(
         "Margins and winners before tip-off", backtest, _sections(backtest, league), figures
     )
@@ -215,7 +220,7 @@ def _sections(backtest: MarginBacktest, league: League) -> list[Section]:
         )
         title = f"The {reported.games:,} games with an injury report"
         sections.append(Section(title, note, _HEADER, [_cells(result) for result in reported.methods]))
-    return [*sections, *jones_sections(backtest.thesis, league)]
+    return [*sections, *jones_sections(backtest.jones, league)]
 
 
 def _answer(backtest: MarginBacktest) -> Section:

@@ -16,7 +16,6 @@ from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.season.outlook import simulations_on, team_odds
 from hoopcast.forecasts.season.remaining import logged_schedule
 from hoopcast.forecasts.season.simulation import Simulation
-from hoopcast.forecasts.sections import Section
 from hoopcast.game.league import NBA, WNBA, League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.rating.players.rater import PlayerRater
@@ -25,6 +24,7 @@ from hoopcast.rating.playoffs.series_rules import p_wins
 from hoopcast.rating.playoffs.strength import with_differences
 from hoopcast.rating.rated_games import team_games
 from hoopcast.rating.team_ratings import weigh_terms
+from hoopcast.reports.formatting import Section
 from hoopcast.scoring import brier
 from hoopcast.tables.schedule import SCHEDULE
 

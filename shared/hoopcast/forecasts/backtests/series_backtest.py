@@ -10,19 +10,26 @@ import polars as pl
 
 from hoopcast.database import HistoryLike, league_of
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.backtests.backtest_report import BacktestReport, reliabilities, score_cells
-from hoopcast.forecasts.evaluation import OURS, MethodScore, has_seasons, score_methods
+from hoopcast.forecasts.backtests.backtest_report import (
+    OURS,
+    BacktestReport,
+    MethodScore,
+    reliabilities,
+    score_cells,
+    score_methods,
+)
 from hoopcast.forecasts.inputs import rated_series
 from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.papers import van_roon
 from hoopcast.forecasts.papers.van_roon import ATTRIBUTE_SETS, CLASSIFIERS
-from hoopcast.forecasts.sections import Section
 from hoopcast.game.league import NBA, League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import p_wins
 from hoopcast.rating.playoffs.strength import Strength
+from hoopcast.rating.rated_games import has_seasons
+from hoopcast.reports.formatting import Section
 from hoopcast.sources.other.benchmarks import chances_for, series_chances
 from hoopcast.tables.game_tables import GameTables
 

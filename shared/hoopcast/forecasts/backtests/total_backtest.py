@@ -12,15 +12,14 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from hoopcast.database import HistoryLike, league_of
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.backtests.backtest_report import BacktestReport
-from hoopcast.forecasts.evaluation import OURS, hit_rate
+from hoopcast.forecasts.backtests.backtest_report import OURS, BacktestReport, hit_rate
 from hoopcast.forecasts.match_ups import open_rater, played_with_lines
-from hoopcast.forecasts.papers.over_under import POINTS, WENT_OVER, call, training_games, with_features
-from hoopcast.forecasts.sections import Section, interval, number
+from hoopcast.forecasts.papers.over_under import POINTS, WENT_OVER, call_games, training_games, with_features
 from hoopcast.game.league import League
 from hoopcast.game.seasons import describe_seasons
 from hoopcast.rating.pace import expected_totals
 from hoopcast.reports.figures import HALF, one_plot
+from hoopcast.reports.formatting import Section, bounds, interval
 from hoopcast.scoring import Interval, resampled_mean
 from hoopcast.tables.game_tables import GameTables
 
@@ -145,7 +144,7 @@ def _as_published(featured: pl.DataFrame) -> list[pl.DataFrame]:
 
 
 def _calls(batches: list[pl.DataFrame], played: pl.DataFrame) -> list[pl.DataFrame]:
-    calls = [call(games, training) for games in batches if (training := training_games(games, played)).height]
+    calls = [call_games(each, past) for each in batches if (past := training_games(each, played)).height]
     return pl.concat(calls).partition_by("classifier") if calls else []
 
 
@@ -223,10 +222,10 @@ def _bet_section(backtest: TotalBacktest) -> Section:
     if backtest.edge_shown:
         above = "; ".join(bets.method for bets in backtest.bets if bets.shows_an_edge)
         verdict = f"Above that: {above}. One of several tries may be by chance: test it on other seasons."
-    rows = []
-    for bets in backtest.bets:
-        span = f"{number(bets.hit_rate.low, '.1%')} to {number(bets.hit_rate.high, '.1%')}"
-        rows.append((bets.method, f"{bets.bets:,}", f"{bets.hit_rate.mean:.1%}", span))
+    rows = [
+        (bets.method, f"{bets.bets:,}", f"{bets.hit_rate.mean:.1%}", bounds(bets.hit_rate, ".1%"))
+        for bets in backtest.bets
+    ]
     note = (
         "Each method bets over if it expects more points than the line, and under if fewer. The hit rate is"
         " the share of bets won, leaving out games that end on the line. At the usual price a bet breaks"

@@ -11,13 +11,12 @@ import polars as pl
 from scipy.stats import chi2
 
 from hoopcast.forecasts.bracket import Bracket, seeds_on
-from hoopcast.forecasts.evaluation import MARGIN, has_seasons
 from hoopcast.forecasts.papers import jones
 from hoopcast.forecasts.papers.jones import CANDIDATES, PUBLISHED, VARIABLES, BoxScoreModels, weighted_sum
 from hoopcast.game.arrays import Floats
 from hoopcast.game.league import NBA
-from hoopcast.rating.playoffs.series_results import first_day, played_series
-from hoopcast.rating.rated_games import counted
+from hoopcast.rating.playoffs.series_results import WINNER, champions, first_day, played_series
+from hoopcast.rating.rated_games import MARGIN, counted, has_seasons
 from hoopcast.tables.game_tables import GameTables
 
 TRAINING = NBA.calendar.parse_seasons("2008-09:2010-11")
@@ -142,10 +141,8 @@ def _accuracy(models: BoxScoreModels, inputs: str, season: str, known: GameTable
 
 
 def _picks(season: str, known: GameTables) -> Picks | None:
-    winner = pl.when("won").then("home_team").otherwise("away_team")
-    actual = played_series(known.games, known.league).filter(season=season).select("round", winner=winner)
-    finals = actual.filter(round=len(known.league.rounds(season)))
-    if finals.is_empty() or not has_seasons(known.games.filter(stage="regular"), [season]):
+    champion = champions(known.games, known.league).get(season)
+    if not champion or not has_seasons(known.games.filter(stage="regular"), [season]):
         return None
     (method, taken_on), day = _BRACKETS[season], first_day(known.games, season)
     bracket = Bracket(seeds_on(day, known.games, known.league), day, known.league)
@@ -155,8 +152,9 @@ def _picks(season: str, known: GameTables) -> Picks | None:
         return None
     reached = bracket.advance(match_ups, (margins > 0).cast(pl.Float64).to_numpy())
     winners = [[team for team, wins in zip(bracket.teams, row, strict=True) if wins] for row in reached]
+    actual = played_series(known.games, known.league).filter(season=season).select("round", WINNER)
     right = sum(team in winners[round - 1] for round, team in actual.iter_rows())
-    return Picks(season, method, winners, right, finals["winner"][0])
+    return Picks(season, method, winners, right, champion)
 
 
 # The fall in deviance that one variable must bring: a quantile of chi-squared with one degree of freedom.

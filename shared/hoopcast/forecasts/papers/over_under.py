@@ -17,6 +17,14 @@ from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.rating.rated_games import latest_before
 from hoopcast.tables.game_tables import BOX_COUNTS, GameTables
 
+POINTS = pl.col("home_score") + pl.col("away_score")
+WENT_OVER = pl.when(POINTS.ne(pl.col("line_total"))).then(POINTS.gt(pl.col("line_total")))  # null for a push
+
+_LEAST_GAMES, _MOST_GAMES = 300, 1200  # to train on: at most about a season, as published
+_GAMES_AVERAGED = 4
+# Fouls are left out, because the logs of older playoffs have none.
+_FEATURES = [*(count for count in BOX_COUNTS if count != "pf"), *SHOOTING, "won"]
+
 _CLUSTERS, _SUBCLUSTERS = 2, 3
 _SUBCLUSTERS_BET = 2
 _FOLDS = 3
@@ -59,7 +67,7 @@ def _subclusters(training: Floats, rows: Floats) -> tuple[Ints, Ints]:
     return placed(training), placed(rows)
 
 
-def calls(training: Floats, over: Bools, rows: Floats) -> pl.DataFrame:
+def classify(training: Floats, over: Bools, rows: Floats) -> pl.DataFrame:
     """Give, for each of `rows` and each `classifier`, a `subcluster`, a `leaning` and whether to `bet`.
 
     `unclustered` is the leaning of the same classifier tuned on all the training games. The subclusters to
@@ -89,15 +97,6 @@ def calls(training: Floats, over: Bools, rows: Floats) -> pl.DataFrame:
     return pl.concat(map(by, CLASSIFIERS))
 
 
-POINTS = pl.col("home_score") + pl.col("away_score")
-WENT_OVER = pl.when(POINTS.ne(pl.col("line_total"))).then(POINTS.gt(pl.col("line_total")))  # null for a push
-
-_LEAST_GAMES, _MOST_GAMES = 300, 1200  # to train on: at most about a season, as published
-_GAMES_AVERAGED = 4
-# Fouls are left out, because the logs of older playoffs have none.
-_FEATURES = [*(count for count in BOX_COUNTS if count != "pf"), *SHOOTING, "won"]
-
-
 def with_features(games: pl.DataFrame, known: GameTables) -> pl.DataFrame:
     """Add the home team's averages minus the visitors' to those `games` whose teams have played four."""
     played = with_box_scores(known).with_columns(**SHOOTING)
@@ -112,13 +111,13 @@ def training_games(games: pl.DataFrame, played: pl.DataFrame) -> pl.DataFrame:
     return earlier if earlier.height >= _LEAST_GAMES else earlier.clear()
 
 
-def call(games: pl.DataFrame, training: pl.DataFrame) -> pl.DataFrame:
-    """Return each of `games` once for each classifier, with the columns of `calls`."""
+def call_games(games: pl.DataFrame, training: pl.DataFrame) -> pl.DataFrame:
+    """Return each of `games` once for each classifier, with the columns of `classify`."""
     if training.is_empty():
         raise HoopcastError(
             f"the clustered method needs {_LEAST_GAMES} earlier games with box scores and lines:"
             " add them with `hoopcast history import PATH`"
         )
     over = training.select(WENT_OVER).to_series().to_numpy()
-    made = calls(training[_FEATURES].to_numpy(), over, games[_FEATURES].to_numpy())
+    made = classify(training[_FEATURES].to_numpy(), over, games[_FEATURES].to_numpy())
     return games[made["row"]].drop(_FEATURES).hstack(made.drop("row"))

@@ -43,15 +43,11 @@ def simulations_on(
     rated = ratings_before(days, known.games, league, rater.cache)
     simulations = [_simulation(day, rater, rated[day].predict_to(day), left[day]) for day in days]
     # One series against the first team tells how the series model rates each of the others.
-    against_the_first = [
-        as_they_stand(
-            [(1, team, each.records.teams[0]) for team in each.records.teams[1:]],
-            each.day,
-            known.games.clear(),
-            league,
-        )
-        for each in simulations
-    ]
+    against_the_first = []
+    for each in simulations:
+        first, *others = each.records.teams
+        pairs = [(1, team, first) for team in others]
+        against_the_first.append(as_they_stand(pairs, each.day, known.games.clear(), league))
     series, strengths = rated_with_strengths(pl.concat(against_the_first), rater)
     for each in simulations:
         theirs = series.filter(date=each.day)

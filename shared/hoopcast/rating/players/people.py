@@ -34,17 +34,11 @@ def with_people(rows: pl.DataFrame, other_names: Mapping[tuple[str, int], str]) 
     ids = rows.group_by("provider", "player", maintain_order=True).agg(
         pl.col("name").unique(maintain_order=True), pl.col("team").last()
     )
-    refs = [
-        PlayerRef(
-            provider,
-            player,
-            _fullest(
-                [other_names.get((provider, player), ""), *(full_name(provider, player, n) for n in names)]
-            ),
-            team,
-        )
-        for provider, player, names, team in ids.with_columns(pl.col("team").rank("dense")).iter_rows()
-    ]
+    refs = []
+    for provider, player, names, team in ids.with_columns(pl.col("team").rank("dense")).iter_rows():
+        completed = (full_name(provider, player, name) for name in names)
+        name = _fullest([other_names.get((provider, player), ""), *completed])
+        refs.append(PlayerRef(provider, player, name, team))
 
     # A provider's players are matched only with those of the providers before it.
     index, teams = PlayerIndex(), {0: 0}

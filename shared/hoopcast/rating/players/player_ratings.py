@@ -122,7 +122,8 @@ class PlayerRatings:
 
     def predict_to(self, day: dt.date) -> Self:
         offseasons = self.league.calendar.offseasons_between(self.day, day)
-        predicted = replace(self, day=day, values=self.values.later((day - self.day).days, offseasons))
+        values = self.values.predict_ahead((day - self.day).days, offseasons)
+        predicted = replace(self, day=day, values=values)
         if not offseasons:
             return predicted
         rested = features.after_offseasons(self.careers, offseasons)

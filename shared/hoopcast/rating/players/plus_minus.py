@@ -68,7 +68,7 @@ class PlusMinus(KalmanState):
         variance = (terms @ self.covariance[theirs, theirs] * terms).sum(axis=1)
         return terms @ self.mean[theirs], np.sqrt(variance)
 
-    def later(self, days: int, offseasons: int) -> Self:
+    def predict_ahead(self, days: int, offseasons: int) -> Self:
         rows = np.arange(len(self.mean)).clip(max=self._shared)
         return self.predict(_terms(self.settings, self.teams)[rows], days, offseasons)
 

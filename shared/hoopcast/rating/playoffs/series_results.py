@@ -15,6 +15,7 @@ from hoopcast.rating.playoffs.standings import home_court_first, is_final, seedi
 from hoopcast.rating.rated_games import team_games
 from hoopcast.tables.game_tables import TEAM_PAIR
 
+WINNER = pl.when("won").then("home_team").otherwise("away_team")  # of one of `played_series`
 _SERIES = ("season", "team", "opponent")
 
 
@@ -61,8 +62,7 @@ def played_series(games: pl.DataFrame, league: League) -> pl.DataFrame:
 
 def champions(games: pl.DataFrame, league: League) -> dict[str, str]:
     """Give the winner of each season whose Finals are over."""
-    winner = pl.when("won").then("home_team").otherwise("away_team")
-    winners = played_series(games, league).select("season", "round", winner).iter_rows()
+    winners = played_series(games, league).select("season", "round", WINNER).iter_rows()
     return {season: team for season, round, team in winners if round == len(league.rounds(season))}
 
 

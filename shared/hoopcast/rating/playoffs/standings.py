@@ -14,7 +14,7 @@ import polars as pl
 from hoopcast.game.arrays import Bools, Floats, Ints
 from hoopcast.game.league import League
 from hoopcast.game.seeding import Seeding, TieBreak
-from hoopcast.rating.rated_games import counted, places_in, team_games, teams_in
+from hoopcast.rating.rated_games import MARGIN, counted, places_in, team_games, teams_in
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ class Records:
             np.zeros((size, 1)),
             np.zeros((size, size, 1)) if "head_to_head_points" in rules.tie_breaks else None,
         )
-        margins = results.select(pl.col("home_score") - pl.col("away_score")).to_numpy()
-        return none.after(results, margins.astype(np.float64))
+        return none.after(results, results.select(MARGIN).to_numpy().astype(np.float64))
 
     def sides(self, games: pl.DataFrame) -> Ints:
         """Give the rows of the home teams, and those of the visitors."""

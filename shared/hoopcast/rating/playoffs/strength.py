@@ -105,11 +105,8 @@ def _fit(played: pl.DataFrame, differences: tuple[str, ...], pull: float) -> lis
     from scipy.optimize import minimize  # keeps SciPy off the live path
 
     played = played.drop_nulls(differences)
-    inputs, won, usual = (
-        played.select(differences).to_numpy(),
-        played["won"].to_numpy(),
-        _AT_FACE_VALUE[: len(differences)],
-    )
+    inputs, won = played.select(differences).to_numpy(), played["won"].to_numpy()
+    usual = _AT_FACE_VALUE[: len(differences)]
 
     def loss(weights: Floats) -> float:
         misfit = log_losses(p_wins(played, game_chances(played, inputs @ weights)), won).sum()

@@ -7,12 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cyclopts import Parameter
-from rich.table import Column, Table
 
 from hoopcast.errors import HoopcastError
-from hoopcast.forecasts.sections import Section
+from hoopcast.reports.formatting import Section
 from hoopcast.text import printable
-from hoopcast_cli.output import OutputFile, print_json, progress, results
+from hoopcast_cli.output import OutputFile, plain_table, print_json, progress, results
 
 if TYPE_CHECKING:
     from hoopcast.forecasts.backtests.backtest_report import BacktestReport
@@ -67,7 +66,7 @@ class Options:
                 results.print()
             results.print(printable(section.title), style="bold")
             if section.rows:
-                results.print(section_table(section))
+                results.print(plain_table(section.header, section.rows, section.labels))
             if section.note:
                 results.print(section.note)
 
@@ -81,14 +80,3 @@ def two_teams(teams: Sequence[str]) -> Sequence[str]:
             'name two teams, the home team first, and quote a name of two words: BOS "New York"'
         )
     return teams
-
-
-def section_table(section: Section) -> Table:
-    columns = (
-        Column(name) if place < section.labels else Column(name, justify="right", no_wrap=True)
-        for place, name in enumerate(section.header)
-    )
-    table = Table(*columns, box=None, pad_edge=False)
-    for row in section.rows:
-        table.add_row(*row)
-    return table

@@ -1,9 +1,11 @@
 """Tables of results, which the terminal and the report both show."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from hoopcast.scoring import Interval
+from hoopcast.text import count_of
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,11 @@ def interval(estimate: Interval | None, form: str) -> str:
     return f"{estimate.mean:{form}} ± {(estimate.high - estimate.low) / 2:{form.lstrip('+')}}"
 
 
+def bounds(estimate: Interval, form: str) -> str:
+    """Format the two ends of an interval, or nothing if it has none."""
+    return "" if estimate.low is None else f"{estimate.low:{form}} to {estimate.high:{form}}"
+
+
 def round_heading(name: str) -> str:
     """Shorten the name of a round of the playoffs to head a column."""
     return name.replace("conference semi", "semi").replace("conference", "conf.").capitalize()
@@ -41,3 +48,13 @@ def percent(chance: float | None) -> str:
     if chance is None or chance in (0, 1):
         return number(chance, ".0%")
     return "<0.1%" if chance < 0.001 else ">99.9%" if chance > 0.999 else f"{chance:.1%}"
+
+
+def priors_used(sources: Iterable[str]) -> dict[str, int]:
+    """Count how many games got their prior from each source, the commonest first."""
+    return dict(Counter(sources).most_common())
+
+
+def describe_priors(used: dict[str, int], heading: str = "Prior used") -> str:
+    counts = (f"{source.replace('_', ' ')} in {count_of(count, 'game')}" for source, count in used.items())
+    return f"{heading}: {', '.join(counts)}."
