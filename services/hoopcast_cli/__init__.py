@@ -1,1 +1,1 @@
-"""The `hoopcast` command."""
+"""Implements the `hoopcast` command."""

@@ -1,4 +1,4 @@
-"""Saying what a change to the history will do, and asking before it is made."""
+"""Says what a change to the history will do, and asks before it is made."""
 
 import sys
 from collections.abc import Callable

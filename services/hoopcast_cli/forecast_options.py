@@ -1,4 +1,4 @@
-"""The options that `pregame`, `season`, `series` and `totals` share, and the printing of their results."""
+"""Declares the options that `pregame`, `season`, `series` and `totals` share, and prints their results."""
 
 import datetime as dt
 from collections.abc import Sequence

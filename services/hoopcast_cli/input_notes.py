@@ -1,4 +1,4 @@
-"""What `predict` and `chart` both say of the files that they read and the priors that they used."""
+"""Prints what `predict` and `chart` both say of the files that they read and the priors that they used."""
 
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.reports.formatting import describe_priors

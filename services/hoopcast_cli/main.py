@@ -1,4 +1,4 @@
-"""The list of commands, and how a failure reaches the user."""
+"""Lists the commands, runs one, and reports its failure to the user."""
 
 import os
 import sys

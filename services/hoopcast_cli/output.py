@@ -1,4 +1,4 @@
-"""What commands put out: results to standard output, progress to standard error, and files."""
+"""Prints results to standard output and progress to standard error, and checks output files."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The commands that a message suggests, made to run in the league that was asked for."""
+"""Makes the commands that a message suggests run in the league that was asked for."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""How good forecasts were: Brier score, log loss, calibration and intervals. Lower scores are better.
+"""Scores forecasts by Brier score, log loss and calibration, with intervals. Lower scores are better.
 
 `happened` is one outcome for all the forecasts, or one for each.
 """
@@ -36,7 +36,7 @@ def log_loss(p: Floats, happened: Bools | bool) -> float:
 
 @dataclass(frozen=True)
 class ReliabilityBins:
-    """Totals for each tenth of the probability, which add up across games."""
+    """The bins are totals for each tenth of the probability, which add up across games."""
 
     forecasts: Ints
     p_sum: Floats
@@ -66,7 +66,7 @@ def reliability(p: Floats, happened: Bools | bool) -> ReliabilityBins:
 
 
 class Interval(Struct):
-    """A mean over games with its 95% interval, which takes two games."""
+    """This is a mean over games with its 95% interval, which needs at least two games."""
 
     mean: float
     low: float | None

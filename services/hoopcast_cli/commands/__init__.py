@@ -1,1 +1,1 @@
-"""One module for each command. Only the one that is run gets imported."""
+"""Has one module for each command. Only the one that is run gets imported."""

@@ -1,4 +1,4 @@
-"""`hoopcast backtest`: score models on seasons that they have not seen."""
+"""`hoopcast backtest` scores models on seasons that they have not seen."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""`hoopcast chart`: one game's win probability, as a picture."""
+"""`hoopcast chart` draws one game's win probability."""
 
 import datetime as dt
 import re

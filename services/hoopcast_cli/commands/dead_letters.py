@@ -1,4 +1,4 @@
-"""`hoopcast dead-letters`: list what could not be handled, give it a second try, or clear it."""
+"""`hoopcast dead-letters` lists what could not be handled, sends it again, or clears it."""
 
 import msgspec
 from rich.table import Table

@@ -1,4 +1,4 @@
-"""`hoopcast doctor`: whether live games can be followed from here."""
+"""`hoopcast doctor` tells whether live games can be followed from here."""
 
 import logging
 import sys

@@ -1,4 +1,4 @@
-"""`hoopcast export`: the history as files for a warehouse."""
+"""`hoopcast export` writes the history as files for a warehouse."""
 
 import datetime as dt
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`hoopcast games`: finding games in the history."""
+"""`hoopcast games` finds games in the history."""
 
 import datetime as dt
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""`hoopcast history`: fill, show, correct and back up the history."""
+"""`hoopcast history` fills, shows, corrects and backs up the history."""
 
 from functools import partial
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`hoopcast migrate`: make the servers ready for this version of hoopcast."""
+"""`hoopcast migrate` makes the servers ready for this version of hoopcast."""
 
 from hoopcast import database
 from hoopcast_cli.output import progress, results

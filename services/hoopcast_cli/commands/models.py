@@ -1,4 +1,4 @@
-"""`hoopcast models`: check, import and compare versions, and choose which ones run."""
+"""`hoopcast models` checks, imports and compares versions, and chooses which ones run."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`hoopcast predict`: files of plays in, a file of probabilities out."""
+"""`hoopcast predict` turns files of plays into a file of probabilities."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`hoopcast pregame`: the margin and the winner, before tip-off."""
+"""`hoopcast pregame` forecasts the margin and the winner before tip-off."""
 
 import datetime as dt
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""`hoopcast ratings`: teams and players as of a date."""
+"""`hoopcast ratings` lists teams and players as of a date."""
 
 import datetime as dt
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""`hoopcast season`: each team's wins, and its chances of the playoffs and the title."""
+"""`hoopcast season` forecasts each team's wins, and its chances of the playoffs and the title."""
 
 from collections.abc import Callable
 from itertools import groupby

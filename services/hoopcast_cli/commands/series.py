@@ -1,4 +1,4 @@
-"""`hoopcast series`: every ending of a playoff series, or a whole bracket."""
+"""`hoopcast series` forecasts every ending of a playoff series, or a whole bracket."""
 
 import re
 from pathlib import Path

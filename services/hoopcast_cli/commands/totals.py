@@ -1,4 +1,4 @@
-"""`hoopcast totals`: both teams' points together, before tip-off."""
+"""`hoopcast totals` forecasts both teams' points together, before tip-off."""
 
 import datetime as dt
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""`hoopcast train`: fit a model on the history, and keep it as a version."""
+"""`hoopcast train` fits a model on the history, and keeps it as a version."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""`hoopcast wpa`: players by win probability added."""
+"""`hoopcast wpa` lists players by win probability added."""
 
 from typing import Annotated
 

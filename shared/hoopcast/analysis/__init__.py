@@ -1,1 +1,1 @@
-"""The calls on in-game probabilities. A command's call is in the file that is named for it."""
+"""Holds the public calls on in-game probabilities. Most are in the file that is named for their command."""

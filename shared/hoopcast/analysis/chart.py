@@ -1,4 +1,4 @@
-"""Choosing one game, from the history or from files, and drawing it."""
+"""Chooses one game, from the history or from files, and has it drawn."""
 
 import datetime as dt
 import os
@@ -33,7 +33,7 @@ Models = Sequence[str | ModelVersion]
 
 @dataclass(frozen=True)
 class Chart:
-    """A game, and its picture as a matplotlib figure."""
+    """A chart holds a game, and its picture as a matplotlib figure."""
 
     game: PastGame
     figure: Figure
@@ -132,7 +132,7 @@ def _only_in(known: GameTables, file: Path) -> str:
 
 
 def _summary(tables: GameTables, row: dict[str, Any]) -> GameSummary:
-    """Describe a game from files. Its score and overtimes are left for its curve to tell."""
+    """Describe a game from files. Its score and overtimes are filled in later, from its curve."""
     facts = [row[name] for name in ("game_id", "date", "home_team", "away_team")]
     return summary_from_facts(
         tables.league, (*facts, 0, 0, row["season"], row["stage"] or "regular"), None, True

@@ -1,4 +1,4 @@
-"""One game's win probability as a picture that is fit to publish."""
+"""Draws one game's win probability as a picture that is fit to publish."""
 
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,7 @@ _SOURCES = {"published": "as published during the game", "computed": "computed a
 # A feed's text may hold dollar signs.
 @rc_context({"text.parse_math": False})
 def draw_game(by_model: Sequence[PastGame], clock: GameClock) -> Figure:
-    """Draw the curve that each model gave one game, above the lead. The rest is told by the first."""
+    """Draw the curve that each model gave one game, above the lead. All else comes from the first."""
     past, curves = by_model[0], _labelled_curves(by_model)
     figure = Figure(figsize=(11, 7.4))
     grid = figure.add_gridspec(2, height_ratios=[4, 1], left=_LEFT, right=_RIGHT, top=0.83, bottom=0.27)

@@ -1,4 +1,4 @@
-"""One game's players by win probability added, from its curve."""
+"""Ranks one game's players by win probability added, from the game's curve."""
 
 from collections.abc import Sequence
 

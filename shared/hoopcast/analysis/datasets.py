@@ -1,4 +1,4 @@
-"""Seasons of finished games, ready to train on or to score."""
+"""Loads seasons of finished games, ready to train on or to score."""
 
 import datetime as dt
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ _SEASONS_AT_ONCE = 2  # Folding one takes about 200 MB.
 
 @dataclass(frozen=True)
 class Selection:
-    """Which games to take: the regular season unless `playoffs`, and none after `until`."""
+    """A selection takes the regular season of `seasons` unless `playoffs`, and none after `until`."""
 
     seasons: Sequence[str]
     playoffs: bool = False
@@ -45,7 +45,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class SeasonDataset(Season):
-    """A season, with the table of its games."""
+    """A dataset is a season with the table of its games."""
 
     games: pl.DataFrame  # a row for each game, with its prior
     left_out: int  # finished games whose plays are missing, cut short or at odds with the result

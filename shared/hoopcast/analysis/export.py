@@ -1,4 +1,4 @@
-"""The history as files for a warehouse. It is read a hundred games at a time, so memory stays small."""
+"""Writes the history as files for a warehouse, a hundred games at a time, so that memory stays small."""
 
 import datetime as dt
 import os
@@ -38,7 +38,7 @@ _ABOUT_A_GAME = pl.Schema(
 
 @dataclass(frozen=True)
 class Exported:
-    """A file that an export wrote."""
+    """This is a file that an export wrote."""
 
     table: str
     path: str

@@ -1,4 +1,4 @@
-"""Reading the games that `predict` and `chart` are given, from files, folders and DataFrames."""
+"""Reads the games that `predict` and `chart` are given, from files, folders and DataFrames."""
 
 import io
 import logging

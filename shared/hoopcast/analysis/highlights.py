@@ -1,4 +1,4 @@
-"""The highlights that the stream would publish, for games in files, in DataFrames or in the history."""
+"""Lists the highlights that the stream would publish, for games in files, DataFrames or the history."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""Any game in the history: finding it, and telling it from its curve."""
+"""Finds any game in the history, and describes it from its curve."""
 
 import datetime as dt
 import re
@@ -66,17 +66,17 @@ def list_seasons(*, without: Collection[str] = (), history: HistoryLike = None) 
 
 
 def past_game(game_id: str, run: str | None = None, *, history: HistoryLike = None) -> PastGame:
-    """Tell one game, by any id that it has had: its curve, biggest plays, excitement, comeback and players.
+    """Describe a game, by any id that it has had: its curve, biggest plays, excitement, comeback and players.
 
     The curve is the one that was published if the game was followed live to its result, and otherwise the
     default model's on the stored plays. With the `run` of a replay or demo, it is the one that run published.
     """
     with use_history(history) as opened:
-        return tell_game(opened.connection, game_id, run or LIVE_RUN)
+        return load_past_game(opened.connection, game_id, run or LIVE_RUN)
 
 
-def tell_game(connection: Connection, game_id: str, run: str, *, clutch: bool = False) -> PastGame:
-    """Give what `past_game` does. With `clutch`, the players are credited only with plays in the clutch."""
+def load_past_game(connection: Connection, game_id: str, run: str, *, clutch: bool = False) -> PastGame:
+    """Describe a game as `past_game` does. With `clutch`, players get credit only for plays in the clutch."""
     missing = f"the history has no game {game_id[:64]!r}" + (f" in the run {run[:64]!r}" * (run != LIVE_RUN))
     if not (game_id + run).isprintable():
         raise NotFoundError(missing)
@@ -102,6 +102,7 @@ def tell_game(connection: Connection, game_id: str, run: str, *, clutch: bool = 
 
 
 def as_season(league: League, given: str) -> str:
+    """Return `given`, or raise an error if it is not a season as the league writes them."""
     return league.calendar.season_starting(league.calendar.starting_year(given))
 
 
@@ -114,7 +115,7 @@ def default_version(connection: Connection) -> ModelVersion:
 
 
 def computed_game(game: GameSummary, tables: GameTables, version: ModelVersion) -> PastGame:
-    """Tell the one game of `tables`, which carries its prior, by this model. `with_credit` adds players."""
+    """Describe the one game of `tables`, which carries its prior, by this model, but without its players."""
     [table] = probabilities(tables, version, "play")
     rows = as_updates(table).with_columns(received_at=None, revision=None)
     updates = msgspec.convert(rows.select(CurveUpdate.__struct_fields__).rows(), list[CurveUpdate])

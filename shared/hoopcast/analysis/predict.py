@@ -1,4 +1,4 @@
-"""`predict` and `win_probabilities`: the table of probabilities, for games in files or in the history."""
+"""Gives or writes the table of probabilities, for games in files or in the history."""
 
 import os
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Predicted:
-    """What `predict` wrote."""
+    """This is what `predict` wrote."""
 
     model: str  # as `NAME:VERSION`
     games: int

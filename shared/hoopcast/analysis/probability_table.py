@@ -1,4 +1,4 @@
-"""The table of win probabilities for many games, finished or not."""
+"""Builds the table of win probabilities for many games, finished or not."""
 
 from collections.abc import Iterator
 from dataclasses import replace

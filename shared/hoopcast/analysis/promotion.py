@@ -1,4 +1,4 @@
-"""`hoopcast models`: checking versions, comparing them on unseen games, and promoting one that holds up."""
+"""Checks model versions, compares them on unseen games, and promotes one that holds up."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ _ENOUGH_LATER_GAMES = 300
 
 @dataclass(frozen=True)
 class VersionComparison:
-    """A version's Brier score beside the default's, at every second of games that neither trained on."""
+    """This sets a version's Brier score beside the default's, on games that neither trained on."""
 
     default: str
     games: int
@@ -54,7 +54,7 @@ class VersionComparison:
 
 @dataclass(frozen=True)
 class ListedVersion(model_versions.Listing):
-    """A stored version, with its comparison or the reason that it has none."""
+    """This is a stored version, with its comparison or the reason that it has none."""
 
     comparison: VersionComparison | None
     unscored: str | None
@@ -62,7 +62,7 @@ class ListedVersion(model_versions.Listing):
 
 @dataclass(frozen=True)
 class ModelList:
-    """Every stored version, and what is wrong with any installed package of models."""
+    """This lists every stored version, and what is wrong with any installed package of models."""
 
     versions: list[ListedVersion]
     problems: list[str]
@@ -70,7 +70,7 @@ class ModelList:
 
 @dataclass(frozen=True)
 class Promotion:
-    """The versions that new games run, and how any that was just promoted compared with the default."""
+    """This names the versions that new games run, and compares any just promoted with the default."""
 
     default: str
     challengers: list[str]

@@ -1,4 +1,4 @@
-"""Scoring every second of held-out games."""
+"""Scores every second of held-out games."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ DEFINITIONS = {
 
 @dataclass(frozen=True)
 class Scorecard:
-    """The scores of one model on some games."""
+    """A scorecard holds the scores of one model on some games."""
 
     games: pl.DataFrame  # a row for each: MEASURES, where `brier_clutch` is a total over `clutch_seconds`
     errors_by_second: Floats  # of regulation, added up over the games

@@ -1,4 +1,4 @@
-"""A season's best games and its players' credit, worked out once and again when its games change."""
+"""Works out a season's best games and its players' credit, and keeps them until its games change."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

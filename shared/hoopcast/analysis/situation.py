@@ -1,4 +1,4 @@
-"""The chance of winning from situations described as a scoreboard would show them."""
+"""Gives the chance of winning from situations described as a scoreboard would show them."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Tables to CSV or Parquet files, a part at a time."""
+"""Writes a table to a CSV or Parquet file, a part at a time."""
 
 from collections.abc import Callable, Iterable
 from itertools import chain

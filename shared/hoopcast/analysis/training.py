@@ -1,4 +1,4 @@
-"""Training a model version on seasons, and the table on which to train a model of one's own."""
+"""Trains a model version on seasons, and gives the table on which to train a model of one's own."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from hoopcast.rating.priors import PriorChoice
 
 @dataclass(frozen=True)
 class Training:
-    """A version that was just trained, and the games that it learnt from."""
+    """This is a version that was just trained, and the games that it learnt from."""
 
     version: ModelVersion
     games: int

@@ -1,11 +1,11 @@
-"""Players by win probability added, over a season or in one game."""
+"""Lists players by win probability added, over a season or in one game."""
 
 from collections.abc import Collection
 
 import polars as pl
 
 from hoopcast.analysis.credit_from_curve import ranked
-from hoopcast.analysis.past_games import list_seasons, tell_game
+from hoopcast.analysis.past_games import list_seasons, load_past_game
 from hoopcast.analysis.season_tables import season_credit
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError, require_choice
@@ -70,7 +70,7 @@ def latest_season(*, history: HistoryLike = None) -> str:
 
 
 def _of_game(connection: Connection, game_id: str, clutch: bool) -> list[SeasonCredit]:
-    past = tell_game(connection, game_id, LIVE_RUN, clutch=clutch)
+    past = load_past_game(connection, game_id, LIVE_RUN, clutch=clutch)
     if not past.curve:
         raise NotFoundError(f"the history has the result of {game_id}, but not its plays")
     teams = {"home": past.game.home_team, "away": past.game.away_team}

@@ -1,1 +1,1 @@
-"""Forecasts made before tip-off: of margins, of playoff series and of totals."""
+"""Forecasts margins, totals, playoff series and the season, all before tip-off."""

@@ -1,4 +1,4 @@
-"""Who is seeded where, and each team's exact chance of winning each round."""
+"""Works out who is seeded where, and each team's exact chance of winning each round."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
@@ -49,7 +49,7 @@ class Bracket:
 
     @property
     def teams(self) -> list[str]:
-        """The teams from the top of the bracket to its bottom, so that neighbours meet first."""
+        """List the teams from the top of the bracket to its bottom, so that neighbours meet first."""
         return [self.seeds[place] for place in opening_order(self.rules)]
 
     @property
@@ -159,7 +159,7 @@ def _closest(
 
 
 def _seedings(order: list[str], pairs: Sequence[tuple[str, ...]], rules: Seeding) -> Iterator[list[str]]:
-    """The best seed with no bye plays the last, and so on. Teams that are not yet paired fill the rest."""
+    """Yield each seeding in which `pairs` meet in the first round. Teams not yet paired fill the rest."""
     byes = rules.rounds[0].byes
     series = (rules.places - byes) // 2
     for places in permutations(range(series), len(pairs[:series])):

@@ -1,4 +1,4 @@
-"""A bracket as a picture: the seeds down the left, and a column for each round."""
+"""Draws a bracket, with the seeds down the left and a column for each round."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -22,7 +22,7 @@ _MUTED = "#555b66"
 
 
 def bracket_picture(forecast: "BracketForecast") -> Figure:
-    """Draw it upright and narrow, so that a phone can show it whole."""
+    """Draw the bracket upright and narrow, so that a phone can show it whole."""
     bracket, by_code = forecast.bracket, {each.team: each for each in forecast.teams}
     teams, rules = [by_code[code] for code in bracket.teams], bracket.rules
     rounds = len(rules.rounds)

@@ -1,4 +1,4 @@
-"""What forecasts rest on: the day's ratings, the series model, and the live model at tip-off."""
+"""Supplies what forecasts rest on: the day's ratings, the series model, and the live model at tip-off."""
 
 from dataclasses import replace
 from functools import cache
@@ -65,7 +65,7 @@ def rated_with_strengths(
 
 
 def _p_home_at_tip_off(priors: pl.DataFrame, league: League) -> Floats:
-    """Give the `p_home` of `at_tip_off` for a table of priors."""
+    """Give the `p_home` that the stream would before the first play, for a table of priors."""
     tip_offs = replace(_tip_off(league)[np.zeros(priors.height, int)], game=np.arange(priors.height))
     return shipped(DEFAULT, league).p_home(tip_offs, PriorColumns.from_table(priors)).round(4)
 

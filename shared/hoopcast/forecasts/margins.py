@@ -1,4 +1,4 @@
-"""The margin and the winner of games to come."""
+"""Forecasts the margin and the winner of games to come."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ class JonesForecast:
 
 @dataclass(frozen=True)
 class GameForecast:
-    """The home team's chance and expected margin in one game."""
+    """This is the home team's chance and expected margin in one game."""
 
     date: dt.date
     home_team: str

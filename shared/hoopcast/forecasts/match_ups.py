@@ -1,4 +1,4 @@
-"""What a forecast is asked about: the history, the day, and one match-up or that day's games."""
+"""Finds what a forecast is asked about: the history, the day, and one match-up or that day's games."""
 
 import datetime as dt
 import logging
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class DayForecast(Generic[_Forecast]):
-    """The forecasts of every game of one day."""
+    """These are the forecasts of every game of one day."""
 
     date: dt.date
     games: list[_Forecast]
@@ -84,7 +84,7 @@ def with_lines(games: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
 
 
 def played_with_lines(known: GameTables) -> pl.DataFrame:
-    """Return the `counted` games, `with_lines`."""
+    """Return the games that ratings learn from, each with its `line_margin` and `line_total`."""
     return with_lines(counted(known.games, known.league), known.lines)
 
 
@@ -97,7 +97,7 @@ def match_up(
     neutral: bool = False,
     playoffs: bool,
 ) -> pl.DataFrame:
-    """Return a table of one game, `with_lines`.
+    """Return a table of one game, with its `line_margin` and `line_total`.
 
     A match-up that the history has takes its stage and court from there. Any other has no `game_id`.
     """

@@ -1,4 +1,4 @@
-"""The league's teams and players in order of rating, and how old those ratings are."""
+"""Ranks the league's teams and players by rating, and says how old those ratings are."""
 
 import datetime as dt
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ _ONE_DAY = dt.timedelta(days=1)
 
 @dataclass(frozen=True)
 class LeagueRatings:
-    """The ratings on the morning of `date`, best first. `players` is None if too few plays are known."""
+    """These are the ratings on the morning of `date`, best first. With too few plays, `players` is None."""
 
     date: dt.date
     teams: pl.DataFrame

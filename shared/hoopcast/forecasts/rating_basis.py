@@ -1,4 +1,4 @@
-"""The ratings behind a forecast, and their age. The gateway imports this, so it loads nothing heavy."""
+"""Says which ratings are behind a forecast, and their age. It loads nothing heavy, for the gateway's sake."""
 
 import datetime as dt
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class TooFewGamesError(HoopcastError):
 
 @dataclass(frozen=True)
 class Basis:
-    """The ratings behind a forecast, and how old they were on its day."""
+    """A basis names the ratings behind a forecast, and how old they were on its day."""
 
     source: str
     last_game: dt.date  # before the oldest gap

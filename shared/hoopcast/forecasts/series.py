@@ -1,4 +1,4 @@
-"""A series' endings and a bracket's rounds, by our model or by a classifier of van Roon (2012)."""
+"""Forecasts a series' endings and a bracket's rounds, by our model or a classifier of van Roon (2012)."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -38,7 +38,7 @@ AttributeSet = Literal[1, 2, 3, 4, 5]
 
 @dataclass(frozen=True)
 class SeriesForecast:
-    """The chances of a series, all as `team` sees them."""
+    """These are the chances of a series, all as `team` sees them."""
 
     date: dt.date
     team: str
@@ -55,7 +55,7 @@ class SeriesForecast:
 
 @dataclass(frozen=True)
 class BracketTeam:
-    """A seeded team's chance of reaching each round. A round that these playoffs lack has None."""
+    """This is a seeded team's chance of reaching each round. A round that these playoffs lack has None."""
 
     team: str
     conference: str
@@ -76,13 +76,13 @@ class BracketTeam:
 
     @property
     def chances(self) -> tuple[float, ...]:
-        """Its chance of outlasting each round."""
+        """Give the team's chance of outlasting each round."""
         return *self.p_rounds.values(), self.p_title
 
 
 @dataclass(frozen=True)
 class SeriesScore:
-    """A series that has begun, as the `team` with home court sees it."""
+    """This is a series that has begun, as the `team` with home court sees it."""
 
     round: int
     team: str
@@ -93,7 +93,7 @@ class SeriesScore:
 
 @dataclass(frozen=True)
 class BracketForecast:
-    """Each seeded team's chance of reaching each round."""
+    """This is each seeded team's chance of reaching each round."""
 
     date: dt.date
     teams: list[BracketTeam]

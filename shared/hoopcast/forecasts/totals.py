@@ -1,4 +1,4 @@
-"""Both teams' points together, in games to come."""
+"""Forecasts both teams' points together, in games to come."""
 
 import datetime as dt
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class OverUnderCall:
 
 @dataclass(frozen=True)
 class TotalForecast:
-    """One game's expected total, with the chance of going over any `line`."""
+    """This is one game's expected total, with the chance of going over any `line`."""
 
     date: dt.date
     home_team: str

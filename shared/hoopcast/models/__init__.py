@@ -1,1 +1,1 @@
-"""In-game models, one module each, behind one interface. Predicting needs only NumPy."""
+"""Holds the in-game models, behind one interface. Predicting needs only NumPy."""

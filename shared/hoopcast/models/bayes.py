@@ -37,7 +37,7 @@ class Bayes:
 
     @classmethod
     def fit(cls, seasons: Sequence[Season], *, estimator: Estimator = "posterior") -> Self:
-        """`mle` is the paper's baseline: the window's plain share of wins, unless the window is empty."""
+        """Fit the estimates. `mle` is the paper's baseline: a window's share of wins, if it has games."""
         return cls.from_runs([_lead_runs(season) for season in seasons], _brownian_curve(seasons), estimator)
 
     @classmethod
@@ -57,7 +57,7 @@ class Bayes:
         return cls((wins + prior_games * prior_mean) / (games + prior_games))
 
     def p_home(self, snapshots: Snapshots, priors: PriorColumns) -> Floats:
-        """Overtime is read as the last five minutes of regulation."""
+        """Look up each snapshot. Overtime is read as the last five minutes of regulation."""
         second = len(self.estimates) - np.maximum(snapshots.seconds_left, 1).astype(np.intp)
         return self.estimates[second, _capped(snapshots.lead) + _MOST_LEAD]
 
@@ -102,7 +102,7 @@ class Blend:
     lead_scale: float = 15.0
 
     def __call__(self, estimate: Floats, expected_margin: Floats, share_left: Floats, lead: Floats) -> Floats:
-        """The pregame probability has all the weight at tip-off, and less as time passes or a lead grows."""
+        """Mix in the pregame probability, whose weight is 1 at tip-off and fades with time and the lead."""
         pregame = 1 / (1 + np.exp(-self.log_odds_per_point * expected_margin))
         early = share_left**self.time_power
         close = np.exp(-np.square(lead / self.lead_scale))

@@ -1,4 +1,4 @@
-"""Tests that any model can be put to: that it cannot see the future, and that it shows good sense."""
+"""Tests any model: that it cannot see the future, and that it shows good sense."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -32,7 +32,7 @@ _NOISE = 0.005  # A change in a probability that nobody watching would see.
 
 @dataclass(frozen=True)
 class ModelCheck:
-    """The outcome of one check. A version that fails an `essential` one is not fit to be the default."""
+    """This is the outcome of one check. A version that fails an `essential` one cannot be the default."""
 
     name: str
     essential: bool
@@ -80,7 +80,7 @@ def _answers(version: ModelVersion, plays: Snapshots, priors: PriorColumns) -> s
 
 
 def _does_not_look_ahead(version: ModelVersion, plays: Snapshots, priors: PriorColumns) -> str | None:
-    """Live, a model gets a few rows of one game, with only that game's prior and with no play numbers."""
+    """Ask as the stream does, with a few rows of one game, only that game's prior and no play numbers."""
     random = np.random.default_rng(0)
     for rows in plays, every_second(plays[plays.game < 4]):
         among_all = version.p_home(rows, priors)

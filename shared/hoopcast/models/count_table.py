@@ -1,4 +1,4 @@
-"""Past games counted by second and state, and the search of them for a snapshot or its nearest neighbours.
+"""Counts past games by second and state, and searches them for a snapshot or its nearest neighbours.
 
 A state is two whole numbers, such as net PIE and the lead. Where no past game matches, the search keeps the
 `held` one and looks for the nearest `varied` one.
@@ -72,7 +72,7 @@ def whole_second(snapshots: Snapshots) -> Ints:
 
 @dataclass(frozen=True)
 class Pooling:
-    """How many neighbours join an exact match: game for game, or `centred` at 25% a side."""
+    """Pooling says how many neighbours join an exact match: game for game, or `centred` at 25% a side."""
 
     neighbours: int
     weights: Weights
@@ -119,7 +119,7 @@ class CountTable:
         return share
 
     def _with_neighbours(self, key: Ints, pooling: Pooling) -> Floats:
-        """The first two neighbours are the nearest below and above, and the rest the nearest either way."""
+        """Give the share won with neighbours: the nearest below and above, then the nearest either way."""
         keys, games, wins = self._index
         key = self._at_nearest_held(key)
         match_from = keys.searchsorted(key)
@@ -147,7 +147,7 @@ class CountTable:
 
     @cached_property
     def _index(self) -> tuple[Ints, Ints, Ints]:
-        """The sorted keys, with a guard at each end, and the games and home wins that come before each."""
+        """Give the sorted keys, with a guard at each end, and the games and home wins before each."""
         second, column = observed = self.games.nonzero()
         keys = np.concatenate([[-_SECOND], second * _SECOND + self.states[column], [np.iinfo(np.int64).max]])
         games, wins = (

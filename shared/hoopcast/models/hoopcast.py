@@ -1,4 +1,4 @@
-"""Our own model: a table of log-odds by time, lead and ball, plus what is left of the pregame expectation.
+"""Our own model is a table of log-odds by time, lead and ball, plus what is left of the pregame expectation.
 
 The table rises with the lead and with the ball, no weight is negative, and everything between two rows is
 interpolated. So more points, the ball or a better line never hurt, and time alone makes no jumps.
@@ -31,7 +31,7 @@ def free_throw_chances(rate: float) -> Floats:
 
 @dataclass(frozen=True)
 class Hoopcast:
-    """The defaults are part of every version that was stored without those fields, so they never change."""
+    """This is the fitted model. Versions stored without a field use its default, which never changes."""
 
     seconds_left: Floats  # of each row, rising
     log_odds: Floats  # between equal teams, by row, lead (0 in the middle) and ball (away, neither, home)
@@ -98,5 +98,5 @@ class Hoopcast:
 
 
 def edge(expected_margin: Floats, bend: float = Hoopcast.edge_bend) -> Floats:
-    """Heavy favourites win more often than their margin alone says, since they coast once they are safe."""
+    """Stretch large margins, since heavy favourites coast once safe and win more than a margin says."""
     return expected_margin * (1 + bend * np.abs(expected_margin))

@@ -1,4 +1,4 @@
-"""Fitting the table of `Hoopcast`: a logistic regression for each of its rows, each tied to its neighbours.
+"""Fits `Hoopcast`, by a logistic regression for each row of its table, each tied to its neighbours.
 
 For most of a game a few smooth terms say it all. Near the end, where 3 points differ in kind from 4, each
 close lead and ball also gets a term of its own. The rates within a possession are counted where they can be,
@@ -69,7 +69,7 @@ def _row_times(clock: GameClock) -> Floats:
 
 
 class _Cases(NamedTuple):
-    """Games at one row's time, each seen from the side that leads, or has the ball if neither does.
+    """These are games at one row's time, each seen from the side that leads, or has the ball if neither does.
 
     Swapping the teams changes the sign of every term, so equal teams that are level get one half.
     """
@@ -143,7 +143,7 @@ def _swings(season: Season) -> Ints:
 
 
 def _smooth_terms(left: Floats, lead: Ints, ball: Ints, pregame: Floats, point: Floats | float) -> Floats:
-    """`point` is what a point was worth in that season, against a point in the latest."""
+    """Give the smooth terms. `point` is what a point was worth in that season, against one in the latest."""
     spread = np.sqrt(left + 10)
     safety = point * lead / spread
     return np.array([safety, np.tanh(3 * safety) / 3 - safety, ball / spread, point * pregame])
@@ -160,7 +160,7 @@ def _endgame_group(lead: Ints, ball: Ints) -> Ints:
 
 
 def _penalty(times: Floats, overtime_row: int) -> sparse.csr_array:
-    """Every term changes little from row to row, and the endgame's shrink to nothing as time is added."""
+    """Penalise a term's change from row to row, and shrink the endgame's to nothing as time is added."""
     rows, terms = np.eye(len(times)), np.eye(_TERMS)
     step = np.append(_SMOOTH_STEP, np.full(_ENDGAME_TERMS, _ENDGAME_STEP))
     size = np.full((len(times), _TERMS), 10.0)
@@ -178,7 +178,7 @@ def _penalty(times: Floats, overtime_row: int) -> sparse.csr_array:
 
 
 def _settled_at_period_end(log_odds: Floats) -> Floats:
-    """With no time left, a lead is safe unless the other side has the ball."""
+    """Make a lead safe with no time left, unless the other side has the ball."""
     safe = log_odds[0, _LARGEST_LEAD + 1 :, 1:]
     np.maximum(safe, _PERIOD_END_LOG_ODDS, out=safe)
     log_odds[0, :_LARGEST_LEAD, :2] = -safe[::-1, ::-1]

@@ -1,4 +1,4 @@
-"""What a model learns from, what it may know at a snapshot, and what it must answer."""
+"""Declares what a model learns from, what it may know at a snapshot, and what it must answer."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class PriorColumns:
-    """What was known before tip-off: one value for each game, indexed by `Snapshots.game`."""
+    """This is what was known before tip-off: one value for each game, indexed by `Snapshots.game`."""
 
     expected_margin: Floats
     net_pie: Floats
@@ -39,7 +39,7 @@ class PriorColumns:
 
 @dataclass(frozen=True)
 class Season:
-    """Whole games in order of date, with their official results. Arrays have one value for each game."""
+    """A season is whole games in order of date, with their results. Arrays have one value for each game."""
 
     name: str
     snapshots: Snapshots  # as folded: each game's tip-off, then a row for each play
@@ -73,7 +73,7 @@ class Season:
 
 
 class Model(Protocol):
-    """What a model must do.
+    """This is what a model must do.
 
     A dataclass of numbers, text, arrays and other such dataclasses is stored as it is. Any other model needs
     `to_bytes(self) -> bytes` and a class method `from_bytes(data)` to be stored, though not to be backtested.

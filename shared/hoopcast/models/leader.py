@@ -1,4 +1,4 @@
-"""Kayhan and Watkins's baselines: whoever leads gets one fixed chance, whatever the lead and the time."""
+"""In Kayhan and Watkins's baselines, whoever leads gets one fixed chance, whatever the lead and the time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Leader:
     def fit(
         cls, seasons: Sequence[Season], *, leading: Probability = 0.7, tied: Probability | None = None
     ) -> Self:
-        """The defaults are the paper's best baseline, where a tie gets the home teams' share of past wins."""
+        """Fit a baseline. The default is the paper's best: a tie gets the home teams' share of wins."""
         if tied is None:
             tied = float(np.concatenate([season.home_won for season in seasons]).mean())
         return cls(leading, tied)

@@ -1,4 +1,4 @@
-"""What a miss, a steal or a rebound is worth, as a mix of the states in which the ball is put in play.
+"""Prices a miss, a steal or a rebound, as a mix of the states in which the ball is put in play.
 
 A miss goes to either side at its real rate. A live ball is an ordinary one with some chance of a quick
 basket. Without this the chance drifts predictably after such plays, and their credit goes to the next.
@@ -20,7 +20,7 @@ _DEAD_BALLS = 3
 
 @dataclass(frozen=True)
 class LiveBall:
-    """The rates by which each `BallState` is priced."""
+    """These are the rates by which each `BallState` is priced."""
 
     offensive_rebound: Floats  # the shooting side's chance of the ball, after each of `MISSES`
     quick_basket: Floats  # the added chance of two points at once, after each of `LIVE_BALLS`

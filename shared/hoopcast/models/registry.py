@@ -1,4 +1,4 @@
-"""The models by name, and how a user asks for one: `NAME`, `NAME:VERSION` or `NAME,OPTION=VALUE,...`."""
+"""Finds a model by name, and parses a request for one: `NAME`, `NAME:VERSION` or `NAME,OPTION=VALUE,...`."""
 
 import inspect
 import pkgutil
@@ -104,7 +104,7 @@ def _plugin_class(name: str) -> type[Model]:
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """A model as a user asked for it."""
+    """A spec is a model as a user asked for it."""
 
     name: str
     version: str | None
@@ -125,7 +125,7 @@ class ModelSpec:
 
     @property
     def ref(self) -> str:
-        """The text that finds a trained version. Options have no place in it."""
+        """Give the text that finds a trained version. Options have no place in it."""
         if self.options:
             raise HoopcastError(f"{self}: options are for training, with `train` or `backtest --train`")
         return str(self)

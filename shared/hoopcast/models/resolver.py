@@ -1,4 +1,4 @@
-"""Which trained version a model's name means. Every command, service and Python call asks here."""
+"""Decides which trained version a model's name means. Every command, service and Python call asks here."""
 
 from typing import Literal, Protocol
 

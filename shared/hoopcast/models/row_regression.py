@@ -1,4 +1,4 @@
-"""A logistic regression for each row of a table, fitted together under one penalty.
+"""Fits a logistic regression for each row of a table, all together under one penalty.
 
 Each case has a few smooth terms and belongs to one group, which adds a term of its own. Group 0 adds none.
 Rows are taken one at a time, since their cases then stay in the processor's cache.
@@ -19,7 +19,7 @@ _NEWTON_STEPS = 9  # more would still move the terms of the last minutes, but no
 
 @dataclass(frozen=True)
 class RowCases:
-    """The cases of one row, in order of their group."""
+    """These are the cases of one row, in order of their group."""
 
     smooth: Floats  # by term and case
     group_sizes: Ints

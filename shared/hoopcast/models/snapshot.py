@@ -1,4 +1,4 @@
-"""The data snapshots of Kayhan and Watkins (2018).
+"""Holds the three data-snapshot models of Kayhan and Watkins (2018).
 
 The home team's chance is the share of home wins among past games that looked the same at the same second.
 """
@@ -24,7 +24,7 @@ Window = Literal[15, 30, 60]
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Model 1: the lead."""
+    """Model 1 matches on the lead."""
 
     tally: CountTable
     pooling: Pooling
@@ -49,7 +49,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class SnapshotStrength:
-    """Model 2: the lead and the teams' net player impact estimate (PIE), rounded to `pie_step` points."""
+    """Model 2 matches on the lead and the teams' net player impact estimate (PIE), in steps of `pie_step`."""
 
     tally: CountTable
     pooling: Pooling
@@ -81,7 +81,7 @@ class SnapshotStrength:
 
 @dataclass(frozen=True)
 class SnapshotMomentum:
-    """Model 3: the lead and its change over the last `window` seconds.
+    """Model 3 matches on the lead and its change over the last `window` seconds.
 
     Until a whole window has passed there is no such change, and the answer is Model 1's.
     """

@@ -1,4 +1,4 @@
-"""A fitted model as MessagePack: its fields, or its library's own format. Nothing here is ever a pickle."""
+"""Encodes a fitted model as MessagePack: its fields, or its library's own format, and never a pickle."""
 
 import io
 from functools import cached_property
@@ -17,7 +17,7 @@ _PICKLE_STARTS = tuple(bytes([0x80, protocol]) for protocol in range(2, 6))
 
 
 class LazyModel:
-    """A stored model whose package is imported only when it is first asked for a probability."""
+    """This stored model imports its package only when it is first asked for a probability."""
 
     def __init__(self, name: str, content: bytes) -> None:
         self._name, self._content = name, content

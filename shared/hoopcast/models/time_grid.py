@@ -1,4 +1,4 @@
-"""Models that keep a row for each of a few times left in the game, and interpolate between them."""
+"""Samples and interpolates for the models that keep a row for each of a few times left in the game."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A trained model with its record, stored as data: MessagePack and zlib, never a pickle."""
+"""Stores a trained model and its record as data, in MessagePack and zlib, and finds the shipped ones."""
 
 import datetime as dt
 import hashlib
@@ -36,7 +36,7 @@ MAX_BYTES = 256 * 2**20  # of a version, before it is compressed
 
 @dataclass(frozen=True, eq=False)
 class ModelVersion:
-    """A trained model, which never changes. Its `ref` is `NAME:VERSION`."""
+    """A version is a trained model, which never changes. Its `ref` is `NAME:VERSION`."""
 
     name: str
     model: Model = field(repr=False)
@@ -49,7 +49,7 @@ class ModelVersion:
 
     @cached_property
     def version(self) -> str:
-        """A hash of what was learnt and from which games, or `unstored` if the model cannot be stored."""
+        """Give a hash of what was learnt and from which games, or `unstored` if it cannot be stored."""
         try:
             identity = (self.name, self._content, self.seasons, self.last_game)
         except HoopcastError:

@@ -1,1 +1,1 @@
-"""How good each team is, as a pure function of the games played before a day."""
+"""Rates each team and player, as a pure function of the games played before a day."""

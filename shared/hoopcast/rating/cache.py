@@ -1,4 +1,4 @@
-"""Ratings that were worked out before, each kept under a digest of all that it rests on.
+"""Keeps ratings that were worked out before, each under a digest of all that it rests on.
 
 There are two sorts: the answer for one game, and a checkpoint, from which a walk through the games resumes.
 Nothing is ever marked as outdated. Other games or other code give another digest, which finds nothing.
@@ -98,7 +98,7 @@ class RatingCache:
 
     @cached_property
     def _days(self) -> pl.DataFrame:
-        """These are the `DIGESTS` of all that the rating rests on, with one row for each day, in order."""
+        """Give the `DIGESTS` of all that the rating rests on, with one row for each day, in order."""
         dates, parts = self.games.select("game_id", "date"), [] if self.lineups is None else [self.lineups]
         for table in self.games, *self.tables:
             if "date" not in table:  # The order of a game's plays matters.

@@ -1,4 +1,4 @@
-"""Stretches of games that the history lacks, told apart from the league's own breaks.
+"""Finds the stretches of games that the history lacks, and tells them from the league's own breaks.
 
 A rating is as old as its oldest gap, however recent its last game is.
 """
@@ -22,7 +22,7 @@ _MonthDay = tuple[int, int]
 
 
 class _Breaks(NamedTuple):
-    """When a league does not play. The values cover the NBA since 1996, and the WNBA since 2010."""
+    """This says when a league does not play: the NBA since 1996, and the WNBA since 2010."""
 
     usual: int  # the most days from one game to the next
     all_star_month: int

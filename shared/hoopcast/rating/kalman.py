@@ -1,4 +1,4 @@
-"""The Kalman filter behind the ratings of both teams and players."""
+"""Implements the Kalman filter behind the ratings of both teams and players."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -10,7 +10,7 @@ from hoopcast.game.arrays import Floats
 
 
 class Term(NamedTuple):
-    """One component of the state. With no observations it drifts back to its usual value and variance."""
+    """A term is one component of the state. Unobserved, it drifts back to its usual value and variance."""
 
     usual: float
     variance: float
@@ -20,7 +20,7 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class KalmanState:
-    """The mean and covariance of some terms. The arithmetic has the precision of `covariance`."""
+    """The state is the mean and covariance of some terms. Arithmetic has the precision of `covariance`."""
 
     mean: Floats
     covariance: NDArray[np.floating[Any]]

@@ -1,7 +1,8 @@
-"""Our expected total: the possessions to expect, times the points that each brings.
+"""Gives our expected total, which is the possessions to expect times the points that each brings.
 
 Pace and efficiency are each a sum of four terms: the league's, the two teams' and one for the playoffs.
-After each day every term moves a little towards what was seen.
+After each day every term moves a little towards what was seen. An old game with no such ratings
+gets the mean total of its era.
 """
 
 import datetime as dt
@@ -97,7 +98,7 @@ def _terms(league: League, teams: int) -> Floats:
 
 @dataclass(frozen=True)
 class PaceRatings:
-    """Every term of pace and efficiency, as the games up to `day` left it."""
+    """These are the terms of pace and efficiency, as the games up to `day` left it."""
 
     day: dt.date
     league: League

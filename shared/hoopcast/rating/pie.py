@@ -1,4 +1,4 @@
-"""Team PIE: a team's share, in percent, of all that the box scores of its games credit to both sides."""
+"""Computes team PIE: a team's share, in percent, of all that its games' box scores credit to both sides."""
 
 import polars as pl
 

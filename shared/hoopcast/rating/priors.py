@@ -1,4 +1,4 @@
-"""What was known of each game before tip-off. Ingest and the backtest both ask here."""
+"""Works out what was known of each game before tip-off. Ingest and the backtest both ask here."""
 
 import datetime as dt
 import logging

@@ -1,4 +1,4 @@
-"""Which games say something about the teams, and walks through them that never look ahead."""
+"""Chooses the games that ratings learn from, and walks through them without ever looking ahead."""
 
 import datetime as dt
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Team ratings in points a game: a Kalman filter on the margins of finished games.
+"""Rates teams in points a game, by a Kalman filter on the margins of finished games.
 
 A team is the sum of its quality, which lasts for years, and its form, which lasts for weeks. Two more terms
 follow the worth of home court and the cost of having played the day before. An expansion team joins the

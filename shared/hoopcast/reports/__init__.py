@@ -1,1 +1,1 @@
-"""What every picture and HTML report shares."""
+"""Holds what the pictures, the HTML reports and the printed results share."""

@@ -1,4 +1,4 @@
-"""The look that every figure shares, and saving one as a picture."""
+"""Gives every figure the same look, and saves one as a picture."""
 
 from collections.abc import Mapping
 from pathlib import Path

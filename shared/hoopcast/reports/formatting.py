@@ -1,4 +1,4 @@
-"""Tables of results, which the terminal and the report both show."""
+"""Writes results as text and tables, which the terminal and the reports both show."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

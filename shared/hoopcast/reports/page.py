@@ -1,4 +1,4 @@
-"""A web page that needs no other file and no network."""
+"""Renders a web page that needs no other file and no network."""
 
 import base64
 import io

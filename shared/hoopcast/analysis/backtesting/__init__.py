@@ -1,1 +1,1 @@
-"""`backtest`: scoring in-game models on held-out seasons, comparing them, and the report."""
+"""Scores in-game models on held-out seasons, compares them, and writes the report."""

@@ -1,4 +1,4 @@
-"""Several models scored on the same games, and what can be said of the difference."""
+"""Scores several models on the same games, and sums up how they differ."""
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
@@ -41,7 +41,7 @@ from hoopcast.text import count_of
 
 
 class Spread(Struct):
-    """How the games' Brier scores vary."""
+    """This is how the games' Brier scores vary."""
 
     sd: float
     min: float
@@ -50,7 +50,7 @@ class Spread(Struct):
 
 
 class ReliabilityPoint(Struct):
-    """The seconds whose forecast fell in one tenth: their mean forecast, and how often the home team won."""
+    """Of the seconds forecast in one tenth, this has the mean forecast and how often the home team won."""
 
     p_home: float
     home_won: float
@@ -71,7 +71,7 @@ class ModelResult(Struct, omit_defaults=True):
 
 
 class BacktestSummary(Struct):
-    """The measures at the top level are the first model's."""
+    """This is a backtest as data. The measures at the top level are the first model's."""
 
     games: int
     brier: float
@@ -101,7 +101,7 @@ class BacktestSummary(Struct):
 
 @dataclass(frozen=True)
 class Backtest:
-    """Several models' scores on the same games. The mappings are keyed by how each model was asked for."""
+    """A backtest holds models' scores on the same games, keyed by how each model was asked for."""
 
     test: Sequence[SeasonDataset]
     train: Sequence[SeasonDataset]

@@ -1,4 +1,4 @@
-"""Paired differences between forecasters on the same games, and what they show."""
+"""Takes paired differences between forecasters on the same games, and says what they show."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -16,7 +16,7 @@ FEWEST_GAMES_FOR_A_VERDICT = 30
 
 
 class Comparison(Struct):
-    """Two forecasters on the same games, of which `better` has the lower Brier score."""
+    """This compares two forecasters on the same games, of which `better` has the lower Brier score."""
 
     better: str
     worse: str

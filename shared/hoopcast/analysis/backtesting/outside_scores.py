@@ -1,4 +1,4 @@
-"""Other people's forecasts from files, scored beside our models on the same rows."""
+"""Reads other people's forecasts from files, and scores them beside our models on the same rows."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ MAX_SOURCES_IN_A_FILE = 20
 
 
 class SourceResult(Struct):
-    """One source's forecasts and our models' on the same rows. Scores are pooled over the rows."""
+    """This scores one source's forecasts and our models' on the same rows, pooled over the rows."""
 
     source: str
     matched_by: str  # "play", "game clock" or "time of day"
@@ -43,7 +43,7 @@ class SourceResult(Struct):
 
 @dataclass(frozen=True)
 class PairedForecasts:
-    """A source's forecasts that could be scored. `rows` has `game_id`, `home_won`, `p_home` and `ours`."""
+    """These are a source's scorable forecasts. `rows` has `game_id`, `home_won`, `p_home` and `ours`."""
 
     source: str
     matched_by: str

@@ -1,4 +1,4 @@
-"""A backtest as one web page that needs no other file and no network."""
+"""Writes a backtest as one web page that needs no other file and no network."""
 
 import textwrap
 from collections.abc import Mapping

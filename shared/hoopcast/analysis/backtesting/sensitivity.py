@@ -1,4 +1,4 @@
-"""Kayhan and Watkins's two checks of how much a score owes to the choice of seasons."""
+"""Runs Kayhan and Watkins's two checks of how much a score owes to the choice of seasons."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -23,7 +23,7 @@ _MOST_FITS_AT_ONCE = 4  # Each takes a few hundred megabytes.
 
 @dataclass(frozen=True)
 class Anova:
-    """A test of whether the test seasons' Brier scores differ from the rest."""
+    """This is a test of whether the test seasons' Brier scores differ from the rest."""
 
     f: float
     degrees_of_freedom: int

@@ -1,1 +1,1 @@
-"""Our forecasts and the papers' methods, scored on past seasons. These modules are slow to import."""
+"""Scores our forecasts and the papers' methods on past seasons. These modules are slow to import."""

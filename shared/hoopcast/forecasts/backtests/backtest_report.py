@@ -1,4 +1,4 @@
-"""What a backtest found: as data, as tables and as a web page."""
+"""Scores each method of naming a winner beside ours, and holds what any backtest found."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ def hit_rate(hits: Bools) -> Interval:
 
 @dataclass(frozen=True)
 class BacktestReport(Generic[_Backtest]):
-    """A backtest's figures as data, with the tables and charts that show them."""
+    """A report holds a backtest's figures as data, with the tables and charts that show them."""
 
     title: str
     backtest: _Backtest

@@ -1,4 +1,4 @@
-"""The tables and charts in which the pregame backtest repeats the studies of Jones (2016)."""
+"""Makes the tables and charts in which the pregame backtest repeats the studies of Jones (2016)."""
 
 import numpy as np
 from matplotlib.figure import Figure

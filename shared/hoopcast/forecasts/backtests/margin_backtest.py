@@ -1,4 +1,4 @@
-"""The backtest of winners and margins, in which every model is refitted before each season."""
+"""Backtests winners and margins, and refits every model before each season."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -59,7 +59,7 @@ class PastForecasts:
 
 @dataclass(frozen=True)
 class ReportedGames:
-    """The scores on the games for which either team had an injury report before tip-off."""
+    """These are the scores on the games for which either team had an injury report before tip-off."""
 
     games: int
     names_listed: int

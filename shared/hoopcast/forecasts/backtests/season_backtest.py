@@ -1,4 +1,4 @@
-"""The backtest of the season odds, on three mornings of each season."""
+"""Backtests the season odds on three mornings of each season."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ _PROTOCOLS = {
 
 @dataclass(frozen=True)
 class Fifth:
-    """The forecasts of making the playoffs from `low` to a fifth above it."""
+    """These are the forecasts of making the playoffs from `low` to a fifth above it."""
 
     low: float
     forecasts: int
@@ -55,7 +55,7 @@ class Fifth:
 
 @dataclass(frozen=True)
 class SeasonScores:
-    """How the odds fared on every morning of some seasons."""
+    """This is how the odds fared on every morning of some seasons."""
 
     seasons: Sequence[str]
     mornings: int
@@ -73,7 +73,7 @@ class SeasonScores:
 
 @dataclass(frozen=True)
 class SeasonBacktest:
-    """The scores of all the seasons, and then apart those that chose the settings and the later ones."""
+    """The rows score all the seasons, then those that chose the settings, and then the later ones."""
 
     rows: list[SeasonScores]
 
@@ -167,7 +167,7 @@ def _with_fixed_seeds(simulation: Simulation, games: pl.DataFrame) -> dict[str, 
 
 
 def _champions_log_loss(chance: str) -> pl.Expr:
-    """A champion with no chance at all gets half a simulated season's, so that the loss is finite."""
+    """Give the champions' mean log loss. To keep it finite, no chance counts as half a simulated season."""
     return -pl.max_horizontal(chance, "least_chance").filter("champion").log().mean()
 
 

@@ -1,4 +1,4 @@
-"""The backtest of playoff series, each forecast on the morning of its first game."""
+"""Backtests playoff series, each forecast on the morning of its first game."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ _METHODS = {
 
 @dataclass(frozen=True)
 class PastPlayoffs:
-    """The series that were played, and the playoff games that van Roon's classifiers learn from."""
+    """These are the series that were played, and the playoff games that van Roon's classifiers learn from."""
 
     series: pl.DataFrame  # played, with differences and attributes
     games: pl.DataFrame  # with attributes
@@ -60,7 +60,7 @@ class PastPlayoffs:
         return self.series.filter(pl.col("season").is_in(seasons))
 
     def walk_forward(self, seasons: Sequence[str]) -> pl.DataFrame:
-        """Give each method's chance for the team with home court in each of the `tested`."""
+        """Give each method's chance for the team with home court in each series of `seasons`."""
         return self.ours(seasons).hstack(self.classified(seasons, lambda season: pl.col("season") < season))
 
     def ours(self, seasons: Sequence[str]) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""The backtest of totals: how far each forecast missed, and whether betting on it would have paid."""
+"""Backtests totals: how far each forecast missed, and whether betting on it would have paid."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Bets:
 
 @dataclass(frozen=True)
 class ClassifierScore:
-    """The five measures of the over/under paper, in which over is the positive class."""
+    """These are the five measures of the over/under paper, in which over is the positive class."""
 
     classifier: str
     games_of: str

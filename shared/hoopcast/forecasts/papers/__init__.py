@@ -1,4 +1,4 @@
-"""Replications of published methods, which are shown beside ours. Nothing live imports them."""
+"""Replicates published methods, which are shown beside ours. Nothing live imports them."""
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import League

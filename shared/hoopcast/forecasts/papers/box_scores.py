@@ -1,4 +1,4 @@
-"""Box scores as the published methods read them."""
+"""Reads box scores as the published methods do."""
 
 import polars as pl
 

@@ -1,4 +1,4 @@
-"""Jones (2016): two models on differences between box scores, and ways to estimate those before a game."""
+"""Fits the two models of Jones (2016) on box-score differences, and estimates those before a game."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ _WEIGHT_OF_THE_SPREAD = 0.7
 
 @dataclass(frozen=True)
 class BoxScoreModels:
-    """Coefficients by variable. With no intercept, each model is symmetric in the two teams."""
+    """Each model maps variables to coefficients. With no intercept, it is symmetric in the two teams."""
 
     spread: Mapping[str, float]
     logistic: Mapping[str, float]
@@ -47,7 +47,7 @@ class BoxScoreModels:
 
     @property
     def blend(self) -> pl.Expr:
-        """The blend applies to season means, whose `margin` is the difference in mean margin."""
+        """Give the blend's margin from season means, whose `margin` is the difference in mean margin."""
         return _WEIGHT_OF_THE_SPREAD * self.margin + (1 - _WEIGHT_OF_THE_SPREAD) * pl.col("margin")
 
     def margins(self, estimated: Mapping[str, pl.DataFrame]) -> pl.DataFrame:

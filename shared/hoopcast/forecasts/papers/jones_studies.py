@@ -1,4 +1,4 @@
-"""The studies of Jones (2016), repeated on whole seasons."""
+"""Repeats the studies of Jones (2016) on whole seasons."""
 
 import datetime as dt
 from collections.abc import Callable, Sequence
@@ -52,7 +52,7 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class Picks:
-    """A whole bracket, filled in before its first game with the published coefficients."""
+    """This is a whole bracket, filled in before its first game with the published coefficients."""
 
     season: str
     method: str

@@ -1,4 +1,4 @@
-"""The clustered over/under method: K-means twice over, then three classifiers tuned in each subcluster."""
+"""Calls over or under by the clustered method: K-means twice, then three classifiers in each subcluster."""
 
 from typing import Any
 

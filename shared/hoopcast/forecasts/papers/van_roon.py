@@ -1,4 +1,4 @@
-"""Van Roon (2012): classifiers that give the chance of each playoff game from the regular season."""
+"""Gives the chance of each playoff game from the regular season, by the classifiers of van Roon (2012)."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

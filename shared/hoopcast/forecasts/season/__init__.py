@@ -1,1 +1,1 @@
-"""The rest of a season, played out many times."""
+"""Plays out the rest of a season many times."""

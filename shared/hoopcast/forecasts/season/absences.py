@@ -1,4 +1,4 @@
-"""What today's injury reports take from the teams in the games that are left."""
+"""Works out what today's injury reports take from the teams in the games that are left."""
 
 import datetime as dt
 

@@ -1,4 +1,4 @@
-"""Each team's wins and chances for the season: on one morning, and week by week."""
+"""Gives each team's wins and chances for the season, on one morning or week by week."""
 
 import datetime as dt
 from dataclasses import replace

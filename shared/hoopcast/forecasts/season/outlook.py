@@ -1,4 +1,4 @@
-"""From the history to a simulation of one morning, and from its seasons to each team's odds."""
+"""Sets up one morning's simulation from the history, and counts each team's odds in its seasons."""
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
@@ -128,7 +128,7 @@ def team_odds(simulation: Simulation, seasons: int, seed: int) -> list[SeasonTea
 
 
 def _lower_bound(wins: Ints) -> int:
-    """Wins come whole, so choose the bound that leaves the share nearest to `_TAIL` below it."""
+    """Choose the number of wins that leaves the share of seasons nearest to `_TAIL` below it."""
     values, counts = np.unique(wins, return_counts=True)
     below = (counts.cumsum() - counts) / len(wins)
     return int(values[np.abs(below - _TAIL).argmin()])

@@ -1,4 +1,4 @@
-"""The regular-season games that are still to be played on a morning."""
+"""Lists the regular-season games that are still to be played on a morning."""
 
 import datetime as dt
 from collections import Counter

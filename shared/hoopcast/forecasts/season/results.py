@@ -1,4 +1,4 @@
-"""The season odds as data. The gateway imports this, so it loads nothing heavy."""
+"""Declares the season odds as data. The gateway imports this, so it loads nothing heavy."""
 
 import datetime as dt
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from hoopcast.game.prior import InjuryStatus
 
 @dataclass(frozen=True)
 class SeasonTeam:
-    """One team's record so far, its wins at the end with an 80% range, and its chances."""
+    """This is one team's record so far, its wins at the end with an 80% range, and its chances."""
 
     team: str
     conference: str
@@ -27,7 +27,7 @@ class SeasonTeam:
 
 @dataclass(frozen=True)
 class SeasonAbsence:
-    """A listed player, and the points by which the team is worse in each of its next `games`."""
+    """A listed player's absence makes the team worse by `points` in each of its next `games`."""
 
     team: str
     name: str
@@ -38,7 +38,7 @@ class SeasonAbsence:
 
 @dataclass(frozen=True)
 class SeasonForecast:
-    """Every team's odds on the morning of `date`, by conference and best first."""
+    """These are every team's odds on the morning of `date`, by conference and best first."""
 
     date: dt.date
     season: str
@@ -60,7 +60,7 @@ class TrendPoint:
 
 @dataclass(frozen=True)
 class SeasonTrend:
-    """Every team's odds on one morning of each week of a regular season."""
+    """These are every team's odds on one morning of each week of a regular season."""
 
     season: str
     rows: list[TrendPoint]

@@ -1,4 +1,4 @@
-"""Playing out the regular season, the play-in and the playoffs, for a batch of seasons at once.
+"""Plays out the regular season, the play-in and the playoffs, for a batch of seasons at once.
 
 Each season draws every team's true strength from the ratings' own uncertainty, and lets it drift as the
 ratings assume that it does. Arrays have a column for each season.
@@ -34,7 +34,7 @@ _SPREAD = {NBA: 1.15, WNBA: 1.0}
 
 @dataclass(frozen=True)
 class Batch:
-    """How some simulated seasons ended."""
+    """A batch holds how some simulated seasons ended."""
 
     home_won: Bools  # each of the remaining games
     wins: Ints
@@ -45,7 +45,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Simulation:
-    """All that is known on one morning before the playoffs."""
+    """A simulation starts from all that is known on one morning before the playoffs."""
 
     day: dt.date
     season: str
@@ -101,7 +101,7 @@ class Simulation:
         return cast("Floats", margins), self._at_the_end.mean[:, None] + error
 
     def _play_in(self, contenders: Ints, terms: Floats, random: np.random.Generator) -> tuple[Ints, Ints]:
-        """The first two play for the seventh seed, and the loser meets the winner of the other two."""
+        """Give the seventh seed, who wins the first pair's game, and the eighth, who wins the last game."""
         teams, column = self.records.teams, np.arange(terms.shape[1])
         of_teams, home_court = self.ratings.terms_of(teams)
         strength, court = of_teams @ terms, home_court @ terms
@@ -148,7 +148,7 @@ class Simulation:
 
     @cached_property
     def _series_chances(self) -> list[Floats]:
-        """For each round, the chance of the team with home court at each of `_EDGES`."""
+        """Give for each round the chance of the team with home court at each of `_EDGES`."""
         neutral = self.ratings.league.calendar.in_the_bubble(self.day)
         unplayed = pl.DataFrame({"edge": _EDGES, "neutral": neutral, "wins": 0, "losses": 0})
         rounds = (unplayed.with_columns(format=pl.lit(each.pattern)) for each in self.records.rules.rounds)
@@ -173,7 +173,7 @@ class Simulation:
 
     @cached_property
     def _expected(self) -> Floats:
-        """The margin to expect in each remaining game."""
+        """Give the margin to expect in each remaining game."""
         usual, _, half_life, _ = self.ratings.terms.T
         means = usual + (self.ratings.mean - usual) * 0.5 ** (self._days_ahead[:, None] / half_life)
         expected: Floats = (self._match_ups * means).sum(axis=1) + self.remaining["margin_change"].to_numpy()

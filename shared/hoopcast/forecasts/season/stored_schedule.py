@@ -1,4 +1,4 @@
-"""Keeping a season's schedule in the history, for a command that runs with no ingest to do it."""
+"""Keeps a season's schedule in the history, for a command that runs with no ingest to do it."""
 
 import datetime as dt
 import logging

@@ -1,1 +1,1 @@
-"""What follows from any model's probabilities: leverage and the projected score."""
+"""Derives leverage and the projected score from any model's probabilities."""

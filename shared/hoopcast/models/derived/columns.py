@@ -1,4 +1,4 @@
-"""The columns of a forecast. Live updates and the table of `predict` are both made from them."""
+"""Computes the columns of a forecast. Live updates and the table of `predict` are both made from them."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Fitting the numbers of `Derived` to a league: first the projection's, and then leverage's."""
+"""Fits the numbers of `Derived` to a league: first the projection's, and then leverage's."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""How much the next possession matters: the change in the probability to expect from it."""
+"""Measures how much the next possession matters, as the change in the probability to expect from it."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ _HOME_POINTS, _AWAY_POINTS = np.kron(np.eye(2, dtype=np.int16), POINTS)
 
 
 def leverage(version: ModelVersion, snapshots: Snapshots, priors: PriorColumns) -> Floats:
-    """Leverage is 1 on average, 0 once the game is decided, and about 10 before a shot to win it."""
+    """Give each snapshot's leverage: 1 on average, 0 once decided, and about 10 before a shot to win."""
     derived = version.derived or first_derived()
     snapshots, over = past_period_end(snapshots, derived.trust_tenths)
     p_after = version.p_home(_outcomes(snapshots, derived), priors).reshape(len(snapshots), 2, len(POINTS))

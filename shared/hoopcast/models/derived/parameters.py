@@ -1,4 +1,4 @@
-"""The numbers behind the projection and leverage. A version stores its own, and its id covers them."""
+"""Holds the numbers behind the projection and leverage. A version stores its own, and its id covers them."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -15,7 +15,7 @@ _FIRST_PROJECTION = Path(__file__).parents[1] / "shipped" / "earlier" / "project
 
 @dataclass(frozen=True)
 class Derived:
-    """The defaults are part of every version that was stored without these numbers, so they never change."""
+    """These are one version's numbers. Versions stored without them use the defaults, which never change."""
 
     # The projection's coefficients, by row of `seconds_left`, term and quantile.
     seconds_left: Floats

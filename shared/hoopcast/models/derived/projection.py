@@ -1,4 +1,4 @@
-"""The final margin and total to expect, with 80% intervals and the chances of beating the lines.
+"""Projects the final margin and total, with 80% intervals and the chances of beating the lines.
 
 Quantile regressions give a low, middle and high for the points still to come, and a logistic curve through
 the three gives any other chance. The margin's curve is then reweighted to agree with the win probability.
@@ -94,7 +94,7 @@ def _to_beat(line: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Curve:
-    """A logistic distribution for each snapshot, whose two halves have their own spreads."""
+    """A curve is a logistic distribution for each snapshot, whose two halves have their own spreads."""
 
     middle: Floats
     spread_below: Floats
@@ -128,7 +128,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class MarginCurve:
-    """`curve` without ties, and with its wins scaled to add up to `p_home`."""
+    """This is `curve` without ties, and with its wins scaled to add up to `p_home`."""
 
     curve: Curve
     p_home: Floats

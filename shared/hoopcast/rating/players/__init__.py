@@ -1,1 +1,1 @@
-"""Player ratings: what each player is worth, and how long he is expected to play."""
+"""Rates what each player is worth, and how long he is expected to play."""

@@ -1,4 +1,4 @@
-"""Running sums over each player's games, as a row of `CAREER`, and the features made from them."""
+"""Keeps running sums over each player's games, as a row of `CAREER`, and makes features from them."""
 
 import numpy as np
 
@@ -63,7 +63,7 @@ def box_features(careers: Careers, settings: PlayerSettings) -> Floats:
 
 
 def per_game(careers: Careers, span: str, total: str) -> Floats:
-    """Return the mean for each game played, or 0 for a newcomer."""
+    """Return a `recent` or `long` sum's mean for each game played, or 0 for a newcomer."""
     mean: Floats = careers[f"{span}_{total}"] / careers[f"{span}_games"].clip(1)
     return mean
 
@@ -117,7 +117,7 @@ def _without_absences(careers: Careers, chosen: Bools) -> Careers:
 
 
 def after_offseasons(careers: Careers, offseasons: int) -> Careers:
-    """Let offseasons pass. Whoever sat out a whole season is on no team until he is seen again.
+    """Age careers by some offseasons. Whoever sat out a whole season is on no team until he is seen again.
 
     A season in which his team was never seen is no season sat out: the history merely lacks it.
     """

@@ -1,4 +1,4 @@
-"""One person is one player, whichever provider's id or spelling he comes under."""
+"""Recognises one player under any provider's id or spelling, and on injury reports, which have no ids."""
 
 import re
 import unicodedata
@@ -30,7 +30,7 @@ class PlayerRef(NamedTuple):
 
 
 class PlayerIndex(Struct, frozen=True):
-    """Every known player, numbered by his place in `names`."""
+    """The index numbers every known player by his place in `names`."""
 
     names: tuple[str, ...] = ("",)
     ids: dict[str, dict[int, int]] = {}  # by provider, each id's person
@@ -145,12 +145,12 @@ def match_names(listed: Sequence[str], roster: Mapping[int, str], everyone: Sequ
 
 
 def _same(one: Words, other: Words) -> bool:
-    """Providers differ on spaces, as in "P. J.", and on which name comes first, as in "Yang Hansen"."""
+    """Tell whether two names differ only in spaces, as in "P. J.", or in order, as in "Yang Hansen"."""
     return "".join(one) == "".join(other) or one == other[::-1]
 
 
 def _shortened(one: Words, other: Words) -> bool:
-    """Nic may be Nicolas, and N. may be either, but Jalen is not Jaylin."""
+    """Tell whether one first name begins the other: Nic or N. may be Nicolas, but Jalen is not Jaylin."""
     if len(one) < 2 or one[1:] != other[1:]:
         return False
     return one[0].startswith(other[0]) or other[0].startswith(one[0])

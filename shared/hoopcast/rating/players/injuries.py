@@ -1,4 +1,4 @@
-"""What injury reports do to a forecast. They change the minutes to expect, and never a rating."""
+"""Applies injury reports to a forecast. They change the minutes to expect, and never a rating."""
 
 import datetime as dt
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -77,7 +77,7 @@ def reports_between(injuries: pl.DataFrame, first: dt.date, last: dt.date) -> Re
 
 @dataclass(frozen=True)
 class Availability:
-    """The minutes to expect have a row for each side and a column for each player."""
+    """Availability is the minutes to expect, with a row for each side and a column for each player."""
 
     ratings: PlayerRatings
     playoffs: Bools  # of each side

@@ -1,4 +1,4 @@
-"""Telling which rows of a table are one person, and what he is called in full."""
+"""Tells which rows of a table are one person, and what he is called in full."""
 
 from collections.abc import Mapping
 

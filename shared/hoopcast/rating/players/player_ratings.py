@@ -1,4 +1,4 @@
-"""The player ratings of one day, and the margins that follow from them."""
+"""Holds the player ratings of one day, and gives the margins that follow from them."""
 
 import datetime as dt
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Adjusted plus-minus, in points for each game's length: a Kalman filter on the margins of stints.
+"""Estimates adjusted plus-minus, in points for each game's length, by a Kalman filter on stints' margins.
 
 A player's value is a weighted sum of his box-score features, plus a term of his own for what they miss. The
 filter follows those weights and terms, each team's form, home court, fatigue, and how far leaders coast.

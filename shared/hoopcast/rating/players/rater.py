@@ -1,4 +1,4 @@
-"""The player ratings of any day, as a pure function of the games before it."""
+"""Gives the player ratings of any day, as a pure function of the games before it."""
 
 import datetime as dt
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
@@ -145,7 +145,7 @@ class PlayerRater:
             self._checkpoints.keep_checkpoints({due[0]: to_arrays(latest)})
 
     def _rated(self, games: pl.DataFrame, announced: Sequence[Player]) -> pl.DataFrame:
-        """Walk to each of `games`, which have a number as `asked`."""
+        """Rate each of `games` on its morning. Their column `asked` numbers them."""
         found: list[_Rated] = []
         for start, days in self._starts(games["date"].unique().sort().to_list()) if games.height else ():
             with _one_thread():

@@ -1,4 +1,4 @@
-"""How many minutes each player will play: small regressions, one for each situation, refitted every day.
+"""Predicts each player's minutes by small regressions, one for each situation, refitted every day.
 
 A situation is how long he has been missing, whether he started his last game, and whether he starts this one.
 """
@@ -24,7 +24,7 @@ _RIDGE = np.diag([1.0] + [100.0] * (_INPUTS - 1))
 
 @dataclass(frozen=True)
 class Rotation:
-    """For each situation, the sums of products of the inputs with themselves and with the minutes played."""
+    """`moments` sums, for each situation, the products of the inputs with themselves and with the minutes."""
 
     moments: Floats = field(default_factory=lambda: np.zeros((np.prod(_SITUATIONS), _INPUTS, _INPUTS + 1)))
 

@@ -1,4 +1,4 @@
-"""The numbers behind each league's player ratings."""
+"""Lists the numbers behind each league's player ratings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

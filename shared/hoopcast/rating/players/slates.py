@@ -1,4 +1,4 @@
-"""Games and their line-ups, cut into days and laid out as arrays."""
+"""Cuts games and their line-ups into days, and lays them out as arrays."""
 
 import datetime as dt
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Player ratings as a file of arrays, and the files that come with the package."""
+"""Reads and writes player ratings as files of arrays, such as those that come with the package."""
 
 import datetime as dt
 from functools import cache

@@ -1,1 +1,1 @@
-"""Standings, seeds and series, and each team's strength in a series."""
+"""Works out standings, seeds and series, and each team's strength in a series."""

@@ -1,4 +1,4 @@
-"""Who meets whom in each round, for many playoffs at once.
+"""Decides who meets whom in each round, for many playoffs at once.
 
 A team is known by its place among the seeds: from 0, one conference's in order and then the next's.
 """
@@ -44,7 +44,7 @@ def play_rounds(rules: Seeding, playoffs: int, winner: Callable[[int, Ints, Ints
 
 
 class _Outcomes(NamedTuple):
-    """Every way in which the playoffs can go, each in a column."""
+    """These are all the ways in which the playoffs can go, each in a column."""
 
     results: Ints  # for each series, the index of its round, its winner and its loser in an array of those
     left: list[Ints]  # after each round

@@ -1,4 +1,4 @@
-"""The series that were played, as the games tell of them."""
+"""Reads from the games which series were played, and how they stand."""
 
 import datetime as dt
 from collections import Counter
@@ -20,7 +20,7 @@ _SERIES = ("season", "team", "opponent")
 
 
 def series_so_far(games: pl.DataFrame, league: League) -> pl.DataFrame:
-    """Return the playoffs' `team_games` with `round`, `format`, the score after, and who `has_court`."""
+    """List each playoff game for each team, with `round`, `format`, the score after, and who `has_court`."""
     playoffs = team_games(games.filter(stage="playoffs"), league)
     scores = playoffs.with_columns(
         round=pl.Series(_rounds(playoffs, league), dtype=pl.Int64),

@@ -1,4 +1,4 @@
-"""How a series is played, and the exact chance of each way that it can end.
+"""Says how a series is played, and gives the exact chance of each way that it can end.
 
 A table of series has a `season`, `round` and `date`; the `home_team`, which has home court, and the
 `away_team`; whether the court is `neutral`; its `format`; and the home team's `wins` and `losses` so far.

@@ -19,7 +19,7 @@ from hoopcast.rating.rated_games import MARGIN, counted, places_in, team_games, 
 
 @dataclass(frozen=True)
 class Records:
-    """Records total some regular-season games, in each of many seasons with the same match-ups."""
+    """These are the teams' won-lost records, in each of many seasons with the same match-ups."""
 
     rules: Seeding
     teams: Sequence[str]

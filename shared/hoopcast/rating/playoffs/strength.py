@@ -1,4 +1,4 @@
-"""Our model of a series: each game's log-odds are home court plus four weighted differences.
+"""In our model of a series, each game's log-odds are home court plus four weighted differences.
 
 They are in rating, in the season's win rate and mean margin, and in last year's playoff wins. The weights
 are fitted on whole series, since an edge that lasts seven games is worth more than one night's margin says.
