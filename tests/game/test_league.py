@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from hoopcast.errors import HoopcastError
 from hoopcast.game.admission import Fault
 from hoopcast.game.clock import GameClock
 from hoopcast.game.fold import fold
 from hoopcast.game.league import LEAGUES, NBA, WNBA, FoulPenalty
 from hoopcast.game.plays import PlayColumns
-from hoopcast.game.seasons import Calendar
+from hoopcast.game.seasons import Calendar, as_date
 from hoopcast.game.seconds import every_second
 from hoopcast.game.teams import Team, Teams
 from hoopcast.tables.admission import judge_tables
@@ -99,3 +100,13 @@ def test_seasons_are_listed_in_order_and_once_however_they_are_named():
     assert NBA.calendar.parse_seasons(["2018-19", "2016-17:2018-19"]) == ["2016-17", "2017-18", "2018-19"]
     assert WNBA.calendar.parse_seasons(2024) == ["2024"]
     assert WNBA.calendar.parse_seasons(range(2023, 2025)) == ["2023", "2024"]
+
+
+def test_what_is_no_season_date_or_team_is_refused_by_name():
+    assert (NBA.calendar.parse_season("2016-17"), WNBA.calendar.parse_season(2024)) == ("2016-17", "2024")
+    with pytest.raises(HoopcastError, match="name one season, like 2016-17, and not 2"):
+        NBA.calendar.parse_season("2016-17:2017-18")
+    with pytest.raises(HoopcastError, match="20241225 is not a date"):
+        as_date(20241225)
+    with pytest.raises(HoopcastError, match="None names no team"):
+        NBA.teams.find(None)

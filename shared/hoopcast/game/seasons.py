@@ -79,6 +79,12 @@ class Calendar:
             years.update(span)
         return [self.season_starting(year) for year in sorted(years)]
 
+    def parse_season(self, given: str | int) -> str:
+        """Give the one season that a caller names."""
+        if len(seasons := self.parse_seasons(given)) != 1:
+            raise HoopcastError(f"name one season, like {self.season_starting(2016)}, and not {len(seasons)}")
+        return seasons[0]
+
     def seasons_before(self, season: str, count: int) -> list[str]:
         """List the `count` seasons that lead up to `season`, the earliest first."""
         year = self.starting_year(season)
@@ -98,12 +104,12 @@ class Calendar:
 
 def as_date(given: date | str | None) -> date | None:
     """Take a date as Python users give one: a date, a datetime, or text like 2016-06-19."""
-    if not isinstance(given, str):
+    if given is None or isinstance(given, date):
         return given.date() if isinstance(given, datetime) else given
     try:
         return date.fromisoformat(given)
-    except ValueError:
-        raise HoopcastError(f"{given[:32]!r} is not a date: write it like 2016-06-19") from None
+    except (TypeError, ValueError):
+        raise HoopcastError(f"{repr(given)[:34]} is not a date: write it like 2016-06-19") from None
 
 
 def describe_seasons(seasons: Iterable[str]) -> str:

@@ -105,7 +105,7 @@ class Teams:
         A guest, or a team that is newer than this release, has only a code, which `has_played` must know.
         That code means the new team even if another once went by it.
         """
-        if (alias := typed.strip().upper()) not in self._code_by_alias and has_played(alias):
+        if (alias := str(typed).strip().upper()) not in self._code_by_alias and has_played(alias):
             return alias
         if (code := self.code(typed)) in self.codes:
             return code
