@@ -1,1 +1,1 @@
-"""evaluator: stores what was published, and scores each game when it ends."""
+"""The evaluator stores what was published, and scores each game when it ends."""

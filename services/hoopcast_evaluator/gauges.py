@@ -1,4 +1,4 @@
-"""The rolling scores as metrics. They come from Postgres, so copies agree and a restart forgets nothing."""
+"""Shows the rolling scores as metrics. They come from Postgres, so copies agree and outlast a restart."""
 
 import asyncio
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The evaluator service, which scores everyone's forecasts, and adds the finals of `plays` to the history."""
+"""The evaluator service scores everyone's forecasts, and adds the finals of `plays` to the history."""
 
 import asyncio
 from contextlib import suppress
@@ -36,7 +36,7 @@ class _Origin(msgspec.Struct):
 
 
 class _StatusAndOrigin(msgspec.Struct):
-    """As much of a `plays` record as tells whether to decode its plays."""
+    """Decodes as much of a `plays` record as tells whether to decode its plays."""
 
     status: str = ""
     header: _Origin | None = None

@@ -1,4 +1,4 @@
-"""Storing a forecast and, if its game is over, scoring it from what is stored."""
+"""Stores a forecast and, if its game is over, scores the game from what is stored."""
 
 import dataclasses
 import datetime as dt
@@ -29,7 +29,7 @@ OUTSIDE_SUFFIX = " (outside)"  # for a source that has the name of a model or a 
 
 
 class _Settled(NamedTuple):
-    """All of an evaluation but its rolling scores."""
+    """Holds all of an evaluation but its rolling scores."""
 
     game: RunGame
     latest: RunGame | StoredUpdate  # It has the `seq` and the score to publish.

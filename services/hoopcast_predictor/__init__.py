@@ -1,1 +1,1 @@
-"""predictor: publishes each team's chance of winning for every snapshot."""
+"""The predictor publishes each team's chance of winning for every snapshot."""

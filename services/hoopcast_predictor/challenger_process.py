@@ -1,4 +1,4 @@
-"""A package's model in a process of its own, so that its slowness or its crash is not the predictor's.
+"""Runs a package's model in a process of its own, so that its slowness or crash is not the predictor's.
 
 The predictor sends it the stored version and then requests, over a pipe that also carries the replies. It
 ends when that pipe closes, and so never outlives the predictor.
@@ -26,7 +26,7 @@ _HUNG_SECONDS = 600
 
 
 class Request(msgspec.Struct):
-    """Some snapshots of one game, and its prior."""
+    """Asks for the probabilities of some snapshots of one game, with its prior."""
 
     league: str
     snapshots: PackedSnapshots
@@ -40,7 +40,7 @@ class Request(msgspec.Struct):
 
 
 class Reply(msgspec.Struct):
-    """A probability for each snapshot, or else the reason that there is none."""
+    """Holds a probability for each snapshot, or else the reason that there is none."""
 
     p_home: bytes = b""
     seconds: float = 0.0  # that the model took
@@ -53,7 +53,7 @@ class Reply(msgspec.Struct):
 
 
 def ask(version: ModelVersion, rows: Snapshots, priors: PriorColumns) -> Reply:
-    """Call a model in this process, whatever it then does."""
+    """Call a model in this process, and give any failure as the reply."""
     started = time.monotonic()
     try:
         p_home = version.p_home(rows, priors)
@@ -65,7 +65,7 @@ def ask(version: ModelVersion, rows: Snapshots, priors: PriorColumns) -> Reply:
 
 
 class ChallengerProcess:
-    """The predictor's end of the process. Its calls block, and raise `OSError` if the process fails."""
+    """Starts the process and calls it. A call blocks, and raises `OSError` if the process fails."""
 
     def __init__(self, version: ModelVersion) -> None:
         from multiprocessing import Pipe  # Most predictors run no package's model.

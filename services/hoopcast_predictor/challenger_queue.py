@@ -1,4 +1,4 @@
-"""The calls that wait for one challenger's process, and how quick it has been."""
+"""Queues the calls for one challenger's process, and notes how quick it has been."""
 
 import threading
 from concurrent.futures import Future

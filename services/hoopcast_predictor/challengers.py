@@ -1,4 +1,4 @@
-"""Running the challengers so that none can delay or stop the default model's updates.
+"""Runs the challengers so that none can delay or stop the default model's updates.
 
 Built-in models are table look-ups, and are called directly. A package's model runs in its own process, and
 an update waits for it only while it has been answering within milliseconds. An answer that misses its
@@ -31,7 +31,7 @@ log = structlog.get_logger(__name__)
 
 
 class Challengers:
-    """Call it for each record's probabilities, then pass the forecast that was sent to `score_late`."""
+    """Gives each record's probabilities when called. Then pass the forecast that was sent to `score_late`."""
 
     def __init__(self) -> None:
         self._queues: dict[ModelVersion, ChallengerQueue] = {}

@@ -1,4 +1,4 @@
-"""From a game's progress to its probabilities, by every model in its header."""
+"""Turns a game's progress into its probabilities, by every model in its header."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Heartbeats that need no call of the models. In a live game, most records are heartbeats."""
+"""Makes heartbeats without calling the models. In a live game, most records are heartbeats."""
 
 from datetime import datetime
 
@@ -11,7 +11,7 @@ _MAX_GAMES = 10_000  # A game that its feed abandons never ends.
 
 
 class LatestUpdates:
-    """The latest update of each live game."""
+    """Remembers the latest update of each live game."""
 
     def __init__(self) -> None:
         self._updates: dict[tuple[str, str, int], Update] = {}

@@ -1,4 +1,4 @@
-"""The model versions that games may name. They load in the background, so no record waits on a query."""
+"""Holds the model versions that games may name. They load in the background, so no record waits."""
 
 import asyncio
 import time
@@ -32,7 +32,7 @@ class _Failure(NamedTuple):
 
 
 class ModelCache:
-    """Versions never change, so each is read once. A name with no version means the shipped one."""
+    """Reads each version once, as none ever changes. A name with no version means the shipped one."""
 
     def __init__(self, settings: Settings) -> None:
         self._database = RetryingDatabase(settings, "models") if settings.postgres_dsn else None

@@ -1,10 +1,11 @@
-"""The predictor service, which reads `snapshots` and writes `probabilities`, `highlights` and `forecasts`."""
+"""The predictor service reads `snapshots`, and writes `probabilities`, `highlights` and `forecasts`."""
 
 import asyncio
 from contextlib import closing
 from datetime import UTC, datetime
 from functools import lru_cache
 
+from hoopcast.messages.highlight_records import make_highlights
 from hoopcast.messages.highlight_rules import decode_highlight_state
 from hoopcast.messages.internal import Forecast, Progress, decode_progress
 from hoopcast.messages.public import Update
@@ -19,7 +20,6 @@ from hoopcast.telemetry import metrics
 from hoopcast_predictor.challengers import SKIP_REASONS, Challengers
 from hoopcast_predictor.forecast import make_forecast
 from hoopcast_predictor.heartbeats import LatestUpdates
-from hoopcast_predictor.highlights import make_highlights
 from hoopcast_predictor.model_cache import ModelCache
 
 

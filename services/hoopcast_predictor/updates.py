@@ -1,4 +1,4 @@
-"""The public update for each event."""
+"""Makes the public update for each event."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -92,11 +92,8 @@ def _revision(restatement: Restatement, model: ModelVersion, header: Header) -> 
     if not restatement.plays:
         return Revision(kept, withdrawn, [])
     snapshots, prior = restatement.snapshots.unpack(header.rules), header.known_prior
-    p_model, final = (
-        model.p_home(snapshots, PriorColumns.from_priors(prior)),
-        np.zeros(len(snapshots) - 1, dtype=bool),
-    )
-    p_before = p_model[0].round(DECIMALS)
+    p_model = model.p_home(snapshots, PriorColumns.from_priors(prior))
+    p_before, final = p_model[0].round(DECIMALS), np.zeros(len(snapshots) - 1, dtype=bool)
     columns, _ = forecast_columns(model, [prior], snapshots[1:], p_model[1:], final, p_before, DECIMALS)
     return Revision(kept, withdrawn, _records(RevisedPlay, {}, _event_columns(restatement.plays, columns)))
 
@@ -132,10 +129,8 @@ def _series_odds(series: Series, p_home: float) -> SeriesOdds:
 
 
 def _playoff_odds(stakes: PlayoffStakes, p_home: float) -> PlayoffOdds:
-    home, away = (
-        (stakes.p_home_after_win, stakes.p_home_after_loss),
-        (stakes.p_away_after_win, stakes.p_away_after_loss),
-    )
+    home = stakes.p_home_after_win, stakes.p_home_after_loss
+    away = stakes.p_away_after_win, stakes.p_away_after_loss
     return PlayoffOdds(
         PlayoffChance(_weighed(p_home, *home), *home), PlayoffChance(_weighed(1 - p_home, *away), *away)
     )

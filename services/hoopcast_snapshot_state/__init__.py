@@ -1,1 +1,1 @@
-"""snapshot-state: turns each game so far into numbered snapshots of what is new or changed."""
+"""Snapshot-state turns each game so far into numbered snapshots of what is new or changed."""

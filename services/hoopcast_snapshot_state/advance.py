@@ -1,4 +1,4 @@
-"""From a record, and what is remembered of its game, to what must be published.
+"""Works out what to publish, from a record and what is remembered of its game.
 
 Nothing here reads a clock or a server, so a crash can repeat output but never change it.
 """
@@ -27,7 +27,7 @@ _LATE_SECONDS = 120
 
 
 class Step(NamedTuple):
-    """What one record leads to."""
+    """Holds what one record leads to."""
 
     progress: Progress | None = None
     state: GameState | None = None  # None leaves it as it was
@@ -126,7 +126,7 @@ def _frozen_header(first: Header, latest: Header) -> Header:
 
 
 def _first_open_second(state: GameState, game: GameView, changes: Changes) -> int:
-    """Closed seconds stay as they were said, unless they never happened."""
+    """Give the first second to forecast. Closed seconds stay closed, unless they never happened."""
     first = state.closed_seconds
     if changes.reopens_from is not None:
         first = min(first, changes.reopens_from)

@@ -1,4 +1,4 @@
-"""Telling new plays from changes to those already published."""
+"""Tells new plays from changes to those already published."""
 
 from dataclasses import dataclass, field
 from math import ceil
@@ -18,7 +18,7 @@ _SCORES_SHARED = 0.75
 
 @dataclass(frozen=True)
 class Changes:
-    """How a record's plays differ from those that were published."""
+    """Says how a record's plays differ from those that were published."""
 
     kept: int  # this many plays stand exactly as they were published
     first_new: int  # this play and all after it are new, and those from `kept` up to it are revised
@@ -59,7 +59,7 @@ def compare(state: GameState | None, game: GameView) -> Changes:
 
 
 def _with_only_a_digest(state: GameState, game: GameView) -> Changes:
-    """Something changed in a game whose hashes are gone, so all its plays are told again."""
+    """Publish all the plays again, since something changed in a game whose hashes are gone."""
     reached = float(state.last_snapshots.last(1).unpack(state.header.rules).elapsed[0])
     return _restated(game, 0, [], reached) if game.elapsed >= reached / 2 else _started_again(game, 0, [])
 

@@ -1,4 +1,4 @@
-"""What one `plays` record says of its game."""
+"""Works out what one `plays` record says of its game."""
 
 from dataclasses import dataclass, replace
 from math import ceil
@@ -27,7 +27,7 @@ from hoopcast_snapshot_state.play_hashes import hash_plays
 
 @dataclass(frozen=True)
 class GameView:
-    """A record, folded and made ready to compare with what was published."""
+    """Holds a record, folded and made ready to compare with what was published."""
 
     plays: list[Play]  # those to publish, in order
     snapshots: Snapshots  # row n is the game after n plays
@@ -85,7 +85,7 @@ class GameView:
 
     @property
     def closed_seconds(self) -> int:
-        """A second closes when a later play or the final arrives.
+        """Count the closed seconds. A second closes when a later play or the final arrives.
 
         None is closed while the first period is missing, since its plays may yet come.
         """

@@ -1,4 +1,4 @@
-"""Holding back the last plays of a game under way while their clock is in doubt.
+"""Holds back the last plays of a game under way while their clock is in doubt.
 
 Many feeds list plays by the clock, which hides that one came too early. So the place at which a doubted
 play arrived is remembered, and the fold is given it there, where the plays after it can show it wrong.

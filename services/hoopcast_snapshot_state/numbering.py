@@ -1,4 +1,4 @@
-"""Numbering what is new or changed in a game."""
+"""Numbers what is new or changed in a game."""
 
 from itertools import count
 
@@ -17,7 +17,7 @@ _STATUS_TEXT: dict[Status, str] = {
 
 
 class NumberedEvents:
-    """A record's events in order: a correction of earlier plays, each new play, and a change of status."""
+    """Lists a record's events: a correction of earlier plays, each new play, and a change of status."""
 
     def __init__(self, state: GameState | None, game: GameView, changes: Changes, header: Header) -> None:
         self.events: list[Event] = []
@@ -32,7 +32,7 @@ class NumberedEvents:
             self._follow(header)
 
     def _settle_again(self, state: GameState) -> None:
-        """Any change to a final is one correction, which also holds the new plays."""
+        """Add one correction for any change to a final, which also holds the new plays."""
         changes, plays = self._changes, len(self._game.plays)
         if (
             changes.correction is not None
@@ -56,11 +56,10 @@ class NumberedEvents:
             )
 
         header_changed = state and not state.has_started and state.header != header and not self.events
+        published = self.snapshots if self.events or not state else state.last_snapshots
         if status != game.status or header_changed:
             self._add([status_event(self._seq, game.status, bool(plays))], self._now)
-        elif _score_of(self.snapshots if self.events or not state else state.last_snapshots) != _score_of(
-            self._now
-        ):
+        elif _score_of(published) != _score_of(self._now):
             self._correct(SCORE_CORRECTED, game.status, plays, plays, [])
 
     def _correct(self, text: str, status: Status, kept: int, end: int, withdrawn: list[str]) -> None:

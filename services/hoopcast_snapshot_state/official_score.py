@@ -1,4 +1,4 @@
-"""Bringing the score of a game under way up to the official one, when its plays lack a basket."""
+"""Brings the score of a game under way up to the official one, when its plays lack a basket."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from hoopcast.messages.internal import ScoreGap
 
 
 class OfficialScore:
-    """One record's scores. Each array has home and away, for the tip-off and then for each play."""
+    """Holds one record's scores. Each array has home and away, for the tip-off and then for each play."""
 
     def __init__(self, record: Game, columns: PlayColumns, snapshots: Snapshots) -> None:
         plays = columns[snapshots.play[1:]]

@@ -1,4 +1,4 @@
-"""The little that is remembered of each published play, which is enough to tell what a feed changed."""
+"""Hashes each published play, which is enough to tell later what a feed changed."""
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter

@@ -1,4 +1,4 @@
-"""Whether a record is a newer copy of the game that is remembered under its id."""
+"""Decides whether a record is a newer copy of the game that is remembered under its id."""
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ _OLDEST_COPY_SECONDS = 3600
 
 
 def is_newer(state: GameState, as_of: float, timestamp: float) -> bool:
-    """Times from the future are ranked only among themselves, so that one cannot outrank the true ones."""
+    """Tell whether a copy is newer. Times from the future are ranked only among themselves."""
     taken = [seen for seen in (state.as_of, state.future_as_of) if seen is not None]
     if _is_future(as_of, timestamp):
         return not any(0 <= seen - as_of < _OLDEST_COPY_SECONDS for seen in taken)

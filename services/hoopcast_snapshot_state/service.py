@@ -1,4 +1,4 @@
-"""The snapshot-state service, which reads the `plays` topic and writes the `snapshots` topic."""
+"""The snapshot-state service reads the `plays` topic and writes the `snapshots` topic."""
 
 from collections import Counter
 from typing import get_args

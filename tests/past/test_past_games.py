@@ -17,9 +17,9 @@ from hoopcast.game.prior import Prior, Series
 from hoopcast.history import finals, games, stored_priors, undo
 from hoopcast.history.predictions import PREGAME_COLUMNS
 from hoopcast.messages.curve import game_story
+from hoopcast.messages.highlight_records import make_highlights
 from hoopcast.tables.convert import tables_from_games
 from hoopcast.tables.game_tables import LINES, GameTables
-from hoopcast_predictor.highlights import make_highlights
 from tests.support.history import DAY, ESPN_ID, NBA_ID, final, log_of, with_players
 from tests.support.pipeline import forecasts_of, record_forecast, updates_of
 from tests.support.plays_topic import progress_of

@@ -1,7 +1,7 @@
 """The highlights that the predictor's pure steps give, and what a consumer makes of them."""
 
+from hoopcast.messages.highlight_records import make_highlights
 from hoopcast.models.versions import shipped
-from hoopcast_predictor.highlights import make_highlights
 from tests.support.pipeline import predict
 from tests.support.plays_topic import progress_of
 

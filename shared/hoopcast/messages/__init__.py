@@ -1,1 +1,1 @@
-"""The records that travel on the topics. Nothing here touches Kafka."""
+"""Defines the records that travel on the topics. Nothing here touches Kafka."""

@@ -1,4 +1,4 @@
-"""What is told of a player's win probability added."""
+"""Defines the records of a player's win probability added."""
 
 from typing import Annotated, Literal
 

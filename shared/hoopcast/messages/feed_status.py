@@ -1,4 +1,4 @@
-"""What live ingest says of its feed, so that an empty page can say why it is empty."""
+"""Defines what live ingest says of its feed, so that an empty page can say why it is empty."""
 
 import datetime as dt
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""Through a restart, live ingest must remember each game's id and the feed that it comes from."""
+"""Defines what live ingest remembers through a restart: each game's id, and the feed that it comes from."""
 
 from typing import Annotated, Literal
 

@@ -1,4 +1,4 @@
-"""The format number of game state and internal records, and reading those of any earlier format."""
+"""Numbers the format of game state and internal records, and reads those of any earlier format."""
 
 from collections.abc import Callable, Mapping
 from typing import TypeVar

@@ -1,11 +1,12 @@
-"""The public record of a highlight, for the stream and for a game that is told again from the history."""
+"""Makes the public records of highlights, for the stream and for a game from the history."""
 
 from collections.abc import Sequence
 
 from hoopcast.game.game import Status
 from hoopcast.messages.curve import Point
-from hoopcast.messages.highlight_rules import Change, Matchup, TableUpdate, advance
+from hoopcast.messages.highlight_rules import Change, HighlightState, Matchup, TableUpdate, advance
 from hoopcast.messages.highlight_text import is_upset, sentence, withdrawal
+from hoopcast.messages.internal import Progress
 from hoopcast.messages.public import Highlight, Update
 
 _OF_THE_UPDATE = (
@@ -16,6 +17,24 @@ _OF_THE_MOMENT = (
     *("kind", "side", "home_score", "away_score", "period", "clock", "elapsed"),
     *("p_home", "p_change", "play_id"),
 )
+
+
+def make_highlights(
+    state: HighlightState | None, progress: Progress, updates: list[Update]
+) -> tuple[list[Highlight], HighlightState | None]:
+    """Give the records to publish, and the game's state if it has changed."""
+    header, first = progress.header, updates[0]
+    matchup = Matchup(
+        header.rules,
+        header.home_team,
+        header.away_team,
+        first.pregame.p_home,
+        is_live=header.origin == "live",
+        joined_late=progress.joined_late,
+        date=header.date,
+    )
+    changes, state = advance(state, matchup, updates, progress.epoch)
+    return [highlight_record(matchup, change, updates[change.seq - first.seq]) for change in changes], state
 
 
 def changes_in(curve: Sequence[Point], status: Status, matchup: Matchup) -> list[Change]:

@@ -1,4 +1,4 @@
-"""Finding a game's highlights in its updates. The predictor and `hoopcast.highlights` both call `advance`.
+"""Finds a game's highlights in its updates. The predictor and `hoopcast.highlights` both call `advance`.
 
 Nothing here reads a clock or a server. docs/results/highlights.md tells how the thresholds were chosen.
 """
@@ -32,7 +32,7 @@ _LASTING: tuple[HighlightKind, ...] = ("close_and_late", "upset_brewing")
 
 
 class Matchup(NamedTuple):
-    """What the rules and the sentences need to know of a game before it begins."""
+    """Holds what the rules and the sentences need to know of a game before it begins."""
 
     league: League
     home_team: str
@@ -47,7 +47,7 @@ class Matchup(NamedTuple):
 
 
 class TableUpdate(Struct, gc=False):
-    """As much of an update as the rules read, for a row of `predict`'s table."""
+    """Holds as much of an update as the rules read, for a row of `predict`'s table."""
 
     seq: int
     kind: UpdateKind
@@ -67,7 +67,7 @@ class TableUpdate(Struct, gc=False):
 
 
 class Moment(Struct, array_like=True, frozen=True, gc=False):
-    """A highlight as it was first found."""
+    """Holds a highlight as it was first found."""
 
     kind: HighlightKind
     side: Side | None
@@ -87,7 +87,7 @@ class Moment(Struct, array_like=True, frozen=True, gc=False):
 
 
 class HighlightState(Struct, kw_only=True):
-    """All that is remembered of a game. It changes only with a highlight, or with a large lead."""
+    """Holds all that is remembered of a game. It changes only with a highlight, or with a large lead."""
 
     format: int = FORMAT
     epoch: int = 0
@@ -100,7 +100,7 @@ decode_highlight_state = decoder(HighlightState)
 
 
 class Change(NamedTuple):
-    """A moment to tell or to withdraw, because of the update with this `seq`."""
+    """Names a moment to publish or to withdraw, because of the update with this `seq`."""
 
     seq: int
     withdrawn: bool

@@ -1,4 +1,4 @@
-"""The sentence that tells a highlight."""
+"""Writes a highlight's sentence."""
 
 from hoopcast.game.plays import Side
 from hoopcast.messages.highlight_rules import QUOTED_CHARACTERS, Matchup, Moment, chance_of
@@ -56,7 +56,7 @@ def _name(matchup: Matchup, side: Side) -> str:
 
 
 def _percent(chance: float) -> str:
-    """Rounding never makes a certainty."""
+    """Write a percentage that is never rounded to 0% or 100%."""
     return "over 99%" if chance > 0.99 else "under 1%" if chance < 0.01 else f"{chance:.0%}"
 
 

@@ -1,4 +1,4 @@
-"""The records that pass between the services. They are no part of the public interface."""
+"""Defines the records that pass between the services. They are no part of the public interface."""
 
 from typing import ClassVar
 
@@ -14,7 +14,7 @@ from hoopcast.messages.public import PlayoffOdds, Pregame, Revision, SeriesOdds,
 
 
 class Event(Struct, array_like=True, omit_defaults=True, gc=False):
-    """Why a snapshot is published."""
+    """Says why a snapshot is published."""
 
     seq: int
     kind: UpdateKind
@@ -30,7 +30,7 @@ class Event(Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 class Restatement(Struct):
-    """The plays that a correction replaces, which the predictor turns into a `Revision`."""
+    """Holds the plays that a correction replaces, which the predictor turns into a `Revision`."""
 
     seq: int  # of the correction
     plays_kept: int
@@ -41,14 +41,14 @@ class Restatement(Struct):
 
 
 class FeedForecasts(Struct):
-    """The feed's own probabilities, and the plays it gave them for."""
+    """Holds the feed's own probabilities, and the plays it gave them for."""
 
     p_home: list[float]
     snapshots: PackedSnapshots = field(name="moments")
 
 
 class Progress(Struct, kw_only=True):
-    """What is new or changed in a game: a `snapshots` record."""
+    """This `snapshots` record says what is new or changed in a game."""
 
     # The rows of `snapshots`. They are one table since a call of a model costs more than its rows.
     TIP_OFF_ROW: ClassVar[int] = 0
@@ -75,7 +75,7 @@ class Progress(Struct, kw_only=True):
 
 
 class PlayHashes(Struct, array_like=True):
-    """What is remembered of the published plays, in their order."""
+    """Holds what is remembered of the published plays, in their order."""
 
     ids: list[str]
     rows: bytes  # each play's hashes, time and score, packed
@@ -83,14 +83,14 @@ class PlayHashes(Struct, array_like=True):
 
 
 class ScoreGap(Struct, array_like=True):
-    """Points that the official score has and the plays lack."""
+    """Holds the points that the official score has and the plays lack."""
 
     first_row: int  # of the snapshots that get them
     points: tuple[int, int]  # home and away
 
 
 class Arrival(Struct, array_like=True):
-    """The clock of a play that jumped ahead, and the id of the play that it came after."""
+    """Holds the clock of a play that jumped ahead, and the id of the play that it came after."""
 
     period: int
     clock: float
@@ -98,7 +98,7 @@ class Arrival(Struct, array_like=True):
 
 
 class GameState(Struct, kw_only=True, omit_defaults=True):
-    """All that snapshot-state remembers of a game."""
+    """Holds all that snapshot-state remembers of a game."""
 
     format: int
     epoch: int = 0  # as in `Forecast`
@@ -132,7 +132,7 @@ class GameState(Struct, kw_only=True, omit_defaults=True):
 
 
 class ModelSeconds(Struct):
-    """One model's probability for each of the seconds that a record closed."""
+    """Holds one model's probability for each of the seconds that a record closed."""
 
     model: str
     trained_on_game: bool
@@ -140,14 +140,14 @@ class ModelSeconds(Struct):
 
 
 class FeedComparison(Struct):
-    """The feed's probabilities and the default model's, on the same plays."""
+    """Holds the feed's probabilities and the default model's, on the same plays."""
 
     feed_p_home: bytes  # packed
     default_p_home: bytes
 
 
 class StoredUpdate(Struct, array_like=True, gc=False):
-    """What the history keeps of an `Update`, in a fifth of the bytes."""
+    """Holds what the history keeps of an `Update`, in a fifth of the bytes."""
 
     seq: int
     kind: UpdateKind
@@ -181,7 +181,7 @@ class StoredUpdate(Struct, array_like=True, gc=False):
 
 
 class Forecast(Struct, kw_only=True):
-    """What the predictor made of one `Progress`: a `forecasts` record."""
+    """This `forecasts` record says what the predictor made of one `Progress`."""
 
     format: int = FORMAT
     game_id: str

@@ -1,4 +1,4 @@
-"""The checks on every record that an outsider may write: its size, its JSON and its key."""
+"""Checks the size, the JSON and the key of any record that an outsider may write."""
 
 from collections.abc import Callable
 from typing import Protocol, TypeVar

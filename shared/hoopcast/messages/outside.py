@@ -1,4 +1,4 @@
-"""Other people's forecasts: the public record, and their place beside what hoopcast had published."""
+"""Defines the record of other people's forecasts, and pairs them with what hoopcast had published."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -35,7 +35,7 @@ class OutsideForecast(Struct, omit_defaults=True, gc=False):
 
 
 class ReceivedForecast(Struct, frozen=True, order=True, gc=False):
-    """An outside forecast with the broker's time and offset, by which forecasts sort."""
+    """Holds an outside forecast with the broker's time and offset, by which forecasts sort."""
 
     arrived_at: datetime
     offset: int
@@ -47,7 +47,7 @@ class ReceivedForecast(Struct, frozen=True, order=True, gc=False):
 
 
 class Published(Struct, gc=False):
-    """As much of an update as is needed to put other forecasts beside it."""
+    """Holds as much of an update as is needed to put other forecasts beside it."""
 
     seq: int
     status: Status

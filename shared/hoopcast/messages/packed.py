@@ -1,4 +1,4 @@
-"""Columns of numbers as bytes. A game has thousands of seconds, which are slow to write as JSON numbers."""
+"""Packs columns of numbers as bytes, since the thousands of seconds of a game are slow to write as JSON."""
 
 from typing import Self
 
@@ -15,7 +15,7 @@ PACKED_PROBABILITY = np.dtype("<f4")
 
 
 class PackedSnapshots(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
-    """Some of one game's `Snapshots`. A build with more columns, or fewer, can read them."""
+    """Holds some of one game's `Snapshots`. A build with more columns, or fewer, can read them."""
 
     packed: bytes
     row_bytes: int = 22  # the size in the first release, which did not write it

@@ -1,4 +1,4 @@
-"""These records tell of the history's games, and the gateway serves them as they are."""
+"""These records describe the history's games, and the gateway serves them as they are."""
 
 import datetime as dt
 from collections.abc import Sequence

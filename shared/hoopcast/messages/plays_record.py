@@ -1,4 +1,4 @@
-"""Reading a record of the public `plays` topic, to which anyone may write."""
+"""Reads a record of the public `plays` topic, to which anyone may write."""
 
 from collections.abc import Callable
 from contextlib import suppress

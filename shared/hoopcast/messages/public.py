@@ -1,4 +1,4 @@
-"""The public records that hoopcast writes. The one it reads, `Game`, is in `hoopcast.game.game`."""
+"""Defines the public records that hoopcast writes. The one it reads, `Game`, is in `hoopcast.game.game`."""
 
 import datetime as dt
 from typing import Annotated, Literal

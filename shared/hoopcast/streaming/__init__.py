@@ -1,1 +1,1 @@
-"""The topic catalogue, and all contact with Kafka."""
+"""Holds the topic catalogue, and all contact with Kafka."""

@@ -1,4 +1,4 @@
-"""Creating the topics, and asking how far each service has read."""
+"""Creates the topics, and asks how far each service has read."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -18,7 +18,7 @@ _BROKERS_DEFAULT = -1
 
 
 class Offsets(NamedTuple):
-    """Where a partition starts and ends, and how far a service has read it, if the broker knows."""
+    """Says where a partition starts and ends, and how far a service has read it, if the broker knows."""
 
     first: int
     committed: int | None

@@ -1,4 +1,4 @@
-"""A processor's output. Faust's own producer may reorder a retry, and only logs a failure."""
+"""Writes a processor's output. Faust's own producer may reorder a retry, and only logs a failure."""
 
 import asyncio
 from collections.abc import Iterable

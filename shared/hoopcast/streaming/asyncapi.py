@@ -1,4 +1,4 @@
-"""The public topics as an AsyncAPI document: `python -m hoopcast.streaming.asyncapi > docs/asyncapi.json`."""
+"""Prints the public topics as AsyncAPI: `python -m hoopcast.streaming.asyncapi > docs/asyncapi.json`."""
 
 import json
 from typing import Any

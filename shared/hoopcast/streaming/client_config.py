@@ -1,4 +1,4 @@
-"""How every Kafka client finds the brokers and proves who it is."""
+"""Tells every Kafka client where the brokers are and how to log in, and explains a failure to connect."""
 
 import asyncio
 import logging

@@ -1,4 +1,4 @@
-"""Dead letters: making one, listing them, sending their records again, and clearing them."""
+"""Makes dead letters, lists them, sends their records again, and clears them."""
 
 import asyncio
 import gzip
@@ -48,7 +48,7 @@ def _fits(letter: DeadLetter) -> bool:
 
 
 class DeadLetters(NamedTuple):
-    """The dead letters that were listed, sent again or cleared, and those that were passed over."""
+    """Holds the dead letters that were listed, sent again or cleared, and those that were passed over."""
 
     by_id: dict[str, DeadLetter]  # oldest first. An id names where a record came from, as in `plays/0/17`
     not_resent: list[str]  # the ids of those that hold no value to send

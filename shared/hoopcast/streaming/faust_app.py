@@ -1,4 +1,4 @@
-"""Faust's settings, with the reason for each that is not its default."""
+"""Configures Faust, with the reason for each setting that is not its default."""
 
 import asyncio
 import logging
@@ -18,7 +18,7 @@ class _App(faust.App):
     logger = logging.getLogger("faust")  # and not one of ours, which would let it speak below warnings
 
     async def on_first_start(self) -> None:
-        """Faust would make folders for Tables in the working folder, which may well be read-only."""
+        """Do nothing. Faust would make folders for Tables in the working folder, which may be read-only."""
 
 
 def faust_app(service: str, settings: Settings) -> faust.App:

@@ -1,4 +1,4 @@
-"""Giving back the memory that a backlog of whole games took. Unless it is asked, glibc keeps it."""
+"""Gives back the memory that a backlog of whole games took. Unless it is asked, glibc keeps it."""
 
 import asyncio
 import ctypes

@@ -1,4 +1,4 @@
-"""A consumer group's lag, and the records that expired before it read them, as the broker tells them.
+"""Asks the broker for a consumer group's lag, and for the records that expired before it read them.
 
 Faust's own figures stand still while it is not fetching, and know nothing of a partition not yet read.
 Kafka's clients skip past expired records in silence.

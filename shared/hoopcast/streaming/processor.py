@@ -1,4 +1,4 @@
-"""Running a handler on Faust so that no record is lost.
+"""Runs a handler on Faust so that no record is lost.
 
 Left to its defaults Faust acknowledges a record whose handler failed or was cancelled. Here a record is
 acknowledged only after its handler, or its dead letter, has finished.

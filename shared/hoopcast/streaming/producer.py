@@ -1,4 +1,4 @@
-"""Writing records from plain, blocking code, with kafka-python."""
+"""Writes records from plain, blocking code, with kafka-python."""
 
 from functools import partial
 from typing import Self

@@ -1,4 +1,4 @@
-"""Reading topics with no consumer group, and so with nothing to commit."""
+"""Reads topics with no consumer group, and so with nothing to commit."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence

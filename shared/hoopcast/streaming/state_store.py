@@ -1,4 +1,4 @@
-"""Each game's state: a dictionary for each partition, backed by a compacted topic."""
+"""Keeps each game's state in a dictionary for each partition, backed by a compacted topic."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ _SWEEP_SECONDS = 3600
 
 
 class _Age(msgspec.Struct, order=True):
-    """All that is read of a state before its game is next seen, so that a faulty one stops no other game."""
+    """This is all that is read of a state until its game is seen, so a faulty one stops no other game."""
 
     epoch: int = 0
     version: int = 0

@@ -1,4 +1,4 @@
-"""The topic catalogue. Topic creation, JSON Schemas and the documentation all come from it."""
+"""Lists the topics. Their creation, JSON Schemas and documentation all come from this catalogue."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -22,7 +22,7 @@ Lifetime = Literal["days", "for good", "latest by key"]
 
 @dataclass(frozen=True)
 class Topic:
-    """What a topic holds, who writes and reads it, and how long it is kept."""
+    """Says what a topic holds, who writes and reads it, and how long it is kept."""
 
     stem: str
     holds: str

@@ -1,4 +1,4 @@
-"""Letting one game's records wait while the others on its partition are handled.
+"""Lets one game's records wait while the others on its partition are handled.
 
 Nothing from the first waiting record on is acknowledged, so after a crash all of it comes again. Faust
 cannot be left to stop at that gap: it commits past one at the head of a partition.

@@ -1,1 +1,1 @@
-"""What a service says about itself: logs, metrics and health."""
+"""Provides a service's logs, metrics and health."""

@@ -1,4 +1,4 @@
-"""Liveness and readiness, served beside the metrics from a thread that outlasts a stuck event loop."""
+"""Serves liveness, readiness and the metrics, from a thread that outlasts a stuck event loop."""
 
 import asyncio
 import threading

@@ -1,4 +1,4 @@
-"""One JSON object a line, on standard error, for our own logs and the libraries' alike."""
+"""Writes our own logs and the libraries' alike to standard error, as one JSON object a line."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""The metric catalogue. No label names a game, so the number of series stays small.
+"""Declares every metric. No label names a game, so the number of series stays small.
 
 A gauge that only some services set has a label, which keeps it out of the others.
 """
