@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-import lazy_loader
+import lazy_loader  # type: ignore[import-untyped]
 
 from hoopcast.game.game import Header, Player, TeamBox
 from hoopcast.game.plays import Kind, Play
