@@ -14,8 +14,8 @@ from hoopcast.game.plays import PlayColumns
 from hoopcast.game.seasons import Calendar, as_date
 from hoopcast.game.seconds import every_second
 from hoopcast.game.teams import Team, Teams
-from hoopcast.tables.admission import judge_tables
 from hoopcast.tables.convert import games_from_tables, tables_from_games
+from hoopcast.tables.verdicts import judge_tables
 from hoopcast_snapshot_state.advance import advance
 from tests.support.plays import basket, game, play
 
@@ -106,6 +106,8 @@ def test_what_is_no_season_date_or_team_is_refused_by_name():
     assert (NBA.calendar.parse_season("2016-17"), WNBA.calendar.parse_season(2024)) == ("2016-17", "2024")
     with pytest.raises(HoopcastError, match="name one season, like 2016-17, and not 2"):
         NBA.calendar.parse_season("2016-17:2017-18")
+    with pytest.raises(HoopcastError, match="name at least one season"):
+        NBA.calendar.parse_seasons([])
     with pytest.raises(HoopcastError, match="20241225 is not a date"):
         as_date(20241225)
     with pytest.raises(HoopcastError, match="None names no team"):

@@ -17,8 +17,8 @@ from hoopcast.history.games import load_plays
 from hoopcast.models.interface import PriorColumns, Season
 from hoopcast.rating.pie import running_net_pie
 from hoopcast.rating.priors import PriorChoice, priors_for
-from hoopcast.tables.admission import judge_tables
 from hoopcast.tables.game_tables import IS_COUNTED, GameTables
+from hoopcast.tables.verdicts import judge_tables
 
 OnProgress = Callable[[int, int], object]  # It is told how many steps are done, and of how many.
 

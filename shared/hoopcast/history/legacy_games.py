@@ -6,8 +6,8 @@ import polars as pl
 
 from hoopcast.history import copies, stored_lineups, stored_tables, writing
 from hoopcast.history.connection import Connection, first_column
-from hoopcast.tables.admission import judge_tables
 from hoopcast.tables.game_tables import TEAM_PAIR, GameTables
+from hoopcast.tables.verdicts import judge_tables
 
 _WITHOUT_COPIES = "SELECT game_id FROM games WHERE NOT has_copies LIMIT %s"
 _GAMES_AT_ONCE = 1500  # a season; it bounds the plays that are in memory

@@ -12,8 +12,8 @@ from hoopcast.game.admission import Fault
 from hoopcast.sources.files import Reading
 from hoopcast.sources.nba.playbyplay_v1 import UNNAMED
 from hoopcast.sources.notes import ImportWarnings
-from hoopcast.tables.admission import judge_tables
 from hoopcast.tables.game_tables import STAGE, GameTables
+from hoopcast.tables.verdicts import judge_tables
 
 _EXAMPLES = 3
 

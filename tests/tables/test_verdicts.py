@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from hoopcast.game.admission import Fault, is_made_up, judge_game
 from hoopcast.game.league import NBA
-from hoopcast.tables.admission import judge_tables
 from hoopcast.tables.convert import tables_from_games
+from hoopcast.tables.verdicts import judge_tables
 from hoopcast_ingest.simulator.night import simulate_night
 from tests.support.plays import basket, folded, game, play
 
