@@ -140,7 +140,7 @@ class History:
             raise HoopcastError("the history is closed: use it inside its `with open_history()` block")
 
 
-def _each(arguments: Iterable[Result | Iterable[Result]], kind: type | UnionType, what: str) -> list[Result]:
+def _each(arguments: Iterable[object], kind: type | UnionType, what: str) -> list[Any]:
     """List arguments that came one by one or in lists, and refuse any that is not of this `kind`."""
     each: list[Any] = []
     for argument in arguments:

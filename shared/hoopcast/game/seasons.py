@@ -69,7 +69,7 @@ class Calendar:
     def _year_begun(self, day: date) -> int:
         return day.year - (self.spans_new_year and (day.month < self.first_month or self.in_the_bubble(day)))
 
-    def parse_seasons(self, given: Seasons) -> list[str]:
+    def parse_seasons(self, given: Seasons, *, allow_empty: bool = False) -> list[str]:
         """List in order the seasons of `2016-17`, of `2000-01:2015-16` with both ends, or of several such."""
         years: set[int] = set()
         for text in [given] if isinstance(given, str) or not isinstance(given, Iterable) else given:
@@ -77,6 +77,8 @@ class Calendar:
             if not (span := range(self.starting_year(first), self.starting_year(last or first) + 1)):
                 raise HoopcastError(f"{text!r} runs backwards: put the earlier season first")
             years.update(span)
+        if not (years or allow_empty):
+            raise HoopcastError(f"name at least one season, like {self.season_starting(2016)}")
         return [self.season_starting(year) for year in sorted(years)]
 
     def parse_season(self, given: str | int) -> str:

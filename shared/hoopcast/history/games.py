@@ -45,7 +45,8 @@ def load(connection: Connection, seasons: Seasons | None = None, *, plays: PlayD
     A season with no games, or with no plays when those are asked for, is an error that names it.
     """
     require_choice("plays", plays, PlayDetail)
-    named = [] if seasons is None else connected_league(connection).calendar.parse_seasons(seasons)
+    calendar = connected_league(connection).calendar
+    named = [] if seasons is None else calendar.parse_seasons(seasons, allow_empty=True)
     with stored_tables.snapshot(connection):
         if named:
             require_seasons(connection, named, with_plays=plays != "none")
