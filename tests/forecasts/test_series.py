@@ -8,6 +8,7 @@ import pytest
 from hoopcast.forecasts.backtests.series_backtest import HOME_COURT, PUBLISHED_SEASONS, past_playoffs
 from hoopcast.forecasts.bracket import Bracket, seeds_on
 from hoopcast.forecasts.papers.van_roon import past_seeds
+from hoopcast.forecasts.series import forecast_series
 from hoopcast.game.league import NBA
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series, series_between, series_so_far
@@ -108,6 +109,13 @@ def test_after_the_finals_a_bracket_is_certain_of_what_happened(logs):
 def test_a_live_series_takes_its_score_and_home_court_from_earlier_days(logs):
     series = series_between(("CLE", "GSW"), dt.date(2016, 6, 13), logs.games, NBA)
     assert series.select("round", "home_team", "wins", "losses").row(0) == (4, "GSW", 3, 1)
+
+
+def test_one_playoffs_of_upsets_does_not_set_the_weights(two_seasons):
+    """In 2023 the eighth seed reached the Finals. A year later it met a team with 64 wins."""
+    day, rater = dt.date(2024, 4, 20), PlayerRater(two_seasons)
+    assert forecast_series(("BOS", "MIA"), day, None, rater).p_series > 0.85
+    assert forecast_series(("OKC", "NOP"), day, None, rater).p_series > 0.55
 
 
 def test_the_papers_figures_come_back_with_each_season_left_out(logs):

@@ -28,8 +28,11 @@ _POINTS_A_WIN_RATE, _POINTS_A_PLAYOFF_WIN = 30, 1 / 3
 
 _HOME_COURT = 0.4  # in log-odds
 _GAMES_FOR_A_RECORD = {NBA: 40, WNBA: 17}  # about half a season
-_AT_FACE_VALUE = np.array([0.15, 0, 0, 0])  # the weights before any series is seen
+_AT_FACE_VALUE = np.array([0.15, 0, 0, 0])  # the weights until enough series are seen
 _PULL_TO_FACE_VALUE = {NBA: 25, WNBA: 100}
+# A rule of thumb, not a fit: 20 series for each weight, since one playoffs of upsets can turn a weight's
+# sign. The WNBA has too few series to wait for, and its stronger pull guards the weights instead.
+_FEWEST_SERIES = {NBA: 80, WNBA: 0}
 
 
 def with_differences(
@@ -69,7 +72,9 @@ class Strength:
 
     @classmethod
     def fit(cls, played: pl.DataFrame, league: League) -> Self:
-        """Fit the weights on `played_series` that are `with_differences`."""
+        """Fit the weights on `played_series`, `with_differences`. With too few, only ratings count."""
+        if played.height < _FEWEST_SERIES[league]:
+            return cls(_AT_FACE_VALUE.tolist(), float(_AT_FACE_VALUE[0]))
         pull = _PULL_TO_FACE_VALUE[league]
         return cls(_fit(played, DIFFERENCES, pull), *_fit(played, DIFFERENCES[:1], pull))
 
