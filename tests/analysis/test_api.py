@@ -100,3 +100,36 @@ def test_no_import_can_hide_a_public_call():
     for module in modules:
         importlib.import_module(f"hoopcast.{module}")
     assert all(callable(getattr(hoopcast, name)) for name in set(hoopcast.__all__) - {"errors"})
+
+
+def test_arguments_are_taken_as_python_users_give_them(history, settings):
+    with hoopcast.open_history(settings=settings) as opened:
+        seasons = ["2002-03", "2001-02"]
+        trained = hoopcast.train(seasons=seasons, model="leader", history=opened).version
+        assert trained.seasons == ("2001-02", "2002-03")
+        scored = hoopcast.backtest(test=["2003-04"], model=trained, history=opened)
+        assert scored.summary().seasons == ["2003-04"]
+        assert set(hoopcast.training_table(seasons, history=opened)["season"]) == set(seasons)
+        first, *others = hoopcast.find_games(season="2002-03", history=opened).rows
+        assert hoopcast.find_games(season="2002-03", without=first.game_id, history=opened).rows == others
+
+        for call, argument, message in (
+            (hoopcast.train, {"seasons": []}, "season"),
+            (hoopcast.find_games, {"season": 2024}, "not a season"),
+            (hoopcast.best_games, {"season": 2024}, "not a season"),
+            (hoopcast.season_trend, {"season": 2024}, "not a season"),
+            (hoopcast.past_game, {"game_id": 22300065}, "no game '22300065'"),
+            (hoopcast.wpa, {"game": 22300065}, "no game '22300065'"),
+            (hoopcast.chart, {"game_id": 22300065}, "no game '22300065'"),
+            (hoopcast.chart, {"files": 5}, "cannot read a int"),
+            (hoopcast.promote, {"model": 5}, "no model called '5'"),
+        ):
+            with pytest.raises(HoopcastError, match=message):
+                call(**argument, history=opened)
+
+
+def test_a_game_in_a_dataframe_can_be_charted(data):
+    plays = pl.read_parquet(data / "plays_v2" / "2018-19.parquet")
+    with pytest.raises(HoopcastError, match="the DataFrame has 2 games: pick one with `game_id`"):
+        hoopcast.chart(files=(two := plays.filter(pl.first().rank("dense") <= 2)))
+    assert hoopcast.chart("0021800001", files=two).game.game.home_score == 105

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from hoopcast.analysis.chart_drawing import draw_game
-from hoopcast.analysis.game_files import OnNote, log_note, read_games, require_not_an_input
+from hoopcast.analysis.game_files import OnNote, Source, as_list, log_note, read_games, require_not_an_input
 from hoopcast.analysis.past_games import computed_game, find_games, past_game, with_credit
 from hoopcast.analysis.predict import choose_games, stored_games
 from hoopcast.analysis.probability_table import with_priors
@@ -25,7 +25,6 @@ from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
 from hoopcast.reports import figures
-from hoopcast.sources.files import Paths
 from hoopcast.tables.game_tables import GameTables
 
 Models = Sequence[str | ModelVersion]
@@ -46,14 +45,14 @@ class Chart:
 
 
 def chart(
-    game_id: str | None = None,
+    game_id: str | int | None = None,
     *,
     team: str | Sequence[str] = (),
     date: dt.date | str | None = None,
     run: str | None = None,
     model: str | ModelVersion | Models = (),
     prior: PriorChoice = "line",
-    files: Paths = (),
+    files: Source | Iterable[Source] = (),
     on_note: OnNote = log_note,
     history: HistoryLike = None,
 ) -> Chart:
@@ -61,28 +60,27 @@ def chart(
 
     The curve is that of `past_game`. With a `model`, or several, or another `prior`, it is computed anew.
 
-    With `files`, which are read as `predict` reads them, the game comes from those and need not be finished.
+    With `files` or DataFrames, read as `predict` reads them, the game comes from those and may be unfinished.
     If they hold only one, it need not be named.
     """
     require_choice("prior", prior, PriorChoice)
-    models = [model] if isinstance(model, str | ModelVersion) else model
-    teams = [team] if isinstance(team, str) else team
-    paths = [Path(each) for each in ([files] if isinstance(files, str | os.PathLike) else files)]
-    if (game_id and (date or teams)) or not (game_id or date or (paths and not teams)):
+    models, teams, sources = as_list(model), [str(each) for each in as_list(team)], as_list(files)
+    game_id = None if game_id is None else str(game_id)
+    if (game_id and (date or teams)) or not (game_id or date or (sources and not teams)):
         raise HoopcastError(
             "name a game by its id, or else by its teams and date: `hoopcast games` finds them"
         )
-    if run and paths:
+    if run and sources:
         raise HoopcastError("a run's curve is in the history: give --run or files, and not both")
     if run and (models or prior != "line" or not game_id):
         raise HoopcastError(
             "a run's curve is drawn as it was published: give its game's id, and no model or prior"
         )
 
-    if paths:
-        known, inputs = read_games(paths, league_of(history), on_note)
+    if sources:
+        known, inputs = read_games(sources, league_of(history), on_note)
         versions = [find_version(each, history, known.league, may_open=True) for each in models or [DEFAULT]]
-        game_id = game_id or (_on_date(known, teams, as_date(date)) if date else _only_in(known, paths[0]))
+        game_id = game_id or (_on_date(known, teams, as_date(date)) if date else _only_in(known, sources[0]))
         tables = with_priors(choose_games(known, game_id, None, "those files"), known, prior)
         return _computed(_summary(tables, tables.games.row(0, named=True)), tables, versions, inputs)
 
@@ -120,14 +118,14 @@ def _on_date(known: GameTables, teams: Sequence[str], date: dt.date | None) -> s
     return _only(found, teams, date, "those files")
 
 
-def _only_in(known: GameTables, file: Path) -> str:
+def _only_in(known: GameTables, source: Source) -> str:
+    file = source if isinstance(source, str | os.PathLike) else "the DataFrame"
     game_ids = known.plays["game_id"].unique()
     if game_ids.is_empty():
         raise HoopcastError(f"{file} has no plays: give play-by-play, with any logs and lines beside it")
     if len(game_ids) > 1:
-        raise HoopcastError(
-            f"{file} has {len(game_ids):,} games: pick one with `hoopcast chart GAME_ID {file}`"
-        )
+        how = f"`hoopcast chart GAME_ID {file}`" if file is source else "`game_id`"
+        raise HoopcastError(f"{file} has {len(game_ids):,} games: pick one with {how}")
     return str(game_ids[0])
 
 

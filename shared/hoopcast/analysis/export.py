@@ -19,7 +19,7 @@ from hoopcast.atomic_write import atomic_write
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, require_choice
 from hoopcast.game.game import Game, Header
-from hoopcast.game.seasons import as_date
+from hoopcast.game.seasons import Seasons, as_date
 from hoopcast.history import listings, published_tables, stored_priors, stored_tables
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.coverage import require_seasons
@@ -46,7 +46,7 @@ class Exported:
 
 
 def export(
-    seasons: str | None,
+    seasons: Seasons | None,
     folder: str | os.PathLike[str],
     *,
     since: dt.date | str | None = None,
@@ -81,7 +81,7 @@ def export(
         ]
 
 
-def _chosen_seasons(connection: Connection, seasons: str | None, since: dt.date | None) -> list[str]:
+def _chosen_seasons(connection: Connection, seasons: Seasons | None, since: dt.date | None) -> list[str]:
     calendar = connected_league(connection).calendar
     if seasons is None:
         # A season's first games may be under way, and so have updates but no result.

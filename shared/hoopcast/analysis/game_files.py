@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import polars as pl
 
@@ -31,6 +31,13 @@ class PandasFrame(Protocol):
 
 Source = str | os.PathLike[str] | pl.DataFrame | PandasFrame
 OnNote = Callable[[str], object]  # It is told of whatever was repaired or set aside.
+
+
+def as_list(given: Any) -> list[Any]:
+    """List what an argument names, which is one thing, several or None. Text or a table is one thing."""
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes | pl.DataFrame | PandasFrame):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def log_note(note: str) -> None:

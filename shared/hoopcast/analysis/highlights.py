@@ -9,6 +9,7 @@ from hoopcast.analysis.game_files import Source
 from hoopcast.analysis.predict import win_probabilities
 from hoopcast.analysis.probability_table import as_updates
 from hoopcast.game.league import LEAGUES
+from hoopcast.game.seasons import Seasons
 from hoopcast.messages.highlight_rules import Matchup, TableUpdate, advance
 from hoopcast.messages.highlight_text import is_upset, sentence
 from hoopcast.models.registry import DEFAULT
@@ -39,7 +40,7 @@ _SCHEMA = (
 def highlights(
     *sources: Source,
     games: str | Sequence[str] | None = None,
-    seasons: str | None = None,
+    seasons: Seasons | None = None,
     model: str | ModelVersion = DEFAULT,
     prior: PriorChoice = "line",
     history: "HistoryLike" = None,

@@ -8,6 +8,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from hoopcast.analysis.credit_from_curve import game_credit
+from hoopcast.analysis.game_files import as_list
 from hoopcast.analysis.probability_table import as_updates, probabilities
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError
@@ -37,7 +38,7 @@ _stored_versions: dict[str, ModelVersion] = {}
 def find_games(
     date: dt.date | str | None = None,
     team: str | Sequence[str] | None = None,
-    season: str | None = None,
+    season: str | int | None = None,
     *,
     limit: int | None = None,
     offset: int = 0,
@@ -52,27 +53,26 @@ def find_games(
     if not (0 <= offset <= _LARGEST_COUNT and (limit is None or 1 <= limit <= _LARGEST_COUNT)):
         raise HoopcastError(f"the limit must be from 1, and the offset from 0, to {_LARGEST_COUNT:,}")
     with use_history(history) as opened:
-        typed = [team] if isinstance(team, str) else team or ()
-        teams = [listings.find_team(opened.connection, each) for each in typed]
-        season = None if season is None else as_season(opened.league, season)
-        wanted = GameFilter(as_date(date), teams, season, without=without)
+        teams = [listings.find_team(opened.connection, str(each)) for each in as_list(team)]
+        season = None if season is None else opened.league.calendar.parse_season(season)
+        wanted = GameFilter(as_date(date), teams, season, without=as_list(without))
         return listings.page(opened.connection, wanted, limit, offset)
 
 
 def list_seasons(*, without: Collection[str] = (), history: HistoryLike = None) -> list[SeasonSummary]:
     """List the seasons that the history has games of, the newest first."""
     with use_history(history) as opened:
-        return listings.seasons(opened.connection, GameFilter(without=without))
+        return listings.seasons(opened.connection, GameFilter(without=as_list(without)))
 
 
-def past_game(game_id: str, run: str | None = None, *, history: HistoryLike = None) -> PastGame:
+def past_game(game_id: str | int, run: str | None = None, *, history: HistoryLike = None) -> PastGame:
     """Describe a game, by any id that it has had: its curve, biggest plays, excitement, comeback and players.
 
     The curve is the one that was published if the game was followed live to its result, and otherwise the
     default model's on the stored plays. With the `run` of a replay or demo, it is the one that run published.
     """
     with use_history(history) as opened:
-        return load_past_game(opened.connection, game_id, run or LIVE_RUN)
+        return load_past_game(opened.connection, str(game_id), str(run or LIVE_RUN))
 
 
 def load_past_game(connection: Connection, game_id: str, run: str, *, clutch: bool = False) -> PastGame:

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from hoopcast.analysis.game_files import OnNote, Source, log_note, read_games, require_not_an_input
+from hoopcast.analysis.game_files import OnNote, Source, as_list, log_note, read_games, require_not_an_input
 from hoopcast.analysis.probability_table import Every, probabilities, with_priors
 from hoopcast.analysis.situation import find_version
 from hoopcast.analysis.table_writer import writer_for
 from hoopcast.atomic_write import atomic_write
 from hoopcast.errors import HoopcastError, require_choice
 from hoopcast.game.league import League, choose_league
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import Seasons, describe_seasons
 from hoopcast.models.registry import DEFAULT
 from hoopcast.models.versions import ModelVersion
 from hoopcast.rating.priors import PriorChoice
@@ -66,7 +66,7 @@ def predict(
 def win_probabilities(
     *sources: Source,
     games: str | Sequence[str] | None = None,
-    seasons: str | None = None,
+    seasons: Seasons | None = None,
     model: str | ModelVersion = DEFAULT,
     prior: PriorChoice = "line",
     every: Every = "play",
@@ -104,7 +104,7 @@ def _preferred_league(history: "HistoryLike", named: League | str | None = None)
 
 
 def stored_games(
-    history: "History", games: str | Sequence[str] | None, seasons: str | None, prior: PriorChoice
+    history: "History", games: str | Sequence[str] | None, seasons: Seasons | None, prior: PriorChoice
 ) -> GameTables:
     """Load some of the history's games, with their plays, players and priors."""
     from hoopcast.history import stored_tables
@@ -116,7 +116,7 @@ def stored_games(
 
 
 def choose_games(
-    tables: GameTables, games: str | Sequence[str] | None, seasons: str | None, place: str
+    tables: GameTables, games: str | Sequence[str] | None, seasons: Seasons | None, place: str
 ) -> GameTables:
     """Keep the games with these ids and of these seasons. One that is absent is an error that names it."""
     if seasons is not None:
@@ -127,7 +127,7 @@ def choose_games(
     if games is None:
         return tables
     held, ids = set(tables.games["game_id"]), []
-    for game in map(str, [games] if isinstance(games, str | int) else games):
+    for game in map(str, as_list(games)):
         ids.append(game if game in held else game.zfill(10))  # Spreadsheets drop the NBA's leading zeros.
         if ids[-1] not in held:
             raise HoopcastError(f"there is no game {game!r} in {place}")

@@ -14,7 +14,7 @@ from hoopcast.analysis.training import fit
 from hoopcast.database import History, HistoryLike, use_history
 from hoopcast.errors import HoopcastError
 from hoopcast.game.arrays import Floats
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import Seasons, describe_seasons
 from hoopcast.history import model_versions
 from hoopcast.history.games import load_plays
 from hoopcast.models.checks import ModelCheck, run_checks
@@ -78,7 +78,7 @@ class Promotion:
 
 
 def check_model(
-    model: str | ModelVersion, *, train: str | None = None, history: HistoryLike = None
+    model: str | ModelVersion, *, train: Seasons | None = None, history: HistoryLike = None
 ) -> list[ModelCheck]:
     """Test that a model does not look ahead and shows good sense. A check that fails has a `problem`.
 

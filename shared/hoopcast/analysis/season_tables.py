@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 from msgspec.structs import asdict
 
-from hoopcast.analysis.past_games import as_season, default_version
+from hoopcast.analysis.game_files import as_list
+from hoopcast.analysis.past_games import default_version
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.game import is_counted
@@ -44,14 +45,15 @@ _seasons = SeasonCache[_Season]()
 
 
 def best_games(
-    season: str, *, limit: int = 20, without: Collection[str] = (), history: HistoryLike = None
+    season: str | int, *, limit: int = 20, without: Collection[str] = (), history: HistoryLike = None
 ) -> BestGames:
     """List a season's most exciting games and its greatest comebacks. Exhibitions are left out."""
     if limit < 1:
         raise HoopcastError("the limit must be at least 1")
     with use_history(history) as opened:
+        season = opened.league.calendar.parse_season(season)
         figures = game_figures(opened.connection, season)
-        listed = listings.summaries(opened.connection, GameFilter(season=season, without=without))
+        listed = listings.summaries(opened.connection, GameFilter(season=season, without=as_list(without)))
     games = [
         RankedGame(**asdict(game), excitement=figures[game.game_id][0], comeback=figures[game.game_id][1])
         for game in listed
@@ -69,13 +71,13 @@ def season_credit(connection: Connection, season: str, without: Collection[str] 
     """Give `credit_by_game` for a season, with each row's `provider`, `stage`, `date`, `team` and `name`."""
     credit = _cached(connection, season).credit
     if without:
-        left_out = [listings.stored_id(connection, game_id) or game_id for game_id in without]
+        left_out = [listings.stored_id(connection, game_id) or game_id for game_id in as_list(without)]
         return credit.remove(pl.col("game_id").is_in(left_out))
     return credit
 
 
 def _cached(connection: Connection, season: str) -> _Season:
-    season, version = as_season(connected_league(connection), season), default_version(connection)
+    season, version = connected_league(connection).calendar.parse_season(season), default_version(connection)
     return _seasons.get(
         connection, season, version.ref, lambda: _work_out(_load(connection, season), version)
     )

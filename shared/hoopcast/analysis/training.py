@@ -7,11 +7,13 @@ from pathlib import Path
 import polars as pl
 
 from hoopcast.analysis.datasets import SeasonDataset, Selection, load_datasets
+from hoopcast.analysis.game_files import as_list
 from hoopcast.analysis.probability_table import Every
 from hoopcast.analysis.scorecards import score
 from hoopcast.atomic_write import atomic_write, require_writable
 from hoopcast.database import HistoryLike, league_of, use_history
 from hoopcast.errors import require_choice
+from hoopcast.game.seasons import Seasons
 from hoopcast.game.seconds import every_second
 from hoopcast.history import model_versions
 from hoopcast.models.derived.fitting import fit_leverage, fit_projection
@@ -32,7 +34,7 @@ class Training:
 
 def train(
     *,
-    seasons: str,
+    seasons: Seasons,
     model: str = DEFAULT,
     prior: PriorChoice = "line",
     output: str | Path | None = None,
@@ -84,7 +86,7 @@ def fit_default(seasons: Sequence[SeasonDataset]) -> ModelVersion:
 
 
 def training_table(
-    seasons: str | Sequence[Season],
+    seasons: Seasons | Sequence[Season],
     *,
     every: Every = "play",
     prior: PriorChoice = "line",
@@ -97,11 +99,12 @@ def training_table(
     Split the table by `game_id`, since the rows of one game share `home_won` and `final_margin`.
     """
     require_choice("every", every, Every)
-    if isinstance(seasons, str):
+    given = as_list(seasons)
+    if not (given and all(isinstance(each, Season) for each in given)):
         with use_history(history) as opened:
-            selection = Selection(opened.league.calendar.parse_seasons(seasons), playoffs)
-            (seasons,) = load_datasets(opened, [selection], prior)
-    return pl.concat(_training_rows(season, every) for season in seasons)
+            selection = Selection(opened.league.calendar.parse_seasons(given), playoffs)
+            (given,) = load_datasets(opened, [selection], prior)
+    return pl.concat(_training_rows(season, every) for season in given)
 
 
 def _training_rows(season: Season, every: Every) -> pl.DataFrame:

@@ -19,9 +19,9 @@ from hoopcast.tables.game_tables import IS_COUNTED
 
 
 def wpa(
-    season: str | None = None,
+    season: str | int | None = None,
     *,
-    game: str | None = None,
+    game: str | int | None = None,
     clutch: bool = False,
     stage: Stages = "regular",
     without: Collection[str] = (),
@@ -42,8 +42,10 @@ def wpa(
     with use_history(history) as opened:
         connection = opened.connection
         if game is not None:
-            return _of_game(connection, game, clutch)
-        season = latest_season(history=opened) if season is None else season
+            return _of_game(connection, str(game), clutch)
+        season = opened.league.calendar.parse_season(
+            latest_season(history=opened) if season is None else season
+        )
         rows = season_credit(connection, season, without).filter(
             IS_COUNTED if stage == "all" else pl.col("stage").fill_null("regular") == stage
         )

@@ -131,7 +131,7 @@ def series(
     opponent: str,
     *,
     date: dt.date | str | None = None,
-    season: str | None = None,
+    season: str | int | None = None,
     score: tuple[int, int] | None = None,
     classifier: ClassifierName | None = None,
     attributes: AttributeSet = 1,
@@ -151,7 +151,7 @@ def bracket(
     seeds: Sequence[str] | None = None,
     *,
     date: dt.date | str | None = None,
-    season: str | None = None,
+    season: str | int | None = None,
     classifier: ClassifierName | None = None,
     attributes: AttributeSet = 1,
     history: HistoryLike = None,
@@ -252,13 +252,12 @@ def forecast_series(
     )
 
 
-def _day(date: dt.date | str | None, season: str | None, rater: PlayerRater) -> dt.date:
+def _day(date: dt.date | str | None, season: str | int | None, rater: PlayerRater) -> dt.date:
     if season is None:
         return forecast_day(date, rater.known.league)
     if date:
         raise HoopcastError("a date does not go with a season: give one or the other")
-    rater.known.league.calendar.starting_year(season)  # refuses what is not a season
-    return first_day(rater.known.games, season)
+    return first_day(rater.known.games, rater.known.league.calendar.parse_season(season))
 
 
 def _our_chances(series: pl.DataFrame, rater: PlayerRater) -> tuple[Floats, Basis]:

@@ -112,7 +112,7 @@ class ModelSpec:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        ref, *settings = (part.strip() for part in text.split(","))
+        ref, *settings = (part.strip() for part in str(text).split(","))
         name, _, version = ref.partition(":")
         model_class(name)
         if version and settings:

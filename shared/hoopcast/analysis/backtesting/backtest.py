@@ -24,13 +24,13 @@ from hoopcast.analysis.backtesting.outside_scores import (
 )
 from hoopcast.analysis.backtesting.sensitivity import Study, studies
 from hoopcast.analysis.datasets import OnProgress, SeasonDataset, Selection, load_datasets
-from hoopcast.analysis.game_files import Source
+from hoopcast.analysis.game_files import Source, as_list
 from hoopcast.analysis.scorecards import Scorecard, score
 from hoopcast.analysis.training import fit
 from hoopcast.database import HistoryLike, league_of, use_history
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import League
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import Seasons, as_date, describe_seasons
 from hoopcast.history import model_versions
 from hoopcast.models.registry import DEFAULT, ModelSpec, require_made_for
 from hoopcast.models.versions import ModelVersion
@@ -198,11 +198,11 @@ class Backtest:
 
 def backtest(
     *,
-    test: str | None = None,
-    train: str | None = None,
+    test: Seasons | None = None,
+    train: Seasons | None = None,
     model: str | ModelVersion | Sequence[str | ModelVersion] = DEFAULT,
     prior: PriorChoice = "line",
-    until: dt.date | None = None,
+    until: dt.date | str | None = None,
     playoffs: bool = False,
     season_end_pie: bool = False,
     forecasts: Source | Sequence[Source] = (),
@@ -220,18 +220,16 @@ def backtest(
 
     `on_season` is told how many seasons have been read, and of how many.
     """
-    asked = [model] if isinstance(model, str | ModelVersion) else model
-    specs = [each if isinstance(each, ModelVersion) else ModelSpec.parse(each) for each in asked]
+    specs = [each if isinstance(each, ModelVersion) else ModelSpec.parse(each) for each in as_list(model)]
     models = {each.ref if isinstance(each, ModelVersion) else str(each): each for each in specs}
     league = league_of(history)
     for each in specs:
         require_made_for(each.name, league)
     calendar = league.calendar
     training = Selection(calendar.parse_seasons(train) if train else [])
-    testing = Selection(calendar.parse_seasons(test) if test is not None else [], playoffs, until)
+    testing = Selection(calendar.parse_seasons(test) if test is not None else [], playoffs, as_date(until))
     notes: list[str] = []
-    sources = forecasts if isinstance(forecasts, Sequence) and not isinstance(forecasts, str) else [forecasts]
-    tables = read_forecast_tables(sources, notes, league)
+    tables = read_forecast_tables(as_list(forecasts), notes, league)
     if not (testing.seasons or tables):
         raise HoopcastError("name the seasons to test on, such as 2024-25, or give forecasts to score")
     if from_period != 1 and not tables:

@@ -22,7 +22,7 @@ from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.papers import jones
 from hoopcast.forecasts.papers.jones_studies import JonesStudies, replicate, residuals
 from hoopcast.game.league import League
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import Seasons, describe_seasons
 from hoopcast.models.hoopcast import edge
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.priors import priors_for
@@ -120,7 +120,7 @@ def chances_of(games: pl.DataFrame, margins: pl.Series, league: League) -> pl.Se
 
 
 def backtest_pregame(
-    seasons: str, *, benchmark: str | Path | None = None, history: HistoryLike = None
+    seasons: Seasons, *, benchmark: str | Path | None = None, history: HistoryLike = None
 ) -> BacktestReport[MarginBacktest]:
     """Score every method on `seasons`, like "2015-16:2021-22". `benchmark` is a CSV of FiveThirtyEight's."""
     league = league_of(history)

@@ -17,7 +17,7 @@ from hoopcast.forecasts.season.outlook import simulations_on, team_odds
 from hoopcast.forecasts.season.remaining import logged_schedule
 from hoopcast.forecasts.season.simulation import Simulation
 from hoopcast.game.league import NBA, WNBA, League
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import Seasons, describe_seasons
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import champions
 from hoopcast.rating.playoffs.series_rules import p_wins
@@ -79,7 +79,7 @@ class SeasonBacktest:
 
 
 def backtest_season(
-    seasons: str, *, simulations: int = SIMULATIONS, seed: int = 0, history: HistoryLike = None
+    seasons: Seasons, *, simulations: int = SIMULATIONS, seed: int = 0, history: HistoryLike = None
 ) -> BacktestReport[SeasonBacktest]:
     """Score the odds of three mornings of each of `seasons`, from earlier games alone."""
     league = league_of(history)

@@ -23,7 +23,7 @@ from hoopcast.forecasts.match_ups import open_rater
 from hoopcast.forecasts.papers import van_roon
 from hoopcast.forecasts.papers.van_roon import ATTRIBUTE_SETS, CLASSIFIERS
 from hoopcast.game.league import NBA, League
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import Seasons, describe_seasons
 from hoopcast.rating.players.rater import PlayerRater
 from hoopcast.rating.playoffs.series_results import played_series
 from hoopcast.rating.playoffs.series_rules import p_wins
@@ -105,7 +105,7 @@ class SeriesBacktest:
 
 
 def backtest_series(
-    seasons: str, *, benchmark: str | Path | None = None, history: HistoryLike = None
+    seasons: Seasons, *, benchmark: str | Path | None = None, history: HistoryLike = None
 ) -> BacktestReport[SeriesBacktest]:
     """Score every method on the playoffs of `seasons`. `benchmark` is a CSV of series prices."""
     league = league_of(history)

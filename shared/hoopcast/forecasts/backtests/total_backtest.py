@@ -16,7 +16,7 @@ from hoopcast.forecasts.backtests.backtest_report import OURS, BacktestReport, h
 from hoopcast.forecasts.match_ups import open_rater, played_with_lines
 from hoopcast.forecasts.papers.over_under import POINTS, WENT_OVER, call_games, training_games, with_features
 from hoopcast.game.league import League
-from hoopcast.game.seasons import describe_seasons
+from hoopcast.game.seasons import Seasons, describe_seasons
 from hoopcast.rating.pace import expected_totals
 from hoopcast.reports.figures import HALF, one_plot
 from hoopcast.reports.formatting import Section, bounds, interval
@@ -86,7 +86,7 @@ class TotalBacktest:
     clustered_as_published: list[ClassifierScore]
 
 
-def backtest_totals(seasons: str, *, history: HistoryLike = None) -> BacktestReport[TotalBacktest]:
+def backtest_totals(seasons: Seasons, *, history: HistoryLike = None) -> BacktestReport[TotalBacktest]:
     """Score our totals and the clustered over/under method on `seasons`, beside the market."""
     tested = league_of(history).calendar.parse_seasons(seasons)
     with open_rater(history, tested) as rater:

@@ -50,15 +50,14 @@ def read_season(connection: Connection, date: dt.date) -> SeasonForecast:
         return forecast_season(day, rater, schedules.load(connection, league.calendar.season_of(day)))
 
 
-def season_trend(season: str | None = None, *, history: HistoryLike = None) -> SeasonTrend:
+def season_trend(season: str | int | None = None, *, history: HistoryLike = None) -> SeasonTrend:
     """Give each team's odds week by week, from the opening of `season`, or of this one, to its latest result.
 
     Nothing is fetched, so the history must have the season's schedule, or all of its games.
     """
     with use_history(history) as opened:
         calendar = opened.league.calendar
-        season = season or calendar.season_of(calendar.today())
-        calendar.starting_year(season)  # refuses what is not a season
+        season = calendar.parse_season(season or calendar.season_of(calendar.today()))
         rater, schedule = opened.player_rater(), schedules.load(opened.connection, season)
         points = [
             TrendPoint(simulation.day, row.team, row.wins, row.p_playoffs, row.p_title)
