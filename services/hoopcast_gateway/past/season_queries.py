@@ -63,7 +63,7 @@ def _cached(
     connection: Connection, season: str, work: Callable[..., Result], *args: Any, **options: Any
 ) -> Result:
     """Call `work`, or give its last result if the season's games, schedule and model are as they were."""
-    season = past_games.as_season(connected_league(connection), season)
+    season = connected_league(connection).calendar.parse_season(season)
     basis = (
         listings.season_digest(connection, season),
         schedules.load(connection, season).hash_rows().sum(),

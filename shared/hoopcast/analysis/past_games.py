@@ -13,7 +13,6 @@ from hoopcast.analysis.probability_table import as_updates, probabilities
 from hoopcast.database import HistoryLike, use_history
 from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.game import LIVE_RUN
-from hoopcast.game.league import League
 from hoopcast.game.seasons import as_date
 from hoopcast.history import listings, model_versions, published, stored_tables
 from hoopcast.history.connection import Connection, connected_league
@@ -99,11 +98,6 @@ def load_past_game(connection: Connection, game_id: str, run: str, *, clutch: bo
         else:
             return PastGame(stored, "final")
     return with_credit(past, tables, clutch=clutch)
-
-
-def as_season(league: League, given: str) -> str:
-    """Return `given`, or raise an error if it is not a season as the league writes them."""
-    return league.calendar.season_starting(league.calendar.starting_year(given))
 
 
 def default_version(connection: Connection) -> ModelVersion:
