@@ -21,7 +21,7 @@ from hoopcast.rating.playoffs.strength import SHIPPED_STRENGTH, Strength
 from hoopcast.rating.priors import priors_for
 from hoopcast.rating.rated_games import counted, shipped_file, shipped_files
 from hoopcast.rating.team_ratings import SHIPPED_RATINGS, day_by_day
-from hoopcast.sources.admit import admit_each
+from hoopcast.sources.faulty_games import admit_each
 from hoopcast.sources.files import read_each
 from hoopcast.sources.merge import merge
 from hoopcast.tables.game_tables import GameTables

@@ -24,7 +24,7 @@ from hoopcast.servers.ports import LOOPBACK, free_port
 from hoopcast.servers.postgres import Postgres
 from hoopcast.servers.process import Process
 from hoopcast.settings import Settings
-from hoopcast.sources.admit import admit_each
+from hoopcast.sources.faulty_games import admit_each
 from hoopcast.sources.files import read, read_each
 from hoopcast.sources.merge import merge
 from hoopcast_cli.main import main

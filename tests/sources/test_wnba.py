@@ -10,8 +10,8 @@ import hoopcast
 from hoopcast.errors import HoopcastError
 from hoopcast.game.game import Header
 from hoopcast.game.league import NBA, WNBA
-from hoopcast.sources.admit import admit
 from hoopcast.sources.espn import site_api
+from hoopcast.sources.faulty_games import admit
 from hoopcast.sources.files import read, read_each
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.tables.game_tables import GameTables

@@ -15,7 +15,7 @@ from hoopcast.history.checked_days import checked_days, mark_checked, whole_resu
 from hoopcast.history.retrying import RetryingDatabase
 from hoopcast.rating.players.storage import shipped_players
 from hoopcast.rating.team_ratings import shipped_ratings
-from hoopcast.sources.admit import admit
+from hoopcast.sources.faulty_games import admit
 from hoopcast.sources.feed_clients import Espn
 from hoopcast.sources.notes import ImportWarnings
 from hoopcast.sources.polling.http import PollError

@@ -12,7 +12,7 @@ import polars as pl
 
 from hoopcast.errors import HoopcastError
 from hoopcast.game.league import NBA, League
-from hoopcast.sources.admit import admit, admit_each
+from hoopcast.sources.faulty_games import admit, admit_each
 from hoopcast.sources.files import Reading, cross_check, in_their_league, read_path
 from hoopcast.sources.formats import translate
 from hoopcast.sources.merge import merge

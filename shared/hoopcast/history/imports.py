@@ -14,8 +14,8 @@ from hoopcast.history import injuries, schedules
 from hoopcast.history.connection import Connection, connected_league
 from hoopcast.history.games import Changes, store
 from hoopcast.settings import Settings
-from hoopcast.sources.admit import admit_each
 from hoopcast.sources.espn.downloads import OnProgress, download_season
+from hoopcast.sources.faulty_games import admit_each
 from hoopcast.sources.files import Reading, read_each
 from hoopcast.tables.schedule import WithSchedule
 

@@ -12,7 +12,7 @@ from hoopcast.errors import HoopcastError
 from hoopcast.game.league import NBA
 from hoopcast.history.games import load
 from hoopcast.history.imports import import_files
-from hoopcast.sources.admit import admit
+from hoopcast.sources.faulty_games import admit
 from hoopcast.sources.files import read_each
 from hoopcast.sources.notes import ImportWarnings
 from tests.support.samples import simulated_season
