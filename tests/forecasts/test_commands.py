@@ -141,7 +141,7 @@ def test_a_gap_in_the_history_is_not_taken_for_a_day_without_games(ask, database
 @pytest.mark.usefixtures("history", "quick_classifiers")
 def test_past_days_are_forecast_from_the_history(ask):
     christmas = ask("pregame", "--date", "2024-12-25")["games"]
-    assert [len(game["jones"]) for game in christmas] == [5] * 5
+    assert [len(game["thesis"]) for game in christmas] == [5] * 5
     assert ask("pregame", "nyk", "sas", "--date", "2024-12-25") in christmas
     assert ask("pregame", "sas", "nyk", "--date", "2024-12-25")["line_margin"] is None
     assert len(ask("totals", "nyk", "sas", "--date", "2024-12-25", "--clustered")["clustered"]) == 3
@@ -216,7 +216,7 @@ def test_bad_input_is_refused_with_its_cause(run, data):
 def test_results_alone_are_enough_for_our_own_scores(ask, database, logs):
     games.store(database, GameTables(logs.games.filter(season="2024-25")))
     margins, series, totals = (ask(each, "--backtest", "2024-25") for each in ("pregame", "series", "totals"))
-    assert (margins["games"], margins["jones"]) == (1314, None)
+    assert (margins["games"], margins["thesis"]) == (1314, None)
     assert (series["series"], len(series["methods"])) == (15, 3)
     assert (totals["bets"], totals["market_mae"], totals["edge_shown"]) == ([], None, False)
     assert margins["brier"] < 0.23

@@ -22,7 +22,7 @@ def test_even_the_team_rating_beats_every_method_of_the_thesis(logs, data):
     assert results["the line"].brier < results[OURS].brier < 0.216
     of_the_thesis = [each for method, each in results.items() if method.startswith(("spread", "logistic"))]
     assert len(of_the_thesis) == 9
-    assert all(each.versus_hoopcast.low > 0 for each in of_the_thesis)
+    assert all(each.versus_ours.low > 0 for each in of_the_thesis)
 
 
 def test_ours_scores_within_reach_of_the_prices(logs, data):

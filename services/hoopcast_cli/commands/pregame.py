@@ -77,12 +77,12 @@ def _game_sections(forecast: margins.GameForecast) -> list[Section]:
         rows.append(("  of which the absence", f"{out.p_home_change:+z.1%}", f"{out.margin_change:+z.1f}"))
     if forecast.line_margin is not None:
         rows.append(("the line", "", f"{forecast.line_margin:+z.1f}"))
-    for each in forecast.jones:
+    for each in forecast.thesis:
         rows.append((f"Jones (2016), {each.inputs}", percent(each.p_home), f"{each.margin:+z.1f}"))
     favourite, chance = (home, forecast.p_home) if forecast.p_home >= 0.5 else (away, 1 - forecast.p_home)
     title = f"{away} at {home}, {forecast.date}" + (f", without {' and '.join(out.names)}" if out else "")
     title += f": {favourite}'s chance is {percent(chance)}"
-    note = " ".join([_MARGINS, str(forecast.basis), *[_JONES] * bool(forecast.jones)])
+    note = " ".join([_MARGINS, str(forecast.basis), *[_JONES] * bool(forecast.thesis)])
     return [Section(title, note, ("", f"{home} wins", f"{home} margin"), rows), *_injury_sections([forecast])]
 
 

@@ -48,7 +48,7 @@ class GameForecast:
     line_margin: float | None
     basis: Basis
     out: Absence | None
-    jones: list[JonesForecast]  # by the box-score models of Jones (2016), for the NBA
+    thesis: list[JonesForecast]  # by the box-score models of Jones (2016), for the NBA
     injuries: InjuryEffect | None  # the part of `margin` that injury reports gave, and who is out
 
 

@@ -27,7 +27,7 @@ class MethodScore:
     method: str
     forecasts: int
     brier: float
-    versus_hoopcast: Interval | None  # its Brier less ours, where both made a forecast
+    versus_ours: Interval | None  # its Brier less ours, where both made a forecast
     accuracy: Interval
     winner_chance: float  # the mean chance given to the side that won
 
@@ -39,14 +39,14 @@ def score_methods(chances: pl.DataFrame, won: pl.Series) -> list[MethodScore]:
         if not (made := method.is_not_null()).any():
             continue
         p, happened = method.filter(made).to_numpy(), won.filter(made).to_numpy()
-        versus_hoopcast = None
+        versus_ours = None
         if OURS in chances and method.name != OURS:
             ours = chances[OURS].filter(made).to_numpy()
-            versus_hoopcast = resampled_mean(squared_errors(p, happened) - squared_errors(ours, happened))
+            versus_ours = resampled_mean(squared_errors(p, happened) - squared_errors(ours, happened))
         accuracy = hit_rate((p >= 0.5) == happened)
         winner_chance = float(np.where(happened, p, 1 - p).mean())
         results.append(
-            MethodScore(method.name, len(p), brier(p, happened), versus_hoopcast, accuracy, winner_chance)
+            MethodScore(method.name, len(p), brier(p, happened), versus_ours, accuracy, winner_chance)
         )
     return results
 
@@ -79,7 +79,7 @@ def score_cells(result: MethodScore) -> tuple[str, ...]:
     """Format the method, its count, its Brier score, the difference from ours, and its accuracy."""
     method, gap = (
         result.method.replace(", set ", ", attribute set "),
-        interval(result.versus_hoopcast, "+.4f"),
+        interval(result.versus_ours, "+.4f"),
     )
     return method, f"{result.forecasts:,}", f"{result.brier:.4f}", gap, f"{result.accuracy.mean:.1%}"
 

@@ -76,7 +76,7 @@ class MarginBacktest:
     rated_by: dict[str, int]
     methods: list[MethodScore]
     margin_mae: dict[str, float]
-    jones: JonesStudies | None  # the studies of Jones (2016), repeated
+    thesis: JonesStudies | None  # the studies of Jones (2016), repeated
     with_injury_reports: ReportedGames | None
 
 
@@ -143,13 +143,13 @@ def backtest_pregame(
         rated_by=priors_used(forecasts.games["source"]),
         methods=methods,
         margin_mae={method: mae for method, mae in errors.row(0, named=True).items() if mae is not None},
-        jones=replicate(rater.known) if league.has_papers else None,
+        thesis=replicate(rater.known) if league.has_papers else None,
         with_injury_reports=_reported_games(forecasts, rater.known.injuries),
     )
     drawn = (OURS, _LINE, _FIVETHIRTYEIGHT, "Jones: logistic, season mean")
     figures = reliabilities(forecasts.chances.rename(_credited), forecasts.home_won, drawn)
-    if backtest.jones:
-        figures |= residual_plots(*residuals(rater.known, backtest.jones.refitted))
+    if backtest.thesis:
+        figures |= residual_plots(*residuals(rater.known, backtest.thesis.refitted))
     return BacktestReport(
         "Margins and winners before tip-off", backtest, _sections(backtest, league), figures
     )
@@ -220,7 +220,7 @@ def _sections(backtest: MarginBacktest, league: League) -> list[Section]:
         )
         title = f"The {reported.games:,} games with an injury report"
         sections.append(Section(title, note, _HEADER, [_cells(result) for result in reported.methods]))
-    return [*sections, *jones_sections(backtest.jones, league)]
+    return [*sections, *jones_sections(backtest.thesis, league)]
 
 
 def _answer(backtest: MarginBacktest) -> Section:
