@@ -85,7 +85,7 @@ def _publish_changes(
     if state and not numbered.events:
         return Step(_heartbeat(state, record), replace(state, **doubts))
 
-    final = game.status == "final"
+    final, was_final = game.status == "final", bool(state and state.status == "final")
     first_second = _first_open_second(state, game, changes) if state else 0
     snapshots = (
         state.last_snapshots.last(1) if state else _tip_off(header.rules, header.known_season)
@@ -95,6 +95,7 @@ def _publish_changes(
         "header": header,
         "last_event": numbered.events[-1],
         "last_snapshots": snapshots.last(1 if final else 2),
+        "follows_final": was_final and len(numbered.events) == 1,
         "closed_seconds": max(first_second, game.closed_seconds),
         "digest": digest_of(game.hashes),
         # A replay settles a season in a minute, and no feed corrects it afterwards.
@@ -109,7 +110,7 @@ def _publish_changes(
         numbered.events,
         snapshots,
         restatements=numbered.restatements,
-        was_final=bool(state and state.status == "final"),
+        was_final=was_final,
         first_second=first_second,
         seconds=game.seconds_from(first_second),
         length=game.closed_seconds if game.can_be_scored else None,
@@ -142,7 +143,7 @@ def _heartbeat(state: GameState, record: Game | Tick, stale: bool = False) -> Pr
     if state.status != "live":
         return None
     event = replace(state.last_event, kind="heartbeat")
-    return _progress(state, record, [event], state.last_snapshots, stale=stale)
+    return _progress(state, record, [event], state.last_snapshots, stale=stale, was_final=state.follows_final)
 
 
 @cache

@@ -47,6 +47,8 @@ def test_a_heartbeat_repeats_what_the_reopening_of_a_final_changed():
     _, reopening, tick = progress_of([*in_turn(*final_too_soon(live), live), TICK])
     (correction,), _ = predict(reopening, VERSIONS)
     assert remembering(reopening).heartbeat(tick, NOW).p_change == correction.p_change != 0
+    (after_a_restart,), _ = predict(tick, VERSIONS)
+    assert after_a_restart == remembering(reopening).heartbeat(tick, NOW)
 
 
 def test_an_update_of_another_number_epoch_or_run_is_not_repeated():

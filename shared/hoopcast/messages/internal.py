@@ -109,6 +109,7 @@ class GameState(Struct, kw_only=True, omit_defaults=True):
     last_event: Event
     # The last two published, for a heartbeat to repeat; after the final, one.
     last_snapshots: PackedSnapshots = field(name="last_moments")
+    follows_final: bool = False  # whether the first of those two was published as a final
     closed_seconds: int
     digest: int  # of all the plays; 0 for none
     hashes: PlayHashes | None = field(default=None, name="ledger")
