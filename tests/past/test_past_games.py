@@ -9,32 +9,20 @@ from msgspec.structs import asdict, replace
 
 from hoopcast.analysis.past_games import find_games, list_seasons, past_game
 from hoopcast.analysis.season_tables import best_games, season_credit
-from hoopcast.database import open_history
 from hoopcast.errors import HoopcastError, NotFoundError
 from hoopcast.game.league import WNBA
 from hoopcast.game.occasions import occasion, place_by_id, places_by_counting
 from hoopcast.game.prior import Prior, Series
-from hoopcast.history import finals, games, stored_priors, undo
+from hoopcast.history import games, stored_priors, undo
 from hoopcast.history.predictions import PREGAME_COLUMNS
 from hoopcast.messages.curve import game_story
 from hoopcast.messages.highlight_records import make_highlights
-from hoopcast.tables.convert import tables_from_games
 from hoopcast.tables.game_tables import LINES, GameTables
+from tests.past.storing import follow, store
 from tests.support.history import DAY, ESPN_ID, NBA_ID, final, log_of, with_players
 from tests.support.pipeline import forecasts_of, record_forecast, updates_of
 from tests.support.plays_topic import progress_of
 from tests.support.simulated import overtime_game, so_far
-
-
-def store(connection, *stored, source="feed"):
-    games.store(connection, tables_from_games(list(stored)), source)
-
-
-def follow(connection, *records):
-    """Do what the evaluator does with these records, and give the last evaluation."""
-    evaluations = [record_forecast(connection, forecast) for forecast in forecasts_of(records)]
-    finals.add_final(connection, records[-1])
-    return evaluations[-1]
 
 
 def ids(found):
@@ -183,21 +171,6 @@ def test_updates_that_the_first_release_stored_still_give_a_curve(connection):
     assert (told.excitement, len(told.curve)) == (whole.excitement, len(whole.curve))
 
 
-def test_the_history_stores_priors_as_it_changes_and_only_those_that_the_change_can_touch(settings):
-    with open_history(settings=settings) as history:
-        days = [final(str(day), seed=day, date=DAY + dt.timedelta(day)) for day in (1, 2, 3)]
-        store(history.connection, *days)
-        stored_priors.refresh(history.connection)
-        before = past_game("3", history=history).pregame
-        undo.remove(history.connection, ["2"])
-        assert list(stored_priors.find_stale(history.connection)) == ["3"]
-        history.undo()
-        assert not stored_priors.find_stale(history.connection)
-        history.remove("2")
-        assert not stored_priors.find_stale(history.connection)
-        assert past_game("3", history=history).pregame != before
-
-
 def test_a_basket_that_was_taken_back_is_listed(connection):
     game = replace(final(), run="live")
     count = next(number for number, play in enumerate(game.plays, 1) if play.points and play.side == "home")
@@ -214,31 +187,6 @@ def test_a_published_game_keeps_the_highlights_that_the_stream_told(connection):
     told, _ = make_highlights(None, progress, updates_of([game]))
     assert {"overtime", "final"} <= {highlight.kind for highlight in told}
     assert past_game(game.game_id, "demo", history=connection).highlights == told
-
-
-def test_a_game_that_a_replay_added_starts_from_its_line_before_any_prior_is_stored(connection):
-    line = {"date": DAY, "home_team": "ORL", "away_team": "TOR", "line_margin": 11.0}
-    games.store(connection, GameTables(lines=pl.DataFrame([line], LINES)), "lines")
-    follow(connection, replace(final(origin="replay"), run="again"))
-    told = past_game(NBA_ID, history=connection)
-    assert (told.source, told.pregame.source, told.pregame.expected_margin) == ("computed", "line", 11)
-    assert stored_priors.refresh(connection) == 1
-    assert past_game(NBA_ID, history=connection) == told
-
-
-def test_priors_that_are_not_stored_are_worked_out_once_until_their_season_changes(connection, monkeypatch):
-    rated, priors_for = [], stored_priors.priors_for
-    monkeypatch.setattr(
-        stored_priors, "priors_for", lambda asked, *rest: rated.append(len(asked)) or priors_for(asked, *rest)
-    )
-    follow(connection, replace(final(origin="replay"), run="again"))
-    assert past_game(NBA_ID, history=connection) == past_game(NBA_ID, history=connection)
-    assert rated == [1]
-    earlier = final(origin="replay", date=DAY - dt.timedelta(days=2))
-    follow(connection, replace(earlier, run="again", game_id="earlier"))
-    past_game(NBA_ID, history=connection)
-    past_game("earlier", history=connection)
-    assert rated == [1, 2]
 
 
 @pytest.mark.parametrize("season", ["2015", "2019", "2023"])

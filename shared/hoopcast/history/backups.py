@@ -42,6 +42,7 @@ _OWN_ROWS = {
     "migrations": "true",
     "model_versions": "trained_at IS NULL",
     "past_snapshots": "true",
+    "prior_invalidations": "true",
     "rating_cache": "true",
 }
 _DEPENDENTS = """SELECT DISTINCT dependent.identity FROM pg_depend,

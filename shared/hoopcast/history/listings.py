@@ -146,7 +146,9 @@ def season_digest(connection: Connection, season: str) -> str | None:
     [(digest,)] = connection.execute(
         """SELECT current_database() || sum(hashtextextended(
             (games.*, games.xmin, game_plays.xmin, game_priors.prior)::text, 0
-        )) FROM games LEFT JOIN game_plays USING (game_id) LEFT JOIN game_priors USING (game_id)
+        )) || ARRAY(
+            SELECT id FROM prior_invalidations WHERE date <= max(coalesce(games.date, 'infinity')) ORDER BY id
+        )::text FROM games LEFT JOIN game_plays USING (game_id) LEFT JOIN game_priors USING (game_id)
         WHERE season = %s AND games.home_score IS NOT NULL""",
         [season],
     )

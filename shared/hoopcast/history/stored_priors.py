@@ -41,9 +41,12 @@ SELECT game_id, days.basis FROM games JOIN game_plays USING (game_id)
     JOIN days ON coalesce(days.date, 'infinity') = coalesce(games.date, 'infinity')
     LEFT JOIN game_priors AS stored USING (game_id)
 WHERE games.home_score IS NOT NULL AND stored.basis IS DISTINCT FROM days.basis"""
+# Finding the stale priors reads the whole history, so a reader trusts those that no write has put in doubt.
+_TRUSTED = """prior IS NOT NULL
+    AND (coalesce(date, 'infinity') < (SELECT min(date) FROM prior_invalidations)) IS NOT FALSE"""
 
 _decode = msgspec.json.Decoder(Prior).decode
-_unstored = SeasonCache[dict[str, Prior]]()
+_untrusted = SeasonCache[dict[str, Prior]]()
 
 
 def find_stale(connection: Connection) -> dict[str, object]:
@@ -56,8 +59,8 @@ def refresh(connection: Connection, on_rating: Callable[[int], object] = lambda 
 
     Their ratings are stored too, even where a line is the prior, so that no later command has to wait.
     """
-    # No lock is held while rating. A game that changes meanwhile has another basis, and so stays stale.
-    priors = {}
+    # No lock is held while rating. A write that comes meanwhile keeps its invalidation.
+    priors, invalidations = {}, first_column(connection, "SELECT id FROM prior_invalidations")
     if stale := find_stale(connection):
         on_rating(len(stale))
         priors = _compute(connection, list(stale), fills_cache=True)
@@ -71,19 +74,17 @@ def refresh(connection: Connection, on_rating: Callable[[int], object] = lambda 
         stored_tables.insert(
             connection, "game_priors", pl.DataFrame(rows, ["game_id", "basis", "prior"], orient="row")
         )
+        stored_tables.delete(connection, "prior_invalidations", "id", invalidations)
     return len(priors)
 
 
 def load(connection: Connection, game_ids: list[str]) -> dict[str, Prior]:
-    """Give the priors of these finished games. One that no writer has stored yet is worked out."""
-    rows = connection.execute(
-        "SELECT game_id, prior::text FROM game_priors WHERE game_id = ANY(%s)", [game_ids]
-    )
-    priors = {game_id: _decode(prior) for game_id, prior in rows}
+    """Give the priors of these finished games. One that is missing or outdated is worked out."""
+    priors = _stored(connection, game_ids, _TRUSTED)
     if missing := [game_id for game_id in game_ids if game_id not in priors]:
         seasons = "SELECT DISTINCT season FROM games WHERE game_id = ANY(%s)"
         for season in first_column(connection, seasons, [missing]):
-            priors = _unstored_in(connection, season) | priors
+            priors = _untrusted_in(connection, season) | priors
     return {game_id: priors[game_id] for game_id in game_ids if game_id in priors}
 
 
@@ -100,12 +101,24 @@ def with_prior_columns(tables: GameTables, priors: dict[str, Prior]) -> GameTabl
     return replace(tables, games=tables.games.hstack(columns))
 
 
-def _unstored_in(connection: Connection, season: str | None) -> dict[str, Prior]:
-    """Compute all the priors that a season lacks, as after a replay. They cost little more than one."""
-    query = """SELECT game_id FROM games LEFT JOIN game_priors USING (game_id)
-    WHERE season IS NOT DISTINCT FROM %s AND prior IS NULL ORDER BY game_id"""
-    lacking = first_column(connection, query, [season])
-    return _unstored.get(connection, season, lacking, lambda: _compute(connection, lacking))
+def _stored(connection: Connection, game_ids: list[str], condition: str = "true") -> dict[str, Prior]:
+    query = f"""SELECT game_id, prior::text FROM game_priors JOIN games USING (game_id)
+    WHERE game_id = ANY(%s) AND {condition}"""
+    return {game_id: _decode(prior) for game_id, prior in connection.execute(query, [game_ids])}
+
+
+def _untrusted_in(connection: Connection, season: str | None) -> dict[str, Prior]:
+    """Give all of a season's priors that are missing or in doubt. They cost little more than one."""
+    query = f"""SELECT game_id FROM games LEFT JOIN game_priors USING (game_id)
+    WHERE season IS NOT DISTINCT FROM %s AND NOT ({_TRUSTED}) ORDER BY game_id"""
+    game_ids = first_column(connection, query, [season])
+
+    def check_or_compute() -> dict[str, Prior]:
+        current = _stored(connection, list(set(game_ids).difference(find_stale(connection))))
+        lacking = [game_id for game_id in game_ids if game_id not in current]
+        return current | _compute(connection, lacking) if lacking else current
+
+    return _untrusted.get(connection, season, game_ids, check_or_compute)
 
 
 def _compute(connection: Connection, game_ids: list[str], fills_cache: bool = False) -> dict[str, Prior]:
