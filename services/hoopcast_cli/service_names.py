@@ -1,4 +1,4 @@
-"""The services that `serve` runs one of, and `up` all of."""
+"""`serve` runs one of these services, and `up` runs them all."""
 
 from typing import Literal, get_args
 

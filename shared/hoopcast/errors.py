@@ -1,4 +1,4 @@
-"""The failures that hoopcast explains to its user in one message, without a traceback."""
+"""Hoopcast explains these failures to its user in one message, without a traceback."""
 
 from typing import get_args
 
@@ -8,7 +8,7 @@ class HoopcastError(Exception):
 
 
 class UnavailableError(HoopcastError):
-    """A server cannot be reached. The only kind of failure that is worth trying again."""
+    """A server cannot be reached. This is the only kind of failure that is worth trying again."""
 
 
 class NotFoundError(HoopcastError):

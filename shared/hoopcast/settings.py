@@ -123,7 +123,7 @@ class Settings:
 
     @property
     def origins(self) -> list[str]:
-        """The sites that may call the gateway and frame its graphic, as a browser writes them."""
+        """List the sites that may call the gateway and frame its graphic, as a browser writes them."""
         named = [each.rstrip("/") for each in (self.gateway_origins or "").lower().replace(",", " ").split()]
         for origin in named:
             if not _ORIGIN.fullmatch(origin):

@@ -1,4 +1,4 @@
-"""The rules for text that a person will read."""
+"""These rules shape the text that a person will read."""
 
 
 def printable(text: str) -> str:

@@ -47,7 +47,7 @@ async def list_games(
     delay: Delay = 0,
     at: At = None,
 ) -> Response[list[Update] | GameList]:
-    """The latest update of each game in a run, or a page of the history's games.
+    """List the latest update of each game in a run, or a page of the history's games.
 
     With `date`, `team` or `season` it is the history's finished games that meet all those given.
     """
@@ -90,7 +90,7 @@ _get_game = partial(get, dependencies={"wanted": Provide(_game_request)}, respon
 
 @_get_game("/api/games/{game_id:str}")
 async def game(context: InjectedContext, wanted: WantedGame) -> Response[GameReport]:
-    """One game, of tonight or of the history: its score, biggest plays, excitement, comeback and players."""
+    """Give a game, tonight's or a past one: its score, biggest plays, excitement, comeback and players."""
     if found := await context.lookup.in_memory(wanted):
         return Response(await context.reports.report(found, wanted.moment))
     return encoded(await context.lookup.from_history(game_queries.report, wanted))
@@ -98,7 +98,7 @@ async def game(context: InjectedContext, wanted: WantedGame) -> Response[GameRep
 
 @_get_game("/api/games/{game_id:str}/curve")
 async def curve(context: InjectedContext, wanted: WantedGame) -> Response[list[Point]]:
-    """One game's win probability, play by play, as the game now stands."""
+    """Give one game's win probability, play by play, as the game now stands."""
     if found := await context.lookup.in_memory(wanted):
         return Response(found.story(wanted.moment).curve)
     return encoded(await context.lookup.from_history(game_queries.curve, wanted))

@@ -27,7 +27,7 @@ async def teams(
     season: Annotated[str | None, QueryParameter(description="Give that season's teams and names")] = None,
     delay: Delay = 0,
 ) -> dict[str, TeamName]:
-    """The teams' names, by today's code."""
+    """Give the teams' names, by today's code."""
     league = context.league
     if season is not None:
         league.calendar.starting_year(season)  # refuses what is not a season
@@ -40,6 +40,6 @@ async def teams(
 
 @get("/api/league", operation_id="league", responses=problems())
 async def league_rules(context: InjectedContext, delay: Delay = 0) -> LeagueRules:
-    """The league's name and periods."""
+    """Give the league's name and periods."""
     league, clock = context.league, context.league.clock
     return LeagueRules(league.name, league.title, clock.periods, clock.period_seconds, clock.overtime_seconds)

@@ -21,7 +21,7 @@ from hoopcast_gateway.web.errors import problems
 async def highlights(
     context: InjectedContext, run: RunName = None, delay: Delay = 0, at: At = None
 ) -> list[Highlight]:
-    """The highlights that stand in tonight's games, the earliest first."""
+    """List the highlights that stand in tonight's games, the earliest first."""
     moment = latest_moment(delay, at)
     found = context.store.known_run(run, moment)
     return found.highlights(found.tonight(moment), moment) if found else []
@@ -29,7 +29,7 @@ async def highlights(
 
 @get("/api/scores", responses=problems(404))
 async def scores(context: InjectedContext, run: RunName = None, delay: Delay = 0, at: At = None) -> Scores:
-    """A run's rolling scores and reliability diagrams."""
+    """Give a run's rolling scores and reliability diagrams."""
     moment = latest_moment(delay, at)
     found = context.store.known_run(run, moment)
     return found.scores(moment) if found else Scores([], [])
@@ -37,13 +37,13 @@ async def scores(context: InjectedContext, run: RunName = None, delay: Delay = 0
 
 @get("/api/runs", responses=problems())
 async def runs(context: InjectedContext, delay: Delay = 0) -> list[RunSummary]:
-    """The runs that the gateway holds, the newest first."""
+    """List the runs that the gateway holds, the newest first."""
     return context.store.summaries()
 
 
 @get("/api/feed", responses=problems())
 async def feed(context: InjectedContext, delay: Delay = 0) -> FeedStatus | None:
-    """Whether there are games today, and a feed that answers. It is null unless live ingest is running."""
+    """Say if there are games today, and a feed that answers. It is null unless live ingest is running."""
     return context.store.feed_status()
 
 

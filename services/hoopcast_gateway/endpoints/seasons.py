@@ -27,7 +27,7 @@ Limit = Annotated[int, QueryParameter(ge=1, le=MAX_ROWS, description="The most r
 
 @get("/api/seasons", responses=problems())
 async def seasons(context: InjectedContext, delay: Delay = 0) -> Response[list[SeasonSummary]]:
-    """The seasons that the history has games of, the newest first."""
+    """List the seasons that the history has games of, the newest first."""
     without = list(context.held_back(delay))
     return encoded(await context.history.games.library_json(library.list_seasons, without=without))
 
@@ -36,7 +36,7 @@ async def seasons(context: InjectedContext, delay: Delay = 0) -> Response[list[S
 async def best_games(
     context: InjectedContext, season: Season, limit: Limit = 20, delay: Delay = 0
 ) -> Response[BestGames]:
-    """A season's most exciting games and its greatest comebacks."""
+    """List a season's most exciting games and its greatest comebacks."""
     worker, without = context.history.seasons, list(context.held_back(delay))
     return encoded(await worker.library_json(library.best_games, season, limit=limit, without=without))
 
@@ -54,7 +54,7 @@ async def players(
     offset: Offset = 0,
     delay: Delay = 0,
 ) -> Response[PlayerList]:
-    """A season's players, by win probability added."""
+    """Rank a season's players by win probability added."""
     arguments = season, clutch, stage, team, limit, offset, context.held_back(delay)
     return encoded(await context.history.seasons.json(season_queries.players, *arguments))
 
@@ -65,11 +65,11 @@ async def odds(
     date: Annotated[dt.date | None, QueryParameter(description="As of its morning; by default today")] = None,
     delay: Delay = 0,
 ) -> Response[SeasonForecast]:
-    """Each team's wins, and its chances of each seed, the playoffs and the title."""
+    """Forecast each team's wins, and its chances of each seed, the playoffs and the title."""
     return encoded(await context.history.seasons.json(season_queries.odds, date, context.held_back(delay)))
 
 
 @get("/api/seasons/{season:str}/odds", responses=problems(404))
 async def odds_trend(context: InjectedContext, season: Season, delay: Delay = 0) -> Response[SeasonTrend]:
-    """Each team's odds through a regular season, week by week."""
+    """Give each team's odds through a regular season, week by week."""
     return encoded(await context.history.seasons.json(season_queries.trend, season, context.held_back(delay)))

@@ -29,7 +29,7 @@ ModelRef = Annotated[str, Meta(pattern=r"^[a-z0-9-]+(:[a-z0-9]+)?\Z", max_length
 
 
 class Header(Struct, frozen=True, omit_defaults=True):
-    """What stays the same through a game. It is frozen with the first play."""
+    """A header holds what stays the same through a game. It is frozen with the first play."""
 
     home_team: Name
     away_team: Name
@@ -86,7 +86,7 @@ class Player(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class TeamBox(Struct, frozen=True, gc=False):
-    """One team's totals in a finished game. `minutes` is the game's length."""
+    """A box score holds one team's totals in a finished game. `minutes` is the game's length."""
 
     side: Side
     minutes: Count
@@ -107,7 +107,7 @@ class TeamBox(Struct, frozen=True, gc=False):
 
 
 class Game(Struct, omit_defaults=True, kw_only=True):
-    """The whole game so far. Each record replaces the one before it."""
+    """A record holds the whole game so far. Each record replaces the one before it."""
 
     game_id: Id
     run: Id = LIVE_RUN

@@ -28,7 +28,7 @@ PlayerId = Annotated[int, Meta(ge=1, lt=2**31)]
 
 
 class Kind(StrEnum):
-    """What happened on a play."""
+    """A kind says what happened on a play."""
 
     code: int  # The history stores it, so it never changes. A new kind takes the next one.
 
@@ -70,7 +70,7 @@ def kinds(*members: Kind) -> Bools:
 
 
 class Play(Struct, omit_defaults=True, gc=False):
-    """One line of the play-by-play."""
+    """A play is one line of the play-by-play."""
 
     id: Annotated[
         str, Meta(max_length=64, description="Unique in the game, and kept when the play is edited")

@@ -18,7 +18,7 @@ SeriesWins = Annotated[int, Meta(ge=0, le=3)]
 
 
 class Series(Struct, frozen=True):
-    """A playoff series as it stands before this game, seen from this game's home team."""
+    """This is a playoff series as it stands before this game, seen from this game's home team."""
 
     home_wins: SeriesWins
     away_wins: SeriesWins
@@ -27,7 +27,7 @@ class Series(Struct, frozen=True):
 
 
 class PlayoffStakes(Struct, frozen=True):
-    """Each team's chance of making the playoffs, after it wins this game and after it loses it."""
+    """The stakes are each team's chance of making the playoffs, after a win and after a loss."""
 
     p_home_after_win: Probability
     p_home_after_loss: Probability
@@ -36,7 +36,7 @@ class PlayoffStakes(Struct, frozen=True):
 
 
 class ReportedAbsence(Struct, frozen=True):
-    """A player on an injury report, and the change in the home team's margin against his being fit."""
+    """A player on an injury report changes the home team's margin this much, against his being fit."""
 
     name: str
     side: Side
@@ -45,7 +45,7 @@ class ReportedAbsence(Struct, frozen=True):
 
 
 class InjuryEffect(Struct, frozen=True):
-    """What the last injury reports before tip-off added to the margin that earlier games alone give."""
+    """The last injury reports before tip-off added this to the margin that earlier games alone give."""
 
     margin_change: float
     reported_at: Timestamp
@@ -54,7 +54,7 @@ class InjuryEffect(Struct, frozen=True):
 
 
 class Prior(Struct, frozen=True, omit_defaults=True):
-    """What is known before tip-off. Margins are the home team's points less the visitors'."""
+    """A prior is what is known before tip-off. Margins are the home team's points less the visitors'."""
 
     expected_margin: Margin
     source: PriorSource

@@ -27,7 +27,7 @@ class Team:
 
 
 class TeamName(Struct, frozen=True):
-    """What a team was called in some season. Its `code` may be `SEA`, where the franchise's is `OKC`."""
+    """A team had this name in some season. Its `code` may be `SEA`, where the franchise's is `OKC`."""
 
     code: str
     city: str

@@ -10,7 +10,7 @@ Stages = Literal["regular", "playoffs", "all"]
 
 
 class Credit(Struct, gc=False):
-    """What a player added to the team's chance, in wins: 0.25 is 25 percentage points."""
+    """Credit is what a player added to the team's chance, in wins: 0.25 is 25 percentage points."""
 
     name: str
     wpa: Annotated[float, Meta(description="Win probability added by shots, free throws and turnovers")]
@@ -25,21 +25,21 @@ class Credit(Struct, gc=False):
 
 
 class PlayerCredit(Credit, gc=False):
-    """A player's win probability added in one game."""
+    """This is a player's win probability added in one game."""
 
     side: Side
     clutch_wpa: Annotated[float, Meta(description="`wpa` within five points in the last five minutes")]
 
 
 class SeasonCredit(Credit, gc=False):
-    """A player's win probability added over many games."""
+    """This is a player's win probability added over many games."""
 
     team: Annotated[str, Meta(description="The player's last")]
     games: int
 
 
 class GameCredit(Struct):
-    """A game's players, from the most win probability added to the least."""
+    """A game's players are listed from the most win probability added to the least."""
 
     players: list[PlayerCredit]
     player_of_the_game: Annotated[

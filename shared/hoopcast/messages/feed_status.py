@@ -15,7 +15,7 @@ FeedState = Literal["following", "no_games", "refused", "unreachable"]
 
 
 class FeedStatus(Struct, frozen=True, kw_only=True):
-    """Whether there are games to follow, and whether a feed gives them to us."""
+    """The status says whether there are games to follow, and whether a feed gives them to us."""
 
     state: FeedState
     message: Annotated[str, Meta(description="The state, and what to do about it, as a sentence to show")]

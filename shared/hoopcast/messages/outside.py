@@ -58,7 +58,7 @@ class Published(Struct, gc=False):
 
 
 class SourcePoint(Struct, frozen=True, gc=False):
-    """One of a source's probabilities, and hoopcast's at the same moment."""
+    """A point pairs one of a source's probabilities with hoopcast's at the same moment."""
 
     seq: Annotated[int, Meta(description="Of hoopcast's latest update at that moment")]
     elapsed: Annotated[float, Meta(description="Seconds played")]

@@ -17,7 +17,7 @@ Window = Literal["last_20", "last_100", "last_1000", "season"]
 
 
 class Pregame(Struct, gc=False):
-    """The forecast before tip-off."""
+    """This is the forecast before tip-off."""
 
     p_home: Probability
     expected_margin: float
@@ -30,7 +30,7 @@ class Pregame(Struct, gc=False):
 
 
 class Projection(Struct, gc=False):
-    """The final score to expect, with 80% intervals. The margin is the home team's."""
+    """A projection is the final score to expect, with 80% intervals. The margin is the home team's."""
 
     margin: float
     margin_low: float
@@ -45,7 +45,7 @@ class Projection(Struct, gc=False):
 
 
 class SeriesOdds(Struct, gc=False):
-    """The playoff series: its score before this game, and the chance that this game's home team wins it."""
+    """The odds give the series' score before this game, and the chance that this game's home team wins it."""
 
     home_wins: int
     away_wins: int
@@ -53,7 +53,7 @@ class SeriesOdds(Struct, gc=False):
 
 
 class PlayoffChance(Struct, gc=False):
-    """One team's chance of making the playoffs: as this game stands, and if it wins or loses it."""
+    """This is one team's chance of making the playoffs: as this game stands, and if it wins or loses it."""
 
     p_now: Probability
     p_after_win: Probability
@@ -61,14 +61,14 @@ class PlayoffChance(Struct, gc=False):
 
 
 class PlayoffOdds(Struct, gc=False):
-    """What a regular-season game is worth to each team."""
+    """The odds say what a regular-season game is worth to each team."""
 
     home: PlayoffChance
     away: PlayoffChance
 
 
 class RevisedPlay(Struct, gc=False):
-    """A play as it stands after a correction. Its fields mean what they do in an update."""
+    """This is a play as it stands after a correction. Its fields mean what they do in an update."""
 
     play_number: int
     play_id: str
@@ -88,7 +88,7 @@ class RevisedPlay(Struct, gc=False):
 
 
 class Revision(Struct, gc=False):
-    """What a correction does to the game's plays: the first `plays_kept` stand, and `plays` follow them."""
+    """After a correction, the game's first `plays_kept` plays stand, and `plays` follow them."""
 
     plays_kept: int
     withdrawn: Annotated[list[str], Meta(description="The `play_id` of each play that is taken back")]
@@ -96,7 +96,7 @@ class Revision(Struct, gc=False):
 
 
 class Update(Struct, gc=False):
-    """The game and each team's chance of winning it, after one play, correction or change of status."""
+    """An update gives the game and each team's chance, after one play, correction or change of status."""
 
     game_id: str
     run: str
@@ -145,7 +145,7 @@ class Update(Struct, gc=False):
 
 
 class Highlight(Struct, kw_only=True, gc=False):
-    """A moment worth telling someone about, or its withdrawal. The game's figures are that moment's."""
+    """A highlight is a moment worth telling someone about, or its withdrawal. The figures are as of then."""
 
     id: Annotated[
         str, Meta(description="Unique across games and runs. A repeat or a withdrawal has the same")
@@ -180,14 +180,14 @@ class Highlight(Struct, kw_only=True, gc=False):
 
 
 class Reliability(Struct):
-    """For each tenth of `p_home`, how many forecasts fell in it and their sum."""
+    """For each tenth of `p_home`, this holds how many forecasts fell in it and their sum."""
 
     forecasts: list[int]
     p_home_sum: list[float]
 
 
 class ModelScore(Struct):
-    """How one model did in one game."""
+    """A score says how one model did in one game."""
 
     model: Annotated[str, Meta(description="`name:version`, or the feed's name for its own probabilities")]
     basis: Annotated[
@@ -205,7 +205,7 @@ class ModelScore(Struct):
 
 
 class RollingScore(Struct):
-    """How one model has done lately in this run, across its versions."""
+    """A rolling score says how one model has done lately in this run, across its versions."""
 
     model: str
     window: Window
@@ -217,7 +217,7 @@ class RollingScore(Struct):
 
 
 class BigPlay(Struct):
-    """One of the plays that moved the probability most."""
+    """A big play is one of those that moved the probability most."""
 
     seq: int
     period: int
@@ -228,7 +228,7 @@ class BigPlay(Struct):
 
 
 class Evaluation(Struct):
-    """A settled game's scores, and the run's rolling scores with it counted."""
+    """An evaluation holds a settled game's scores, and the run's rolling scores with it counted."""
 
     game_id: str
     run: str
@@ -252,7 +252,7 @@ class Evaluation(Struct):
 
 
 class DeadLetter(Struct):
-    """A record that could not be handled."""
+    """A dead letter is a record that could not be handled."""
 
     topic: str
     partition: int
