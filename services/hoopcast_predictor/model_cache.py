@@ -28,7 +28,8 @@ log = structlog.get_logger(__name__)
 
 class _Failure(NamedTuple):
     reason: str
-    at: float
+    at: float  # on the monotonic clock
+    asked_at: float  # in Unix seconds, as a record's timestamp is
 
 
 class ModelCache:
@@ -50,7 +51,7 @@ class ModelCache:
         if self._database:
             HEALTH.waiting_for.add(_PROMOTED)
 
-    def get(self, refs: Sequence[str]) -> list[ModelVersion]:
+    def get(self, refs: Sequence[str], written_at: float) -> list[ModelVersion]:
         """Give the default and the challengers that are loaded, or the shipped models if none is named.
 
         Raises `NotYetError` until the default is loaded, and `HoopcastError` if it never can be. A
@@ -58,7 +59,7 @@ class ModelCache:
         """
         refs = refs or self._shipped
         if absent := [ref for ref in refs if ref not in self._versions]:
-            failures = {ref: self._request(ref) for ref in absent}
+            failures = {ref: self._request(ref, written_at if ref == refs[0] else 0) for ref in absent}
             overdue = self._postgres_is_down or time.monotonic() > self._overdue_at
             if refs[0] in failures:
                 if failure := failures[refs[0]]:
@@ -93,12 +94,13 @@ class ModelCache:
                 async with asyncio.timeout(_RETRY_SECONDS if self._wanted else _PRELOAD_SECONDS):
                     await self._has_work.wait()
 
-    def _request(self, ref: str) -> str | None:
+    def _request(self, ref: str, written_at: float) -> str | None:
         """Have a version loaded, or give the reason that it cannot be."""
         if not self._database or ":" not in ref:
             return f"there is no model version {ref!r}: see `hoopcast models list`"
         now, failure = time.monotonic(), self._failures.get(ref)
-        if failure and now - failure.at < _RETRY_SECONDS:
+        # The version may have been saved since the failure, and the record then sent again.
+        if failure and now - failure.at < _RETRY_SECONDS and not failure.asked_at < written_at < time.time():
             return failure.reason
         if ref not in self._wanted:
             if not self._wanted:
@@ -109,6 +111,7 @@ class ModelCache:
 
     async def _load(self, database: RetryingDatabase, ref: str, is_default: bool) -> None:
         """Load a version or note why not. A challenger's package is left for its own process to import."""
+        asked_at = time.time()
         try:
             read = model_versions.load if is_default else model_versions.load_lazily
             self._versions[ref] = await database.run_once(lambda connection: read(connection, ref))
@@ -120,7 +123,7 @@ class ModelCache:
                 log.error("cannot load a model", model=ref, reason=str(error))
             if len(self._failures) >= _MAX_FAILURES:
                 self._failures.clear()
-            self._failures[ref] = _Failure(str(error) or repr(error), time.monotonic())
+            self._failures[ref] = _Failure(str(error) or repr(error), time.monotonic(), asked_at)
         self._wanted.discard(ref)
         self._overdue_at = time.monotonic() + _LOAD_SECONDS
         HEALTH.waiting_for.discard(_health_note(ref))

@@ -41,7 +41,7 @@ async def run(settings: Settings) -> None:
             if heartbeat := latest.heartbeat(progress, now):
                 await producer.send(PROBABILITIES, progress.game_id, [heartbeat])
                 return
-            versions = cache.get(progress.header.models)
+            versions = cache.get(progress.header.models, record.timestamp)
             updates, forecast = make_forecast(progress, versions, now, challengers)
             await producer.send(PROBABILITIES, progress.game_id, updates)
             latest.remember(progress, updates[-1])
