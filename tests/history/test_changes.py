@@ -11,7 +11,7 @@ from msgspec import structs
 from polars.testing import assert_frame_equal
 
 from hoopcast.errors import HoopcastError
-from hoopcast.history import play_arrays, stored_lineups, stored_tables, undo
+from hoopcast.history import play_arrays, stored_lineups, stored_priors, stored_tables, undo
 from hoopcast.history.coverage import status
 from hoopcast.history.finals import add_final
 from hoopcast.history.games import load, store
@@ -109,6 +109,7 @@ def test_any_imports_removals_and_undos_leave_the_merge_of_what_remains(connecti
         assert_is_merge_of(connection, remaining(imports, removals))
     for number in chance.sample([*imports, *removals], len(imports) + len(removals)):
         undo.undo(connection, number)
+    stored_priors.refresh(connection)  # `History.undo` ends with this.
     assert filled_tables(connection) == ["migrations"]
 
 
