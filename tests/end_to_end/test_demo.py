@@ -64,7 +64,8 @@ def check_that_the_other_league_shares_the_servers_and_takes_the_next_port(demo,
 def check_that_a_run_outlives_its_servers(demo):
     demo.wait_for("\nQ2 ")
     for name in ("kafka", "postgres"):
-        Process(name, demo.settings.home / name).kill()
+        # `kill` would wait for the server to be gone, and `up` may have restarted it before it looks.
+        Process(name, demo.settings.home / name).send(signal.SIGKILL, children=True)
         demo.wait_for(f"{name} stopped, and is being restarted")
     demo.wait_for("stay up until Ctrl-C")
     _, since = demo.printed.split("postgres stopped", 1)
